@@ -1,0 +1,1 @@
+"""Ask a PostgreSQL database questions in Portuguese or English."""

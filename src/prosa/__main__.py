@@ -1,0 +1,3 @@
+from prosa.cli.main import main
+
+main()

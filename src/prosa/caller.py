@@ -1,0 +1,14 @@
+"""On whose behalf a piece of work runs."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    user: str
+    role: str | None = None
+    """The PostgreSQL role that sees the data for this user; None is the login itself."""
+
+
+# The CLI and stdio. No user can be given this name: user names hold no parentheses.
+OWNER = Caller("(owner)")

@@ -1,0 +1,1 @@
+"""What is known about a database: its catalog, notes, joins and stored values."""

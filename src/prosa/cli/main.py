@@ -1,0 +1,41 @@
+"""The entry point: finds the commands, and turns any failure into one line."""
+
+import importlib
+import pkgutil
+import signal
+import sys
+from types import FrameType
+
+import typer
+
+from prosa.cli import commands
+from prosa.errors import SetupError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def prosa() -> None:
+        """Ask a PostgreSQL database questions in Portuguese or English."""
+
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def _exit_in_order(number: int, _frame: FrameType | None) -> None:
+    sys.exit(128 + number)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _exit_in_order)
+    try:
+        build_app()(prog_name="prosa")
+    except Exception as error:
+        from prosa.support_log import record_failure, redact
+
+        if isinstance(error, SetupError):
+            sys.exit(f"prosa: {redact(str(error))}")
+        reference = record_failure("a command failed", error)
+        sys.exit(f"prosa: unexpected {type(error).__name__}. See {reference} in support.log, in PROSA_HOME.")

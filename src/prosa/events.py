@@ -1,0 +1,77 @@
+"""What happens during one turn of a conversation. Every front end renders this one stream."""
+
+from typing import ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from prosa.errors import ErrorKind
+from prosa.results import Result
+
+AnswerSource = Literal["model", "verified", "direct", "none"]
+
+
+class Chart(BaseModel):
+    """A description, never code. Columns are given by position, since their names may repeat."""
+
+    kind: Literal["line", "bar", "number", "none"] = "none"
+    x: int | None = None
+    y: list[int] = Field(default_factory=list)
+    series: int | None = None
+
+
+class Usage(BaseModel):
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Status(BaseModel):
+    event: ClassVar[str] = "status"
+    message: str
+
+
+class ToolFailed(BaseModel):
+    """A tool call failed and the turn goes on."""
+
+    event: ClassVar[str] = "tool_error"
+    kind: ErrorKind
+    message: str
+    reference: str | None = None
+
+
+class ChatResult(Result):
+    event: ClassVar[str] = "result"
+    id: str
+    database: str
+    chart: Chart = Field(default_factory=Chart)
+
+
+class MemorySaved(BaseModel):
+    event: ClassVar[str] = "memory"
+    field: str
+    value: str
+
+
+class Token(BaseModel):
+    event: ClassVar[str] = "token"
+    text: str
+
+
+class Answer(BaseModel):
+    event: ClassVar[str] = "final"
+    conversation_id: str
+    text: str
+    results: list[ChatResult]
+    source: AnswerSource
+    usage: Usage = Field(default_factory=Usage)
+    suggestions: list[str] = Field(default_factory=list)
+    """Questions that can be answered, offered when this one could not."""
+
+
+class Failure(BaseModel):
+    event: ClassVar[str] = "error"
+    message: str
+    reference: str
+
+
+Event = Status | ToolFailed | ChatResult | MemorySaved | Token | Answer | Failure

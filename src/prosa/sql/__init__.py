@@ -1,0 +1,1 @@
+"""Small named rules over SQL: the guard, repairs and checks."""

@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from prosa.postgres.embedded import EmbeddedPostgres
+from prosa.settings import Settings
+from tests.support.postgres import AWKWARD_SQL, create_database, free_port
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+# A developer's own keys and databases must never reach a test.
+for name in list(os.environ):
+    if name.lower() in Settings.model_fields or name.startswith("PG"):
+        del os.environ[name]
+Settings.model_config["env_file"] = None
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """Each test has its own PROSA_HOME and working folder, also in the commands that it starts."""
+    monkeypatch.setenv("PROSA_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def server():
+    with EmbeddedPostgres(port=free_port(), options={"max_connections": "300"}) as postgres:
+        yield postgres
+
+
+@pytest.fixture
+def new_database(server):
+    """`new_database(script)` gives the superuser's URL for a fresh database."""
+    return lambda script="", name=None: create_database(server, script, name)
+
+
+@pytest.fixture(scope="session")
+def awkward_url(server):
+    """`cases/awkward.sql`, as the superuser. Shared: do not change it."""
+    return create_database(server, AWKWARD_SQL, "awkward")

@@ -1,0 +1,47 @@
+"""Real databases and roles for tests."""
+
+import itertools
+import json
+import socket
+from pathlib import Path
+
+import psycopg
+from psycopg import sql
+
+CASES = Path(__file__).parent.parent / "cases"
+AWKWARD_SQL = (CASES / "awkward.sql").read_text(encoding="utf-8")
+
+_numbers = itertools.count(1)
+
+
+def read_cases(name):
+    return [json.loads(line) for line in (CASES / name).read_text(encoding="utf-8").splitlines()]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def run_sql(url, script):
+    """Run a script outside Prosa; returns the first statement's rows, if it has any."""
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(script)
+        return cursor.fetchall() if cursor.description else None
+
+
+def create_database(server, script="", name=None):
+    """Returns the superuser's URL for the new database."""
+    name = name or f"db{next(_numbers)}"
+    run_sql(server.url(), sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+    if script:
+        run_sql(server.url(name), script)
+    return server.url(name)
+
+
+def create_role(server, attributes=""):
+    """Returns the new role's name. It logs in with the server's password: `server.url(database, role)`."""
+    name = f"role{next(_numbers)}"
+    run_sql(server.url(), f"CREATE ROLE {name} LOGIN PASSWORD '{server.password}' {attributes}")
+    return name
