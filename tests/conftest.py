@@ -1,9 +1,12 @@
 import os
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
 from prosa.postgres.embedded import EmbeddedPostgres
+from prosa.postgres.targets import find_targets
+from prosa.query.source import Source
 from prosa.settings import Settings
 from tests.support.postgres import AWKWARD_SQL, create_database, free_port
 
@@ -41,3 +44,21 @@ def new_database(server):
 def awkward_url(server):
     """`cases/awkward.sql`, as the superuser. Shared: do not change it."""
     return create_database(server, AWKWARD_SQL, "awkward")
+
+
+@pytest.fixture
+def open_source():
+    """`open_source(url, **settings)` gives a `Source` that is closed after the test."""
+    with ExitStack() as stack:
+        yield lambda url, **settings: stack.enter_context(closing(_source(url, **settings)))
+
+
+@pytest.fixture(scope="session")
+def awkward(awkward_url, tmp_path_factory):
+    with closing(_source(awkward_url, prosa_home=tmp_path_factory.mktemp("home"))) as source:
+        yield source
+
+
+def _source(url, **overrides):
+    settings = Settings.load(**overrides)
+    return Source(find_targets(settings, [url])[0], settings)

@@ -88,6 +88,6 @@ class Settings(BaseSettings):
                 self.prosa_home.chmod(0o700)
         except OSError as error:
             raise SetupError(
-                f"PROSA_HOME ({self.prosa_home}) cannot be used: {error.strerror}. Point it at a folder you own."
+                f"PROSA_HOME ({self.prosa_home}) cannot be used: {error.strerror}. Choose a folder you own."
             ) from None
         return self.prosa_home

@@ -31,8 +31,8 @@ TOOL_ERRORS: dict[ErrorKind, Sentence] = {
         "The query or its result is larger than allowed.",
     ),
     ErrorKind.REFUSED: Sentence(
-        "A consulta foi recusada: só é permitido ler os dados.",
-        "The query was refused: only reading the data is allowed.",
+        "A consulta foi recusada pelas regras de segurança.",
+        "The query was refused by the safety rules.",
     ),
     ErrorKind.PERMISSION: Sentence(
         "Você não tem permissão para ler esses dados.", "You are not allowed to read this data."

@@ -1,0 +1,186 @@
+"""The one read-only path to a database, bounded in time, rows and bytes."""
+
+import time
+from collections.abc import Generator
+from contextlib import closing
+from datetime import timedelta, timezone, tzinfo
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+import psycopg
+from psycopg.pq.abc import PGresult
+
+from prosa.cancellation import Cancellation
+from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.postgres.pool import Pool
+from prosa.postgres.rows import RowReader
+from prosa.postgres.sqlstate import to_tool_error
+from prosa.postgres.targets import Target
+from prosa.postgres.transaction import ReadOnlyTransaction
+from prosa.postgres.types import ColumnTypes
+from prosa.postgres.zone import chosen_zone
+from prosa.results import Result, Row
+from prosa.settings import Settings
+
+MAX_ROW_BYTES = 2 * 2**20
+MAX_RESULT_CHARACTERS = 8 * 2**20
+
+# The server stops a slow query itself; this much later we give up on a server that hangs.
+_GRACE_SECONDS = 2
+_OWN_QUERY_TIMEOUT_MS = 30_000
+_BATCH_ROWS = 2000
+
+# libpq buffers a whole row, so the server must turn a huge one down. Asking repeat() for 2 GB does that
+# with SQLSTATE 54000. The LIMIT caps rows without a cursor, which would forbid parallel plans.
+_BEFORE = "SELECT * FROM (SELECT * FROM (\n"
+_AFTER = (
+    "\n) AS q LIMIT {limit} OFFSET 0) AS q WHERE pg_catalog.repeat('xx', 1073741823 * "
+    f"(pg_catalog.octet_length((q.*)::pg_catalog.text) > {MAX_ROW_BYTES})::pg_catalog.int4) = ''"
+)
+
+_FIXED_SETTINGS = {
+    "DateStyle": "ISO",
+    "IntervalStyle": "iso_8601",
+    "bytea_output": "hex",
+    "extra_float_digits": "1",
+    # The guard reads strings this way, so the server must too.
+    "standard_conforming_strings": "on",
+    # Compiling cannot be interrupted, and takes longer than most of these queries.
+    "jit": "off",
+}
+
+
+class Database:
+    """Each method raises `ToolError` when the database fails, and `CancelledError` when cancelled."""
+
+    def __init__(self, target: Target, settings: Settings) -> None:
+        self.name = target.name
+        self._settings = settings
+        self._zone = chosen_zone(settings)
+        self._fixed_settings = _FIXED_SETTINGS | ({"TimeZone": self._zone.key} if self._zone else {})
+        self._pool = Pool(target.conninfo, settings.pg_pool_size)
+        self._types = ColumnTypes(self.fetch)
+
+    def execute(
+        self,
+        sql: str,
+        role: str | None = None,
+        cancellation: Cancellation | None = None,
+        *,
+        max_rows: int | None = None,
+        timeout_ms: int | None = None,
+    ) -> Result:
+        """The first rows of one SELECT, given without its semicolon."""
+        max_rows = max_rows or self._settings.prosa_max_rows
+        rows: list[Row] = []
+        characters = 0
+        with closing(self._read_bounded(sql, max_rows + 1, role, cancellation, timeout_ms)) as chunks:
+            for reader, chunk in chunks:
+                if cut := bool(chunk) and characters > MAX_RESULT_CHARACTERS:
+                    break
+                rows += chunk
+                characters += reader.count_characters(chunk)
+        truncated = cut or len(rows) > max_rows
+        del rows[max_rows:]
+        return Result(sql=sql, columns=reader.decode(rows, self._types), rows=rows, truncated=truncated)
+
+    def stream(
+        self, sql: str, role: str | None, cancellation: Cancellation | None, *, max_rows: int, timeout_ms: int
+    ) -> Generator[Result, None, None]:
+        """Every row, in at least one batch. Past `max_rows` it fails as `too_large` rather than cut."""
+        batch: list[Row] = []
+        total = characters = 0
+        with closing(self._read_bounded(sql, max_rows + 1, role, cancellation, timeout_ms)) as chunks:
+            for reader, chunk in chunks:
+                if (total := total + len(chunk)) > max_rows:
+                    raise ToolError(ErrorKind.TOO_LARGE, f"The result has more than {max_rows} rows.")
+                batch += chunk
+                characters += reader.count_characters(chunk)
+                if len(batch) >= _BATCH_ROWS or characters > MAX_RESULT_CHARACTERS:
+                    yield Result(sql=sql, columns=reader.decode(batch, self._types), rows=batch)
+                    batch, characters = [], 0
+        yield Result(sql=sql, columns=reader.decode(batch, self._types), rows=batch)
+
+    def fetch(self, sql: str, role: str | None = None) -> list[Row]:
+        """Every row of a query that Prosa wrote about the catalog. Never for SQL from elsewhere."""
+        chunks = list(self._read(sql, 0, role, None, _OWN_QUERY_TIMEOUT_MS))
+        rows = [row for _, chunk in chunks for row in chunk]
+        chunks[0][0].decode(rows, self._types)
+        return rows
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        """The zone that queries run in, and so the zone of "today"."""
+        if self._zone:
+            return self._zone
+        [[name, offset]] = self.fetch("SELECT current_setting('TimeZone'), extract(timezone FROM now())::int")
+        try:
+            return ZoneInfo(name)
+        except (LookupError, ValueError):
+            return timezone(timedelta(seconds=offset))
+
+    def check_connection(self) -> None:
+        """Raise `SetupError`, in libpq's words, when the login fails. For the operator's eyes only."""
+        try:
+            self.fetch("SELECT")
+        except ToolError as error:
+            cause = str(error.__cause__ or error).splitlines()[0].rpartition("failed: ")[2]
+            raise SetupError(
+                f"Cannot connect to the database {self.name}: {' '.join(cause.split())}. Check that it is "
+                "running, and the host, port, user, password and name in --db, DATABASE_URL or PG_*."
+            ) from error
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _read_bounded(
+        self,
+        sql: str,
+        limit: int,
+        role: str | None,
+        cancellation: Cancellation | None,
+        timeout_ms: int | None,
+    ) -> Generator[tuple[RowReader, list[Row]], None, None]:
+        bounded = _BEFORE + sql + _AFTER.format(limit=limit)
+        timeout_ms = timeout_ms or self._settings.pg_statement_timeout_ms
+        return self._read(bounded, len(_BEFORE), role, cancellation, timeout_ms)
+
+    def _read(
+        self, sql: str, offset: int, role: str | None, cancellation: Cancellation | None, timeout_ms: int
+    ) -> Generator[tuple[RowReader, list[Row]], None, None]:
+        # libpq would stop reading at the NUL and run what came before it.
+        if "\0" in sql:
+            raise ToolError(ErrorKind.SYNTAX, "SQL cannot hold a NUL character.")
+        reader = None
+        try:
+            with closing(self._run(sql.encode(), role, cancellation or Cancellation(), timeout_ms)) as chunks:
+                for chunk in chunks:
+                    reader = reader or RowReader(chunk)
+                    yield reader, reader.read(chunk)
+        except psycopg.Error as error:
+            raise to_tool_error(error, offset) from error
+
+    def _run(
+        self, sql: bytes, role: str | None, cancellation: Cancellation, timeout_ms: int
+    ) -> Generator[PGresult, None, None]:
+        settings = self._fixed_settings | {"statement_timeout": str(timeout_ms)}
+        if role is not None:
+            # To the server, "none" means the login itself.
+            if role in ("", "none"):
+                raise ToolError(ErrorKind.PERMISSION)
+            settings["role"] = role
+        seconds = timeout_ms / 1000 + _GRACE_SECONDS
+        while True:
+            cancellation.check()
+            with self._pool.borrow(time.monotonic() + seconds, cancellation) as (connection, reused):
+                transaction = ReadOnlyTransaction(connection.pgconn, time.monotonic() + seconds, cancellation)
+                try:
+                    yield from transaction.run(sql, settings)
+                    return
+                except psycopg.Error as error:
+                    if transaction.began and not transaction.configured and role:
+                        raise ToolError(ErrorKind.PERMISSION, sqlstate=error.sqlstate) from error
+                    if transaction.began or not reused:
+                        raise
+            # The server restarted under an idle connection, and so under all of them.
+            self._pool.drop_idle()
