@@ -119,8 +119,8 @@ class Catalog:
     search_path: tuple[str, ...] = ("pg_catalog", "public")
     partitions: Mapping[TableKey, TableKey] = field(default_factory=dict)
     """Each partition that the role may read, with the listed table that it belongs to."""
-    internal: frozenset[TableKey] = frozenset()
-    """Relations of the server and its extensions."""
+    off_limits: frozenset[TableKey] = frozenset()
+    """Relations of the server and its extensions, and partitions that would get round row security."""
     functions: Mapping[str, tuple[Function, ...]] = field(default_factory=dict)
     operators: Mapping[str, tuple[Function, ...]] = field(default_factory=dict)
     """The functions behind each operator that is not built in."""
@@ -139,7 +139,7 @@ class Catalog:
         """The relation that the server would take this name for, whether or not it may be queried."""
         for candidate in (schema,) if schema else self.search_path:
             key = (candidate, name)
-            if key in self.tables or key in self.partitions or key in self.internal or key in self.hidden:
+            if key in self.tables or key in self.partitions or key in self.off_limits or key in self.hidden:
                 return key
         return None
 

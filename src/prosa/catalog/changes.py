@@ -1,0 +1,40 @@
+"""Noticing cheaply that a catalog has changed."""
+
+from prosa.postgres.database import Database
+
+_LASTING_RELATIONS = "(SELECT oid FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't')"
+
+# DDL, GRANT and COMMENT each write a row in one of these, and a new row has a new xmin.
+_WATCHED = (
+    "pg_class WHERE oid >= 16384 AND relpersistence <> 't'",
+    f"pg_attribute WHERE attrelid >= 16384 AND attnum > 0 AND attrelid IN {_LASTING_RELATIONS}",
+    f"pg_constraint WHERE conrelid IN {_LASTING_RELATIONS}",
+    "pg_description WHERE objoid >= 16384",
+    "pg_proc WHERE oid >= 16384",
+    "pg_operator WHERE oid >= 16384",
+    "pg_rewrite WHERE oid >= 16384",
+    "pg_namespace WHERE nspname !~ '^pg_'",
+    "pg_enum",
+    "pg_policy",
+    "pg_auth_members",
+)
+_FINGERPRINT = "SELECT current_schemas(false)::text, " + ", ".join(
+    f"(SELECT count(*) || ':' || sum(xmin::text::int8) FROM {rows})" for rows in _WATCHED
+)
+
+
+class CatalogWatch:
+    def __init__(self, database: Database, role: str | None) -> None:
+        self._database = database
+        self._role = role
+        self._fingerprint = ""
+        self.snapshot = ""
+        """As of the last look. While it stays the same, nothing at all was committed, rows included."""
+
+    def fingerprint(self) -> str:
+        """A text that changes whenever the role's catalog may have."""
+        [[snapshot]] = self._database.fetch("SELECT txid_current_snapshot()::text", self._role)
+        if snapshot != self.snapshot:
+            self._fingerprint = str(self._database.fetch(_FINGERPRINT, self._role))
+            self.snapshot = snapshot
+        return self._fingerprint

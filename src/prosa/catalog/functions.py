@@ -1,0 +1,57 @@
+"""Reading from pg_proc what the guard needs to know about functions and operators."""
+
+import re
+from collections import defaultdict
+
+from prosa.catalog.model import Function
+from prosa.postgres.database import Database
+
+# An aggregate always claims to be immutable, so the functions that it is made of speak for it.
+_FUNCTIONS = """
+SELECT {listed_as}, n.nspname, p.proname, p.pronargs - p.pronargdefaults, p.pronargs, p.provariadic <> 0,
+       p.provolatile = 'v' OR EXISTS (
+           SELECT FROM pg_aggregate a JOIN pg_proc part ON part.oid IN (a.aggtransfn, a.aggfinalfn)
+           WHERE p.oid >= 16384 AND a.aggfnoid = p.oid AND part.provolatile = 'v'
+       ),
+       p.oid < 16384, l.lanname, CASE WHEN p.oid >= 16384 THEN p.prosrc ELSE '' END
+FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
+{rest}
+"""
+_CALLABLE = "WHERE p.prokind <> 'p' AND has_schema_privilege(n.oid, 'USAGE')"
+_BEHIND_OPERATORS = "JOIN pg_operator o ON o.oprcode = p.oid WHERE o.oid >= 16384"
+
+_ANY_NUMBER = 1000
+_CALL = re.compile(r'(\w+)"?\s*\(')
+_DYNAMIC_SQL = re.compile(r"\bexecute\b", re.IGNORECASE)
+# The tablefunc extension runs its text argument as SQL, yet declares these stable.
+_COMPILED_SQL_RUNNERS = ("crosstab", "connectby")
+
+
+def read_functions(database: Database, role: str | None) -> dict[str, tuple[Function, ...]]:
+    return _read(database, role, _FUNCTIONS.format(listed_as="p.proname", rest=_CALLABLE))
+
+
+def read_operators(database: Database, role: str | None) -> dict[str, tuple[Function, ...]]:
+    return _read(database, role, _FUNCTIONS.format(listed_as="o.oprname", rest=_BEHIND_OPERATORS))
+
+
+def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Function, ...]]:
+    overloads: dict[str, list[Function]] = defaultdict(list)
+    for row in database.fetch(sql, role):
+        listed_as, schema, name, fewest, most, variadic, volatile, built_in, language, body = row
+        compiled = language in ("c", "internal")
+        overloads[listed_as].append(
+            Function(
+                schema,
+                name,
+                min_arguments=fewest,
+                max_arguments=_ANY_NUMBER if variadic else most,
+                volatile=volatile,
+                built_in=built_in,
+                runs_sql=body.startswith(_COMPILED_SQL_RUNNERS)
+                if compiled
+                else bool(_DYNAMIC_SQL.search(body)),
+                calls=frozenset(_CALL.findall(body.lower())),
+            )
+        )
+    return {name: tuple(functions) for name, functions in overloads.items()}

@@ -1,0 +1,225 @@
+"""Reading a catalog from pg_catalog, limited to what a role may read.
+
+information_schema would hide the keys of tables that the role does not own.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from prosa.catalog.functions import read_functions, read_operators
+from prosa.catalog.model import Catalog, Column, ForeignKey, Table, TableKey, TableKind, ValueKind
+from prosa.postgres.database import Database
+
+_RELATIONS = r"""
+SELECT c.oid, n.nspname, c.relname, c.relkind, coalesce(d.description, ''),
+       n.nspname ~ '^pg_' OR n.nspname = 'information_schema' OR e.objid IS NOT NULL,
+       has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
+       pg_table_is_visible(c.oid), c.reltuples, c.relispartition, c.relrowsecurity,
+       coalesce(c.reloptions::text ~* 'security_invoker=(t|y|on|1)', false),
+       ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid)
+FROM pg_class c
+JOIN pg_namespace n ON n.oid = c.relnamespace
+LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, 0)
+LEFT JOIN pg_depend e ON (e.classid, e.objid, e.deptype) = ('pg_class'::regclass, c.oid, 'e')
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'
+ORDER BY n.nspname, c.relname
+"""
+
+_VIEW_SOURCES = """
+SELECT DISTINCT r.ev_class, d.refobjid
+FROM pg_rewrite r JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
+WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid <> r.ev_class AND r.ev_type = '1'
+"""
+
+_COLUMNS = """
+WITH RECURSIVE domains(oid, base, modifier) AS (
+    SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
+    UNION ALL
+    SELECT d.oid, t.typbasetype, t.typtypmod FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'
+), bases AS (SELECT d.* FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype <> 'd')
+SELECT a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod),
+       format_type(b.base, b.modifier), t.typname, t.typcategory,
+       CASE WHEN t.typcategory = 'A' THEN t.typelem ELSE t.oid END,
+       NOT a.attnotnull, coalesce(d.description, '')
+FROM pg_attribute a
+LEFT JOIN bases b ON b.oid = a.atttypid
+JOIN pg_type t ON t.oid = coalesce(b.base, a.atttypid)
+LEFT JOIN pg_description d
+  ON (d.objoid, d.classoid, d.objsubid) = (a.attrelid, 'pg_class'::regclass, a.attnum)
+WHERE a.attrelid = ANY('{%s}'::oid[]) AND a.attnum > 0 AND NOT a.attisdropped
+  AND has_column_privilege(a.attrelid, a.attnum, 'SELECT')
+ORDER BY a.attrelid, a.attnum
+"""
+
+_ENUMS = "SELECT enumtypid, array_agg(enumlabel::text ORDER BY enumsortorder) FROM pg_enum GROUP BY 1"
+
+# By name, since a partition may number its columns unlike its parent.
+_NAMES = """ARRAY(
+    SELECT attname::text FROM unnest({numbers}) WITH ORDINALITY AS k(number, place)
+    LEFT JOIN pg_attribute ON attrelid = {table} AND attnum = number ORDER BY place
+)"""
+
+_UNIQUE_KEYS = f"""
+SELECT indrelid, indisprimary,
+       {_NAMES.format(table="indrelid", numbers="(indkey::int2[])[0:indnkeyatts - 1]")}
+FROM pg_index JOIN pg_class c ON c.oid = indrelid
+WHERE indisunique AND indisvalid AND indpred IS NULL AND c.relkind <> 't' ORDER BY indexrelid
+"""
+
+_FOREIGN_KEYS = f"""
+SELECT conrelid, {_NAMES.format(table="conrelid", numbers="conkey")},
+       confrelid, {_NAMES.format(table="confrelid", numbers="confkey")}
+FROM pg_constraint WHERE contype = 'f' ORDER BY oid
+"""
+
+_TABLE_KINDS: dict[str, TableKind] = {"v": "view", "m": "materialized view", "f": "foreign table"}
+_KIND_BY_TYPE: dict[str, ValueKind] = {
+    "int2": "integer",
+    "int4": "integer",
+    "int8": "integer",
+    "date": "date",
+    "timestamp": "timestamp",
+    "timestamptz": "timestamp",
+}
+_KIND_BY_CATEGORY: dict[str, ValueKind] = {"N": "number", "S": "text", "E": "enum", "B": "boolean"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Relation:
+    oid: int
+    schema: str
+    name: str
+    kind: str
+    comment: str
+    internal: bool
+    readable: bool
+    visible: bool
+    rows: float
+    is_partition: bool
+    row_security: bool
+    security_invoker: bool
+    parents: list[int]
+
+    @property
+    def key(self) -> TableKey:
+        return (self.schema, self.name)
+
+
+class _Relations:
+    """Every relation, with how they inherit from and read one another."""
+
+    def __init__(self, database: Database, role: str | None) -> None:
+        self.by_oid = {row[0]: _Relation(*row) for row in database.fetch(_RELATIONS, role)}
+        self._sources: dict[int, list[int]] = defaultdict(list)
+        for view, source in database.fetch(_VIEW_SOURCES, role):
+            self._sources[view].append(source)
+
+    def ancestors(self, relation: _Relation) -> Iterator[_Relation]:
+        """Nearest first."""
+        for parent in filter(None, map(self.by_oid.get, relation.parents)):
+            yield parent
+            yield from self.ancestors(parent)
+
+    def skips_parent_policy(self, relation: _Relation) -> bool:
+        """Policies apply to the table that a query names, not to the children that hold its rows."""
+        has_own_policy = relation.row_security and not relation.is_partition
+        return not has_own_policy and any(parent.row_security for parent in self.ancestors(relation))
+
+    def reads_protected_rows_as_owner(self, view: _Relation) -> bool:
+        pending, seen = [(view, False)], set()
+        while pending:
+            relation, as_owner = pending.pop()
+            if (relation.row_security and as_owner) or self.skips_parent_policy(relation):
+                return True
+            as_owner = as_owner or not relation.security_invoker
+            for oid in self._sources.get(relation.oid, ()):
+                if oid in self.by_oid and (oid, as_owner) not in seen:
+                    seen.add((oid, as_owner))
+                    pending.append((self.by_oid[oid], as_owner))
+        return False
+
+
+def read_catalog(database: Database, role: str | None) -> Catalog:
+    relations = _Relations(database, role)
+    listed: dict[int, _Relation] = {}
+    partitions: dict[TableKey, TableKey] = {}
+    partition_rows: dict[TableKey, float] = defaultdict(float)
+    off_limits: set[TableKey] = set()
+    for relation in relations.by_oid.values():
+        if relation.internal or (role and relation.readable and relations.skips_parent_policy(relation)):
+            off_limits.add(relation.key)
+        elif relation.readable:
+            parents = [parent for parent in relations.ancestors(relation) if parent.readable]
+            if relation.is_partition and parents:
+                partitions[relation.key] = parents[-1].key
+                partition_rows[parents[-1].key] += max(relation.rows, 0) if relation.kind != "p" else 0
+            else:
+                listed[relation.oid] = relation
+
+    columns = _read_columns(database, role, listed)
+
+    def all_readable(oid: int, names: list[str]) -> bool:
+        return oid in columns and all(name in columns[oid] for name in names)
+
+    primary_keys: dict[int, tuple[str, ...]] = {}
+    unique_keys: dict[int, list[tuple[str, ...]]] = defaultdict(list)
+    for oid, is_primary, names in database.fetch(_UNIQUE_KEYS, role):
+        if all_readable(oid, names):
+            unique_keys[oid].append(tuple(names))
+            if is_primary:
+                primary_keys[oid] = tuple(names)
+
+    oids = {relation.key: oid for oid, relation in listed.items()}
+    foreign_keys: dict[int, list[ForeignKey]] = defaultdict(list)
+    for oid, own, target, theirs in database.fetch(_FOREIGN_KEYS, role):
+        # A key declared only on partitions, as older servers required, still describes their parent.
+        if oid in relations.by_oid and (parent := partitions.get(relations.by_oid[oid].key)):
+            oid = oids[parent]
+        if all_readable(oid, own) and all_readable(target, theirs):
+            foreign_keys[oid].append(
+                ForeignKey(listed[oid].key, tuple(own), listed[target].key, tuple(theirs))
+            )
+
+    tables = {}
+    for oid, relation in listed.items():
+        rows = partition_rows.get(relation.key) or relation.rows
+        tables[relation.key] = Table(
+            schema=relation.schema,
+            name=relation.name,
+            kind=_TABLE_KINDS.get(relation.kind, "table"),
+            columns=columns.get(oid, {}),
+            primary_key=primary_keys.get(oid, ()),
+            unique_keys=tuple(dict.fromkeys(unique_keys[oid])),
+            foreign_keys=tuple(dict.fromkeys(foreign_keys[oid])),
+            comment=relation.comment,
+            # The estimate counts rows that a policy may hide.
+            estimated_rows=int(rows) if rows > 0 and not (role and relation.row_security) else None,
+            on_search_path=relation.visible,
+            row_security=relation.row_security,
+            bypasses_row_security=relation.kind in "vm" and relations.reads_protected_rows_as_owner(relation),
+        )
+    return Catalog(
+        database=database.name,
+        tables=tables,
+        search_path=tuple(database.fetch("SELECT current_schemas(true)::text[]", role)[0][0]),
+        partitions=partitions,
+        off_limits=frozenset(off_limits),
+        functions=read_functions(database, role),
+        operators=read_operators(database, role),
+        restricted=role is not None,
+    )
+
+
+def _read_columns(
+    database: Database, role: str | None, listed: dict[int, _Relation]
+) -> dict[int, dict[str, Column]]:
+    labels = {oid: tuple(names) for oid, names in database.fetch(_ENUMS, role)}
+    columns: dict[int, dict[str, Column]] = defaultdict(dict)
+    rows = database.fetch(_COLUMNS % ",".join(map(str, listed)), role)
+    for oid, name, declared, base, type_name, category, element, nullable, comment in rows:
+        kind = _KIND_BY_TYPE.get(type_name) or _KIND_BY_CATEGORY.get(category, "other")
+        columns[oid][name] = Column(
+            name, declared, base or declared, kind, nullable, comment, labels.get(element, ())
+        )
+    return columns

@@ -1,0 +1,46 @@
+"""What the author of a failed query is told: the reason, with the nearest real names."""
+
+import re
+from collections.abc import Mapping
+
+from rapidfuzz import fuzz, process
+
+from prosa.catalog.model import Catalog
+from prosa.errors import ErrorKind, ToolError
+from prosa.sql.parsing import parse_statement
+from prosa.sql.scopes import table_references
+from prosa.text import fold
+
+_DOTTED_NAME = re.compile(r'(?:(?:"[^"]+"|\w+)\s*\.\s*)*("[^"]+"|\w+)')
+_FIXED_DETAIL = (ErrorKind.TIMEOUT, ErrorKind.TOO_LARGE, ErrorKind.PERMISSION, ErrorKind.UNAVAILABLE)
+_SUGGESTIONS = 6
+
+
+def explain(error: ToolError, sql: str, catalog: Catalog, share_rows: bool) -> str:
+    if error.position is None:
+        # With no place in the text, the server failed while reading rows, and may be quoting one.
+        if error.__cause__ and not share_rows and error.kind not in _FIXED_DETAIL:
+            return f"{type(error.__cause__).__name__} (SQLSTATE {error.sqlstate})"
+        return error.detail
+    if not (written := _DOTTED_NAME.match(sql, max(error.position, 0))):
+        return error.detail
+    nearest = _nearest(written[1].strip('"'), _real_names(error.kind, sql, catalog))
+    return (
+        f"{error.detail.rstrip('.')}. Nearest real names: {', '.join(nearest)}" if nearest else error.detail
+    )
+
+
+def _real_names(kind: ErrorKind, sql: str, catalog: Catalog) -> Mapping[str, str]:
+    """Each name as SQL needs it, with the bare name to compare."""
+    if kind is ErrorKind.UNDEFINED_TABLE:
+        return {table.sql_name: table.name for table in catalog.tables.values()}
+    if kind is not ErrorKind.UNDEFINED_COLUMN:
+        return {}
+    references = table_references(parse_statement(sql))
+    tables = filter(None, (catalog.resolve(table.schemaname, table.relname) for table in references))
+    return {f"{t.sql_name}.{column.sql_name}": column.name for t in tables for column in t.columns.values()}
+
+
+def _nearest(name: str, real_names: Mapping[str, str]) -> list[str]:
+    matches = process.extract(name, real_names, scorer=fuzz.WRatio, processor=fold, limit=_SUGGESTIONS)
+    return [spelling for _, _, spelling in matches]

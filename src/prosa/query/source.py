@@ -1,0 +1,65 @@
+"""One database behind the guard."""
+
+from collections.abc import Generator
+
+from prosa.caller import Caller
+from prosa.cancellation import Cancellation
+from prosa.catalog.knowledge import Knowledge, KnowledgeCache
+from prosa.errors import ErrorKind, ToolError
+from prosa.postgres.database import Database
+from prosa.postgres.targets import Target
+from prosa.query.details import explain
+from prosa.results import Result
+from prosa.settings import Settings
+from prosa.sql.guard import guard
+
+# A query trusts a catalog this old, and looks again if it then fails on a name.
+_CATALOG_MAX_AGE_SECONDS = 1
+_MAYBE_STALE = (ErrorKind.UNDEFINED_TABLE, ErrorKind.UNDEFINED_COLUMN, ErrorKind.UNDEFINED_FUNCTION)
+
+
+class Source:
+    def __init__(self, target: Target, settings: Settings) -> None:
+        self.name = target.name
+        self.database = Database(target, settings)
+        self._settings = settings
+        self._knowledge = KnowledgeCache(self.database, settings)
+
+    def knowledge(self, caller: Caller) -> Knowledge:
+        """The database as it is now, seen through the caller's role."""
+        return self._knowledge.get(caller.role)
+
+    def run(self, sql: str, caller: Caller, cancellation: Cancellation | None = None) -> Result:
+        """Guard, run, repair and check. Raises `ToolError`."""
+        knowledge = self._knowledge.get(caller.role, _CATALOG_MAX_AGE_SECONDS)
+        try:
+            return self._execute(sql, knowledge, caller, cancellation)
+        except ToolError as error:
+            if error.kind in _MAYBE_STALE and self.knowledge(caller) is not knowledge:
+                return self.run(sql, caller, cancellation)
+            error.detail = explain(error, sql, knowledge.catalog, self._settings.prosa_share_rows)
+            raise
+
+    def export(
+        self, sql: str, caller: Caller, cancellation: Cancellation | None = None
+    ) -> Generator[Result, None, None]:
+        """Every row of a query that has run before, in batches, within the export limits."""
+        return self.database.stream(
+            guard(sql, self.knowledge(caller).catalog).body,
+            caller.role,
+            cancellation,
+            max_rows=self._settings.prosa_export_max_rows,
+            timeout_ms=int(self._settings.prosa_export_timeout_seconds * 1000),
+        )
+
+    def close(self) -> None:
+        self._knowledge.close()
+        self.database.close()
+
+    def _execute(
+        self, sql: str, knowledge: Knowledge, caller: Caller, cancellation: Cancellation | None
+    ) -> Result:
+        statement = guard(sql, knowledge.catalog)
+        result = self.database.execute(statement.body, caller.role, cancellation)
+        result.sql = statement.text
+        return result

@@ -1,0 +1,48 @@
+"""Rules on which relations a statement may name."""
+
+import re
+
+from prosa.catalog.model import Catalog
+from prosa.errors import ErrorKind, ToolError
+from prosa.sql.parsing import Statement, names
+from prosa.sql.scopes import table_references
+
+# Casting a number to one of these prints the name of any table, role or function.
+_CATALOG_TYPES = re.compile(
+    r"_?(reg(class|role|namespace|proc|procedure|oper|operator|type|collation)|aclitem)"
+)
+
+
+def _is_off_limits(schema: str | None, name: str, catalog: Catalog) -> bool:
+    is_server_schema = bool(schema and (schema.startswith("pg_") or schema == "information_schema"))
+    return is_server_schema or catalog.locate(schema, name) in catalog.off_limits
+
+
+def refuse_off_limits_relations(statement: Statement, catalog: Catalog) -> None:
+    for reference in table_references(statement):
+        if _is_off_limits(reference.schemaname, reference.relname, catalog):
+            raise ToolError(
+                ErrorKind.REFUSED,
+                f'"{reference.relname}" cannot be read directly. Use the tables that descrever_schema lists.',
+            )
+
+
+def refuse_catalog_types(statement: Statement, catalog: Catalog) -> None:
+    """A relation is also a type, which gives its columns away."""
+    for type_name in statement.nodes["TypeName"]:
+        *path, name = names(type_name.names)
+        relation = catalog.locate(path[-1] if path else None, name)
+        if _CATALOG_TYPES.fullmatch(name) or relation in catalog.off_limits or relation in catalog.hidden:
+            raise ToolError(ErrorKind.REFUSED, f'The type "{name}" describes the server, not the data.')
+
+
+def require_known_relations(statement: Statement, catalog: Catalog) -> None:
+    for reference in table_references(statement):
+        if not catalog.resolve(reference.schemaname, reference.relname):
+            name = ".".join(filter(None, [reference.schemaname, reference.relname]))
+            raise ToolError(
+                ErrorKind.UNDEFINED_TABLE,
+                f'relation "{name}" does not exist',
+                sqlstate="42P01",
+                position=statement.position_of(reference),
+            )
