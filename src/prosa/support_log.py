@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import cast
 from urllib.parse import quote
 
 _URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)\S+(@)")
@@ -51,7 +50,7 @@ class _RedactingFormatter(logging.Formatter):
 class _PrivateFileHandler(RotatingFileHandler):
     def _open(self) -> TextIOWrapper:
         descriptor = os.open(self.baseFilename, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        return cast(TextIOWrapper, os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace"))
+        return os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace")
 
 
 def open_support_log(home: Path) -> None:

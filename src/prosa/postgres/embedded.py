@@ -138,7 +138,7 @@ class EmbeddedPostgres:
             "fsync": "off",
             **self._options,
         }
-        server = [self.binaries / "postgres", "-D", "data", *(f"--{k}={v}" for k, v in options.items())]
+        server = [f"{self.binaries}/postgres", "-D", "data", *(f"--{k}={v}" for k, v in options.items())]
         # In its own session, Ctrl-C reaches us and not the server under a running query.
         self._supervisor = subprocess.Popen(
             ["/bin/sh", "-c", _SUPERVISOR, "prosa-postgres", self.folder, *server],

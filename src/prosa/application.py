@@ -1,0 +1,122 @@
+"""Where the parts are put together. The slow ones load when first needed."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from prosa.errors import SetupError, ToolError
+from prosa.postgres.targets import find_targets
+from prosa.query.source import Source
+from prosa.query.sources import Sources
+from prosa.results import Result
+from prosa.settings import Settings
+from prosa.support_log import keep_secret, open_support_log, record_failure
+
+if TYPE_CHECKING:
+    from mcp.server.lowlevel import Server
+
+    from prosa.chat import Chat
+    from prosa.store import Store
+    from prosa.tools.server import Identify
+    from prosa.tools.tool import Call
+
+
+class Application:
+    def __init__(self, settings: Settings, sources: Sources, cleanup: ExitStack) -> None:
+        self.settings = settings
+        self.sources = sources
+        self._cleanup = cleanup
+        self._lock = threading.RLock()
+        self._store: Store | None = None
+        self._chat: Chat | None = None
+
+    @property
+    def store(self) -> "Store":
+        with self._lock:
+            if self._store is None:
+                from prosa.store import open_store
+
+                self._store = self._cleanup.enter_context(closing(open_store(self.settings)))
+            return self._store
+
+    @property
+    def chat(self) -> "Chat":
+        with self._lock:
+            if self._chat is None:
+                from prosa.chat import Chat
+
+                chat = Chat(self.settings, self.sources, lambda: self.store)
+                self._chat = self._cleanup.enter_context(closing(chat))
+            return self._chat
+
+    def mcp_server(self, identify: "Identify") -> "Server[Any, Any]":
+        """For outside clients: every tool, with an audit trail."""
+        from prosa.tools.data import data_tools
+        from prosa.tools.questions import question_tool
+        from prosa.tools.server import build_server
+
+        tools = [
+            question_tool(lambda *question: self.chat.find_rows(*question), self.settings),
+            *data_tools(self.sources, self.settings, lambda: self.store),
+        ]
+        return build_server(tools, identify, self.settings, self._audit)
+
+    def check_databases(self) -> list[SetupError]:
+        """Why each unreachable database is so. Raises when none can be reached."""
+        with ThreadPoolExecutor() as threads:
+            problems = [problem for problem in threads.map(_connection_problem, self.sources) if problem]
+        if len(problems) == len(self.sources.names):
+            raise problems[0]
+        return problems
+
+    def _audit(self, call: "Call", tool: str, arguments: Mapping[str, Any], outcome: object) -> None:
+        if tool not in ("executar_sql", "buscar_dados_sql"):
+            return
+        question, sql, database = (_text(arguments.get(name)) for name in ("query", "sql", "database_name"))
+        line: dict[str, Any] = {
+            "question": question,
+            "database": database or (self.sources.names[0] if len(self.sources.names) == 1 else None),
+            "sql": outcome.sql if isinstance(outcome, Result) else sql,
+            "row_count": len(outcome.rows) if isinstance(outcome, Result) else None,
+            "outcome": outcome.kind.value if isinstance(outcome, ToolError) else "ok",
+        }
+        try:
+            self.store.audit.record(call.caller, channel="mcp", **line)
+        except Exception as error:
+            record_failure("an audit line was not stored", error, user=call.caller.user, **line)
+
+
+def _text(argument: object) -> str | None:
+    return argument if isinstance(argument, str) else None
+
+
+def _connection_problem(source: Source) -> SetupError | None:
+    try:
+        source.database.check_connection()
+    except SetupError as problem:
+        return problem
+    return None
+
+
+@contextmanager
+def open_application(
+    settings: Settings, urls: Sequence[str] = (), demo: bool = False
+) -> Iterator[Application]:
+    keep_secret(settings.secrets())
+    open_support_log(settings.private_home())
+    with ExitStack() as cleanup:
+        if demo:
+            if urls:
+                raise SetupError("--demo and --db were both given. Choose one.")
+            from prosa.demo import open_demo
+
+            databases = cleanup.enter_context(open_demo(settings))
+            urls, settings = databases.urls, settings.model_copy(update={"prosa_notes": databases.notes})
+        sources = cleanup.enter_context(closing(Sources(find_targets(settings, urls), settings)))
+        if settings.prosa_notes:
+            from prosa.catalog.notes import check_notes
+
+            check_notes(settings, sources.names)
+        yield Application(settings, sources, cleanup)

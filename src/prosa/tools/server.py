@@ -1,0 +1,86 @@
+"""The MCP server. One definition serves stdio, HTTP and the agents in this process."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.shared.context import RequestContext
+from pydantic_core import to_json
+
+from prosa.cancellation import CancelledError
+from prosa.errors import ErrorKind, ToolError
+from prosa.messages.failures import TOOL_ERRORS
+from prosa.settings import Settings
+from prosa.support_log import record_failure, redact
+from prosa.tools.tool import Call, Tool
+
+Identify = Callable[[RequestContext[Any, Any, Any]], Call | None]
+Observe = Callable[[Call, str, Mapping[str, Any], object], None]
+"""Told of each call with its tool, its arguments, and what it returned or the `ToolError` it raised."""
+
+# Threads start on demand. A turn's step runs up to 8 calls, most of them waiting on the database.
+_MAX_THREADS = 256
+
+
+def build_server(
+    tools: Sequence[Tool], identify: Identify, settings: Settings, observe: Observe | None = None
+) -> Server[Any, Any]:
+    server: Server[Any, Any] = Server("prosa", version("prosa"))
+    by_name = {tool.name: tool for tool in tools}
+    threads = ThreadPoolExecutor(_MAX_THREADS, "prosa-tool")
+
+    def respond(name: str, arguments: Mapping[str, Any], call: Call | None) -> types.CallToolResult:
+        outcome: object
+        try:
+            if call is None:
+                raise ToolError(ErrorKind.PERMISSION, "The call has no caller.")
+            if name not in by_name:
+                raise ToolError(ErrorKind.INVALID_ARGUMENTS, f"The tools are: {', '.join(by_name)}")
+            payload = outcome = by_name[name].run(arguments, call)
+        except Exception as error:
+            outcome = error if isinstance(error, ToolError) else ToolError(ErrorKind.UNKNOWN)
+            payload = {"kind": outcome.kind, "message": TOOL_ERRORS[outcome.kind].say(settings.prosa_lang)}
+            if outcome.detail:
+                payload["detail"] = redact(outcome.detail).encode(errors="replace").decode()
+            if not isinstance(error, CancelledError):
+                user = call and call.caller.user
+                payload["reference"] = record_failure(
+                    f"{name!r} failed", error, user=user, arguments=arguments
+                )
+        if observe and call:
+            observe(call, name, arguments, outcome)
+        text = types.TextContent(type="text", text=to_json(payload).decode())
+        return types.CallToolResult(content=[text], isError=isinstance(outcome, ToolError))
+
+    async def list_tools(_request: types.ListToolsRequest) -> types.ServerResult:
+        return types.ServerResult(types.ListToolsResult(tools=[_declare(tool) for tool in tools]))
+
+    async def call_tool(request: types.CallToolRequest) -> types.ServerResult:
+        call = identify(server.request_context)
+        work = threads.submit(respond, request.params.name, request.params.arguments or {}, call)
+        try:
+            return types.ServerResult(await asyncio.wrap_future(work))
+        except asyncio.CancelledError:
+            if call:
+                call.cancellation.cancel()
+            raise
+
+    # Not through the SDK's decorators, which validate again and send an exception's text to the client.
+    server.request_handlers[types.ListToolsRequest] = list_tools
+    server.request_handlers[types.CallToolRequest] = call_tool
+    return server
+
+
+def _declare(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        inputSchema=tool.input_schema,
+        annotations=types.ToolAnnotations(
+            readOnlyHint=tool.read_only, destructiveHint=False, idempotentHint=True, openWorldHint=False
+        ),
+    )
