@@ -1,0 +1,92 @@
+"""Values as people in each language write them, with every digit kept."""
+
+import json
+import re
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from babel import Locale
+from babel.dates import format_date
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from prosa.messages import Language
+from prosa.results import ResultColumn
+
+INTEGER_TYPES = frozenset({"smallint", "integer", "bigint"})
+NUMBER_TYPES = INTEGER_TYPES | {"numeric", "real", "double precision"}
+MOMENT_TYPES = frozenset({"date", "timestamp without time zone", "timestamp with time zone"})
+
+_LOCALES: dict[Language, Locale] = {"pt-BR": Locale("pt", "BR"), "en": Locale("en", "US")}
+# English spells the month: 03/04 is a different day on each side of the Atlantic.
+_DATE_PATTERNS: dict[Language, str] = {"pt-BR": "dd/MM/yyyy", "en": "MMM d, yyyy"}
+_BOOLEANS: dict[Language, tuple[str, str]] = {"pt-BR": ("não", "sim"), "en": ("no", "yes")}
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T([\d:.]+)(?:[+-][\d:]+)?)?")
+_MAX_PLAIN_EXPONENT = 20
+
+_KEY_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|c[oó]digo|code|cod|cd|cpf|cnpj|cep|zip|telefone|phone|matr[ií]cula)($|[\W_]))|[a-z]I[dD]$"
+)
+_PERIOD_NAME = re.compile(
+    r"(?i)(ano|year|m[eê]s|month|trimestre|quarter|semestre|semana|week|dia|day|hora|hour|d[eé]cada|decade)"
+    r"([\W_].*)?|(?!.*(por|per|no|in|last|this)[\W_]).*[\W_](ano|year|m[eê]s|month)"
+)
+
+
+def is_key(column: ResultColumn) -> bool:
+    """Whether its name says that it identifies something: such numbers are not quantities."""
+    return _KEY_NAME.search(column.name) is not None
+
+
+def is_period(column: ResultColumn) -> bool:
+    """Whether its name says that it holds a year, a month or the like."""
+    return _PERIOD_NAME.fullmatch(column.name) is not None
+
+
+def format_value(value: Any, column_type: str, language: Language) -> str:
+    """One value of a result, as text. NULL is empty."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return _BOOLEANS[language][value]
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    if column_type in NUMBER_TYPES:
+        return _format_number(value, language)
+    if column_type in MOMENT_TYPES:
+        return _format_moment(value, language)
+    return str(value)
+
+
+def format_cell(value: Any, column: ResultColumn, language: Language) -> str:
+    """Like `format_value`, but a year or a key has no thousands separator: 2026, not 2.026."""
+    if column.type in NUMBER_TYPES and str(value).isdigit() and (is_key(column) or is_period(column)):
+        return str(value)
+    return format_value(value, column.type, language)
+
+
+@cache
+def _separators(language: Language) -> dict[int, str]:
+    locale = _LOCALES[language]
+    return str.maketrans({",": get_group_symbol(locale), ".": get_decimal_symbol(locale)})
+
+
+def _format_number(value: int | float | str, language: Language) -> str:
+    # Babel's own formatting rounds to the decimal context's 28 digits.
+    number = Decimal(str(value))
+    if isinstance(value, float) and abs(number.adjusted()) > _MAX_PLAIN_EXPONENT:
+        return repr(value).translate(_separators(language))
+    whole, _, fraction = f"{number:,f}".partition(".")
+    # Zeros that only pad a quotient are dropped; those of a price stay.
+    fraction = fraction.rstrip("0").ljust(0 if isinstance(value, float) else min(len(fraction), 2), "0")
+    return (f"{whole}.{fraction}" if fraction else whole).translate(_separators(language))
+
+
+def _format_moment(text: str, language: Language) -> str:
+    if not (parts := _MOMENT.fullmatch(text)):
+        return text
+    day, time = parts.groups()
+    day = format_date(date.fromisoformat(day), _DATE_PATTERNS[language], _LOCALES[language])
+    # Every value comes in the one time zone of the query, and midnight is how date_trunc writes a day.
+    return day if time in (None, "00:00:00") else f"{day} {time.removesuffix(':00')}"
