@@ -1,0 +1,136 @@
+"""The schema as text for a model: whole while it fits the budget, and searched above that."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.model import Catalog, Metric, Table
+from prosa.catalog.rendering import TableRenderer, clip, remark_of
+from prosa.catalog.search.finder import Found, find_tables
+from prosa.catalog.search.matches import Relevance
+from prosa.catalog.tokens import estimate_tokens
+from prosa.settings import Settings
+
+__all__ = ["SchemaText", "describe", "estimate_tokens"]
+
+_SEARCHED_TABLES = 25
+# With less than this, a table would show next to no columns.
+_USEFUL_TABLE_TOKENS = 60
+_MIN_COLUMN_TOKENS = 3
+_PARTIAL_NOTICE = "-- {shown} of {total} tables. For other tables or columns, search with descrever_schema."
+
+
+@dataclass(frozen=True)
+class SchemaText:
+    tables: list[Table]
+    """Those in the text; with a question, best first."""
+    text: str
+    complete: bool
+    """Whether nothing is left out. The text is then the same for every question."""
+
+
+def describe(
+    knowledge: Knowledge,
+    settings: Settings,
+    question: str | None = None,
+    *,
+    limit: int | None = None,
+    budget_tokens: int | None = None,
+) -> SchemaText:
+    catalog = knowledge.catalog
+    budget = settings.prosa_schema_tokens if budget_tokens is None else budget_tokens
+    renderer = TableRenderer(catalog, knowledge.values.labels if settings.prosa_share_rows else lambda *_: ())
+    whole = _whole_text(catalog, renderer, budget)
+    if whole is not None and (limit is None or limit >= len(catalog.tables)):
+        return SchemaText(find_tables(knowledge, question, len(catalog.tables)).tables, whole, complete=True)
+
+    count = min(_SEARCHED_TABLES, budget // _USEFUL_TABLE_TOKENS + 1) if limit is None else limit
+    is_large = whole is None and len(catalog.tables) > _SEARCHED_TABLES
+    found = find_tables(knowledge, question, min(count, budget), settings if is_large else None)
+    return _partial_text(catalog, renderer, found, budget, name_the_rest=limit is None)
+
+
+def _whole_text(catalog: Catalog, renderer: TableRenderer, budget: int) -> str | None:
+    tables = catalog.tables.values()
+    if len(tables) > budget or _MIN_COLUMN_TOKENS * sum(len(table.columns) for table in tables) > budget:
+        return None
+    text = "\n".join([*_notes(catalog, renderer), *map(renderer.whole, tables)])
+    return text if _cost(text, budget) <= budget else None
+
+
+def _partial_text(
+    catalog: Catalog, renderer: TableRenderer, found: Found, budget: int, name_the_rest: bool
+) -> SchemaText:
+    room = budget - _cost(_PARTIAL_NOTICE, budget)
+    notes = _fitting_notes(_notes(catalog, renderer), room // 3, found.relevance)
+    room -= sum(_cost(line, budget) for line in notes)
+    lines = _fitting_tables(found, renderer, room)
+    tables = found.tables[: len(lines)]
+    room -= sum(_cost(line, budget) for line in lines)
+    lines.append(_PARTIAL_NOTICE.format(shown=len(tables), total=len(catalog.tables)))
+    if name_the_rest and 0 < len(catalog.tables) - len(tables) < room // _MIN_COLUMN_TOKENS:
+        rest = (renderer.name(table.key) for table in catalog.tables.values() if table not in tables)
+        lines += _while_they_fit([f"-- The others: {', '.join(rest)}"], room)
+    return SchemaText(tables, "\n".join(notes + lines) if room >= 0 else "", complete=False)
+
+
+def _fitting_tables(found: Found, renderer: TableRenderer, room: int) -> list[str]:
+    """Each table gets its name. The rest is shared by rank, and what a small table leaves goes to the others."""
+    names = _while_they_fit((renderer.shortened(table, 0, found.relevance) for table in found.tables), room)
+    floors = [_cost(name, room) for name in names]
+    spare = room - sum(floors)
+    tables = found.tables[: len(names)]
+    wholes = [renderer.whole(t) if _MIN_COLUMN_TOKENS * len(t.columns) <= room else None for t in tables]
+    costs = [_cost(whole, room) if whole else room + 1 for whole in wholes]
+    weights = [1 / (rank + 2) for rank in range(len(tables))]
+    weight_left = sum(weights)
+    lines = list(names)
+    for rank in sorted(range(len(tables)), key=lambda rank: (costs[rank] - floors[rank]) / weights[rank]):
+        allowance = floors[rank] + int(spare * min(1, weights[rank] / weight_left))
+        whole = wholes[rank] if costs[rank] <= allowance else None
+        line = whole or renderer.shortened(tables[rank], allowance - 1, found.relevance)
+        cost = costs[rank] if whole else _cost(line, room)
+        if cost <= allowance:
+            lines[rank] = line
+            spare -= cost - floors[rank]
+        weight_left -= weights[rank]
+    return lines
+
+
+def _notes(catalog: Catalog, renderer: TableRenderer) -> list[str]:
+    return [
+        *([f"About: {remark_of(catalog.description, ())}"] if catalog.description else []),
+        *(f"Rule: {remark_of(rule, ())}" for rule in catalog.rules),
+        *(_metric(metric, renderer) for metric in catalog.metrics),
+    ]
+
+
+def _metric(metric: Metric, renderer: TableRenderer) -> str:
+    text = f"Metric {metric.name}: SELECT {metric.sql} FROM {renderer.name(metric.table)}"
+    remark = remark_of(metric.description, metric.synonyms)
+    return text + (f" WHERE {metric.where}" if metric.where else "") + (f" -- {remark}" if remark else "")
+
+
+def _fitting_notes(notes: Sequence[str], room: int, relevance: Relevance) -> list[str]:
+    """A cut rule or metric would mislead, so each is kept or dropped whole."""
+    if sum(_cost(note, room) for note in notes) <= room:
+        return list(notes)
+    notes = [clip(note, room) if note.startswith("About: ") else note for note in notes]
+    kept = set(_while_they_fit(sorted(notes, key=relevance.of, reverse=True), room, skip_large=True))
+    return [note for note in dict.fromkeys(notes) if note in kept]
+
+
+def _while_they_fit(lines: Iterable[str], room: int, skip_large: bool = False) -> list[str]:
+    kept = []
+    for line in lines:
+        if (cost := _cost(line, room)) <= room:
+            kept.append(line)
+            room -= cost
+        elif not skip_large:
+            break
+    return kept
+
+
+def _cost(line: str, at_most: int) -> int:
+    """With its line break. No token is longer than 8 characters, so a huge line need not be read."""
+    return estimate_tokens(line[: 8 * max(at_most, 0) + 8]) + 1

@@ -1,0 +1,150 @@
+"""Tables as a model reads them, one to a line: `pedidos(id integer PK, cliente_id integer -> clientes.id)`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from prosa.catalog.model import Catalog, Column, Table, TableKey
+from prosa.catalog.search.matches import Relevance
+from prosa.catalog.tokens import estimate_tokens
+from prosa.postgres.quoting import quote_name, quote_text
+
+LabelLookup = Callable[[TableKey, str], Sequence[str]]
+
+_SHORT_TYPES = {
+    "character varying": "varchar",
+    "character": "char",
+    " without time zone": "",
+    " with time zone": "tz",
+}
+_SHORT_COMMENT_CHARS = 160
+_SHORT_LABEL_CHARS = 60
+_SHORT_LABEL_COUNT = 12
+_OMISSION_TOKENS = 12
+
+
+class TableRenderer:
+    def __init__(self, catalog: Catalog, labels: LabelLookup) -> None:
+        self._catalog = catalog
+        self._labels = labels
+
+    def name(self, key: TableKey) -> str:
+        """Bare only in `public`, and only while no namesake could be taken for it."""
+        schema, name = key
+        namesakes = (other for other in _schemas(self._catalog) if (other, name) in self._catalog.tables)
+        if schema == "public" and self._catalog.locate(None, name) == key and len(list(namesakes)) == 1:
+            return quote_name(name)
+        return f"{quote_name(schema)}.{quote_name(name)}"
+
+    def whole(self, table: Table) -> str:
+        columns = [self._column(table, column) for column in table.columns.values()]
+        return self._line(table, columns + self._composite_keys(table), _remark(table))
+
+    def shortened(self, table: Table, budget: int, relevance: Relevance) -> str:
+        """Within the budget, unless the name alone exceeds it. What the question is about goes in first."""
+        remark = clip(_remark(table), min(budget // 2, 3 * _SHORT_COMMENT_CHARS))
+        keys = self._composite_keys(table)
+        room = budget - _OMISSION_TOKENS - estimate_tokens(self._line(table, keys, remark))
+        if room < budget // 3:
+            keys, remark = [], ""
+            room = budget - _OMISSION_TOKENS - estimate_tokens(self._line(table, keys, remark))
+        if room <= 0:
+            return self._line(table, ["…"], "")
+        kept: dict[str, str] = {}
+        for column in _by_importance(table, relevance):
+            spellings = (self._column(table, column, relevance), self._declaration(table, column))
+            text = next((text for text in spellings if estimate_tokens(text) < room), None)
+            if text is None:
+                break
+            kept[column.name] = text
+            room -= estimate_tokens(f", {text}")
+        columns = [kept[name] for name in table.columns if name in kept]
+        if omitted := len(table.columns) - len(kept):
+            columns.append(f"… {omitted} more columns")
+        return self._line(table, columns + keys, remark)
+
+    def _line(self, table: Table, parts: Iterable[str], remark: str) -> str:
+        kind = "" if table.kind == "table" else f"{table.kind} "
+        return f"{kind}{self.name(table.key)}({', '.join(parts)})" + (f" -- {remark}" if remark else "")
+
+    def _declaration(self, table: Table, column: Column) -> str:
+        text = f"{column.sql_name} {_type(column.type, column.base_type)}"
+        if table.primary_key == (column.name,):
+            text += " PK"
+        for key in table.foreign_keys:
+            if key.columns == (column.name,):
+                text += f" -> {self.name(key.target)}.{quote_name(key.target_columns[0])}"
+        return text
+
+    def _column(self, table: Table, column: Column, shorten_for: Relevance | None = None) -> str:
+        labels = column.enum_labels or self._labels(table.key, column.name)
+        remark = _remark(column)
+        shown = labels
+        if shorten_for is not None:
+            remark = clip(remark, _SHORT_COMMENT_CHARS)
+            if len(labels) > _SHORT_LABEL_COUNT:
+                shown = sorted(labels, key=shorten_for.of, reverse=True)[:_SHORT_LABEL_COUNT]
+            shown = [label for label in shown if len(label) <= _SHORT_LABEL_CHARS]
+        text = self._declaration(table, column)
+        if labels:
+            text += f" [{','.join([*map(quote_text, shown), *(['…'] if len(shown) < len(labels) else [])])}]"
+        return f"{text} /* {remark} */" if remark else text
+
+    def _composite_keys(self, table: Table) -> list[str]:
+        primary = [f"PK{_names(table.primary_key)}"] if len(table.primary_key) > 1 else []
+        return primary + [
+            f"{_names(key.columns)} -> {self.name(key.target)}{_names(key.target_columns)}"
+            for key in table.foreign_keys
+            if len(key.columns) > 1
+        ]
+
+
+def clip(text: str, max_chars: int) -> str:
+    return text if len(text) <= max_chars else text[:max_chars] + "…"
+
+
+def remark_of(comment: str, synonyms: Sequence[str]) -> str:
+    """On one line, so that a comment cannot pass for another table."""
+    also = f"aka {', '.join(synonyms)}" if synonyms else ""
+    return " ".join("; ".join(filter(None, (also, comment))).split())
+
+
+def _remark(subject: Table | Column) -> str:
+    return remark_of(subject.comment, subject.synonyms) if subject.comment or subject.synonyms else ""
+
+
+@lru_cache(maxsize=8)
+def _schemas(catalog: Catalog) -> frozenset[str]:
+    return frozenset(schema for schema, _ in catalog.tables)
+
+
+@lru_cache(maxsize=1024)
+def _type(declared: str, base: str) -> str:
+    if declared != base:
+        return f"{_type(declared, declared)}={_type(base, base)}"
+    if declared.startswith(("character ", "character(", "time ", "time(", "timestamp ")):
+        for long, short in _SHORT_TYPES.items():
+            if not (short == "tz" and "(" in declared):
+                declared = declared.replace(long, short)
+    return declared
+
+
+def _names(columns: Iterable[str]) -> str:
+    return f"({', '.join(map(quote_name, columns))})"
+
+
+def _by_importance(table: Table, relevance: Relevance) -> list[Column]:
+    """The primary key, the columns that the question names, the joins, and then one of each family."""
+    joining = {name for key in table.foreign_keys for name in key.columns}
+    scores = relevance.of_columns(table)
+    named = set(sorted(scores, key=scores.__getitem__, reverse=True)[:8])
+    seen: Counter[str] = Counter()
+
+    def importance(column: Column) -> tuple[bool, bool, float, bool, int]:
+        family = column.name.rstrip("0123456789")
+        seen[family] += 1
+        essential = column.name in named or column.name in table.primary_key
+        is_join = column.name in joining
+        return essential, is_join and not essential, scores.get(column.name, 0), is_join, -seen[family]
+
+    return sorted(table.columns.values(), key=importance, reverse=True)

@@ -1,0 +1,44 @@
+"""The words that searching compares."""
+
+from functools import lru_cache
+from importlib.resources import files
+
+import snowballstemmer
+
+from prosa.text import words
+
+
+def read_word_lines(name: str) -> list[list[str]]:
+    lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
+    return [words(line) for line in lines if line and not line.startswith("#")]
+
+
+STOP_WORDS = frozenset(word for line in read_word_lines("stop_words.txt") for word in line)
+
+# Plurals that the Portuguese stemmer misses, or knows only with their accents.
+_PLURALS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m"}
+_MAX_WORD_CHARS = 40
+
+
+@lru_cache(maxsize=200_000)
+def name_words(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if len(word) <= _MAX_WORD_CHARS)
+
+
+def text_words(text: str, max_chars: int = 2000) -> list[str]:
+    """The words of a comment or a question that carry meaning."""
+    return [
+        word for word in words(text[:max_chars]) if word not in STOP_WORDS and len(word) <= _MAX_WORD_CHARS
+    ]
+
+
+@lru_cache(maxsize=200_000)
+def stems(word: str) -> frozenset[str]:
+    """In both languages, since a name does not say which it is in. Words are alike if they share one."""
+    if len(word) < 3 or word.isdigit():
+        return frozenset({word})
+    singular = next((word[: -len(end)] + new for end, new in _PLURALS.items() if word.endswith(end)), word)
+    # A stemmer keeps state while it works, so threads cannot share one.
+    english = snowballstemmer.stemmer("english").stemWord(word)
+    portuguese = snowballstemmer.stemmer("portuguese").stemWord(singular)
+    return frozenset({english, f"{portuguese}-"})
