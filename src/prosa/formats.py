@@ -14,11 +14,10 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 from prosa.messages import Language
 from prosa.results import ResultColumn
 
-INTEGER_TYPES = frozenset({"smallint", "integer", "bigint"})
-NUMBER_TYPES = INTEGER_TYPES | {"numeric", "real", "double precision"}
+NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
 MOMENT_TYPES = frozenset({"date", "timestamp without time zone", "timestamp with time zone"})
 
-_LOCALES: dict[Language, Locale] = {"pt-BR": Locale("pt", "BR"), "en": Locale("en", "US")}
+LOCALES: dict[Language, Locale] = {"pt-BR": Locale("pt", "BR"), "en": Locale("en", "US")}
 # English spells the month: 03/04 is a different day on each side of the Atlantic.
 _DATE_PATTERNS: dict[Language, str] = {"pt-BR": "dd/MM/yyyy", "en": "MMM d, yyyy"}
 _BOOLEANS: dict[Language, tuple[str, str]] = {"pt-BR": ("não", "sim"), "en": ("no", "yes")}
@@ -30,7 +29,7 @@ _KEY_NAME = re.compile(
 )
 _PERIOD_NAME = re.compile(
     r"(?i)(ano|year|m[eê]s|month|trimestre|quarter|semestre|semana|week|dia|day|hora|hour|d[eé]cada|decade)"
-    r"([\W_].*)?|(?!.*(por|per|no|in|last|this)[\W_]).*[\W_](ano|year|m[eê]s|month)"
+    r"([\W_].*)?|(?!.*(por|per|no|in|last|this)[\W_]).*[\W_](ano|year|m[eê]s|month)|extract|date_part"
 )
 
 
@@ -61,14 +60,16 @@ def format_value(value: Any, column_type: str, language: Language) -> str:
 
 def format_cell(value: Any, column: ResultColumn, language: Language) -> str:
     """Like `format_value`, but a year or a key has no thousands separator: 2026, not 2.026."""
-    if column.type in NUMBER_TYPES and str(value).isdigit() and (is_key(column) or is_period(column)):
-        return str(value)
+    if column.type in NUMBER_TYPES and (is_key(column) or is_period(column)):
+        digits = str(value).removesuffix(".0")
+        if digits.isdigit():
+            return digits
     return format_value(value, column.type, language)
 
 
 @cache
 def _separators(language: Language) -> dict[int, str]:
-    locale = _LOCALES[language]
+    locale = LOCALES[language]
     return str.maketrans({",": get_group_symbol(locale), ".": get_decimal_symbol(locale)})
 
 
@@ -87,6 +88,6 @@ def _format_moment(text: str, language: Language) -> str:
     if not (parts := _MOMENT.fullmatch(text)):
         return text
     day, time = parts.groups()
-    day = format_date(date.fromisoformat(day), _DATE_PATTERNS[language], _LOCALES[language])
+    day = format_date(date.fromisoformat(day), _DATE_PATTERNS[language], LOCALES[language])
     # Every value comes in the one time zone of the query, and midnight is how date_trunc writes a day.
     return day if time in (None, "00:00:00") else f"{day} {time.removesuffix(':00')}"

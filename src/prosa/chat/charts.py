@@ -14,6 +14,7 @@ _MAX_NUMBERS = 4
 _MIN_LINE_POINTS = 3
 # On one axis, a measure this many times smaller than another is a flat line.
 _MAX_SCALE_RATIO = 10
+_PERIOD_NUMBER = re.compile(r"([0-5]?\d|(1[5-9]|20)\d\d([01]\d)?)(\.0)?")
 _PERIOD_TEXT = re.compile(r"\d{4}([-/](\d\d|[QTW]\d\d?)(-\d\d)?)?|\d\d/(\d\d/)?\d{4}")
 
 
@@ -35,7 +36,7 @@ def choose_chart(result: Result) -> Chart:
     if not labels and len(measures) > 1:
         labels = [measures.pop(0)]  # a count for each value of a number
     labels = [index for index in labels if len(set(columns[index])) > 1]
-    if not (axes := _axes(columns, sorted(labels, key=lambda index: index not in periods), periods)):
+    if not (axes := _axes(columns, labels, periods)):
         return Chart()
     x, series = axes
     y = measures[-1:] if series is not None else _on_one_scale(columns, measures)
@@ -60,8 +61,7 @@ def _is_time_axis(result: Result, index: int, values: tuple[Any, ...]) -> bool:
     if column.type in MOMENT_TYPES:
         return True
     if column.type in NUMBER_TYPES:
-        named = is_period(column) or column.name in ("extract", "date_part")
-        return named and all(text.removesuffix(".0").isdigit() for text in texts)
+        return is_period(column) and all(_PERIOD_NUMBER.fullmatch(text) for text in texts)
     return not is_key(column) and bool(texts) and all(_PERIOD_TEXT.fullmatch(text) for text in texts)
 
 
@@ -111,7 +111,8 @@ def _descends(values: tuple[Any, ...]) -> bool:
 
 def _is_ranking(periods: tuple[Any, ...], measure: tuple[Any, ...]) -> bool:
     """The best months, say: a line would hide the order and invent the months between them."""
-    known = [(len(str(period)), str(period)) for period in periods if period is not None]
+    texts = [str(period) for period in periods if period is not None]
+    known = [(len(text), text.split("/")[::-1] if text[2:3] == "/" else [text]) for text in texts]
     return _descends(measure) and known != sorted(known)
 
 
