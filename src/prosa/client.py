@@ -1,0 +1,208 @@
+"""A typed client of the HTTP API."""
+
+import json
+import socket
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from typing import IO, Any, Self, get_args
+from urllib.parse import quote
+
+import httpx
+from httpx_sse import EventSource
+
+from prosa.cancellation import Cancellation
+from prosa.events import Answer, Event, Failure
+from prosa.messages import Language, Sentence
+from prosa.messages.api import SERVER_UNREACHABLE
+from prosa.messages.failures import STREAM_ENDED_EARLY, TURN_FAILED
+from prosa.resources import (
+    Conversation,
+    ConversationSummary,
+    ExportFormat,
+    ExportLink,
+    Mark,
+    Me,
+    Problem,
+    Schema,
+    Session,
+)
+
+_EVENT_TYPES = {event_type.event: event_type for event_type in get_args(Event)}
+# The server sends a comment every 15 s while a turn is silent.
+_TIMEOUT = httpx.Timeout(60, connect=5)
+
+
+class ApiError(Exception):
+    """`message` is fit to show to a user. `status` is None when the connection itself failed."""
+
+    def __init__(self, message: str, *, status: int | None = None, reference: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.status = status
+        self.reference = reference
+
+
+class Client:
+    """Every method raises `ApiError`. `language` is that of the sentences the client words itself."""
+
+    def __init__(self, url: str, token: str, *, language: Language = "pt-BR") -> None:
+        self.language = language
+        # Quoted, a mistyped token is refused by the server rather than by the header's encoder.
+        self._http = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {quote(token.strip(), errors='replace') or '-'}"},
+            timeout=_TIMEOUT,
+            # A proxy named in the environment would be handed the token of a server on this machine.
+            trust_env=httpx.URL(url).host not in ("127.0.0.1", "localhost", "::1"),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def ask(self, message: str, *, conversation_id: str | None = None, database: str | None = None) -> Answer:
+        with closing(self.stream(message, conversation_id=conversation_id, database=database)) as events:
+            *_, last = events
+        if isinstance(last, Failure):
+            raise ApiError(last.message, status=500, reference=last.reference)
+        assert isinstance(last, Answer)
+        return last
+
+    def stream(
+        self,
+        message: str,
+        *,
+        conversation_id: str | None = None,
+        database: str | None = None,
+        cancellation: Cancellation | None = None,
+    ) -> Generator[Event, None, None]:
+        """The events of one turn, ending in an `Answer` or a `Failure`.
+
+        Closing the generator stops the turn. So does `cancellation`, from any thread, and the
+        generator then raises `CancelledError`.
+        """
+        cancellation = cancellation or Cancellation()
+        body = {"message": message, "conversation_id": conversation_id, "database": database, "stream": True}
+        try:
+            with (
+                self._open("POST", "/v1/chat", body, when_cut=STREAM_ENDED_EARLY) as response,
+                cancellation.calling(lambda: _hang_up(response)),
+            ):
+                for sent in EventSource(response).iter_sse():
+                    if event_type := _EVENT_TYPES.get(sent.event):
+                        yield event_type(**sent.json())
+                        if event_type in (Answer, Failure):
+                            return
+            raise ApiError(STREAM_ENDED_EARLY.say(self.language))
+        except ApiError:
+            cancellation.check()
+            raise
+
+    def me(self) -> Me:
+        return Me(**self._call("GET", "/v1/me"))
+
+    def open_session(self) -> Session:
+        """Trade this client's token or sign-in code for a session, to use as the token of another."""
+        return Session(**self._call("POST", "/v1/session"))
+
+    def close_session(self) -> None:
+        self._call("DELETE", "/v1/session")
+
+    def databases(self) -> list[str]:
+        return list(self._call("GET", "/v1/databases")["databases"])
+
+    def schema(self, database: str | None = None, *, search: str = "", limit: int = 200) -> Schema:
+        return Schema(**self._call("GET", "/v1/schema", database=database, search=search, limit=limit))
+
+    def starters(self, database: str | None = None) -> list[str]:
+        """Questions to begin with: about one database, or about all of them."""
+        return list(self._call("GET", "/v1/starters", database=database)["questions"])
+
+    def memory(self) -> dict[str, str]:
+        return dict(self._call("GET", "/v1/memory"))
+
+    def update_memory(self, fields: Mapping[str, str | None]) -> dict[str, str]:
+        return dict(self._call("PATCH", "/v1/memory", dict(fields)))
+
+    def erase_memory(self) -> None:
+        self._call("DELETE", "/v1/memory")
+
+    def conversations(self, *, limit: int = 200, offset: int = 0) -> list[ConversationSummary]:
+        listed = self._call("GET", "/v1/conversations", limit=limit, offset=offset)
+        return [ConversationSummary(**summary) for summary in listed]
+
+    def conversation(self, conversation_id: str) -> Conversation:
+        return Conversation(**self._call("GET", f"/v1/conversations/{_segment(conversation_id)}"))
+
+    def delete_conversation(self, conversation_id: str) -> None:
+        self._call("DELETE", f"/v1/conversations/{_segment(conversation_id)}")
+
+    def marks(self) -> list[Mark]:
+        return [Mark(**mark) for mark in self._call("GET", "/v1/verified")]
+
+    def mark(self, result_id: str) -> Mark:
+        """Mark as right the answer that this result is part of."""
+        return Mark(**self._call("PUT", f"/v1/verified/{_segment(result_id)}"))
+
+    def unmark(self, mark_or_result_id: str) -> None:
+        self._call("DELETE", f"/v1/verified/{_segment(mark_or_result_id)}")
+
+    def export(self, result_id: str, format: ExportFormat, file: IO[bytes]) -> None:
+        path = f"/v1/results/{_segment(result_id)}/export"
+        # Nothing is sent until the whole file is ready, which the server bounds.
+        with self._open(
+            "GET", path, params={"format": format}, timeout=httpx.Timeout(None, connect=5)
+        ) as sent:
+            file.writelines(sent.iter_bytes())
+
+    def export_link(self, result_id: str, format: ExportFormat) -> ExportLink:
+        return ExportLink(**self._call("POST", f"/v1/results/{_segment(result_id)}/link", format=format))
+
+    def _call(self, method: str, path: str, body: object = None, **params: object) -> Any:
+        given = {name: value for name, value in params.items() if value is not None}
+        with self._open(method, path, body, params=given) as response:
+            return response.json() if response.read() else None
+
+    @contextmanager
+    def _open(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        when_cut: Sentence = SERVER_UNREACHABLE,
+        **options: Any,
+    ) -> Iterator[httpx.Response]:
+        if body is not None:
+            options |= {"content": json.dumps(body), "headers": {"Content-Type": "application/json"}}
+        try:
+            with self._http.stream(method, path, **options) as response:
+                if not response.is_success:
+                    raise self._refusal(response)
+                yield response
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise ApiError(SERVER_UNREACHABLE.say(self.language)) from error
+        except httpx.TransportError as error:
+            raise ApiError(when_cut.say(self.language)) from error
+
+    def _refusal(self, response: httpx.Response) -> ApiError:
+        try:
+            problem = Problem.model_validate_json(response.read())
+        except ValueError:
+            # A proxy's own error page.
+            problem = Problem(message=TURN_FAILED.say(self.language))
+        return ApiError(problem.message, status=response.status_code, reference=problem.reference)
+
+
+def _segment(identifier: str) -> str:
+    return quote(identifier, safe="")
+
+
+def _hang_up(response: httpx.Response) -> None:
+    """Unlike closing, this wakes the thread that is reading."""
+    with suppress(OSError):
+        response.extensions["network_stream"].get_extra_info("socket").shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,124 @@
+"""Reading and deleting conversations. Each method answers only about the given user's own."""
+
+import json
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import bindparam, delete, select
+
+from prosa.events import AnswerSource, ChatResult
+from prosa.resources import Conversation, ConversationSummary, Query, Turn
+from prosa.store.backend import Backend
+from prosa.store.columns import now
+from prosa.store.tables import conversations, marks, results, turns
+
+_RECENT_TURNS = 20
+_RECENT = (
+    select(turns.c.question, turns.c.text, turns.c.source, turns.c.queries_json)
+    .join(conversations)
+    .where(conversations.c.id == bindparam("id"), conversations.c.user_name == bindparam("user"))
+    .order_by(turns.c.asked_at.desc())
+    .limit(_RECENT_TURNS)
+)
+_SUMMARY = select(conversations.c.id, conversations.c.title, conversations.c.updated_at)
+
+
+def new_id() -> str:
+    """For a conversation, a turn or a result."""
+    return uuid.uuid4().hex
+
+
+@dataclass(frozen=True, slots=True)
+class PastTurn:
+    question: str
+    text: str
+    source: AnswerSource
+    queries: list[Query]
+
+
+@dataclass(frozen=True, slots=True)
+class OpenConversation:
+    """A conversation at the moment a question was asked in it."""
+
+    id: str
+    asked_at: datetime
+    recent: list[PastTurn]
+    """Oldest first. Empty in a new conversation, which is stored with its first turn."""
+
+
+class Conversations:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def open(self, user: str, conversation_id: str | None = None) -> OpenConversation | None:
+        """Begin a turn: in a new conversation, or in this one, if it is the user's."""
+        if conversation_id is None:
+            return OpenConversation(new_id(), now(), [])
+        with self._backend.reading() as connection:
+            rows = connection.execute(_RECENT, {"id": conversation_id, "user": user}).all()
+        recent = [
+            PastTurn(row.question, row.text, row.source, read_queries(row.queries_json)) for row in rows
+        ]
+        return OpenConversation(conversation_id, now(), recent[::-1]) if recent else None
+
+    def summaries(self, user: str, limit: int = 200, offset: int = 0) -> list[ConversationSummary]:
+        """The latest first."""
+        page = _SUMMARY.filter_by(user_name=user).order_by(conversations.c.updated_at.desc())
+        with self._backend.reading() as connection:
+            rows = connection.execute(page.limit(limit).offset(offset))
+            return [ConversationSummary(**row) for row in rows.mappings()]
+
+    def get(self, user: str, conversation_id: str) -> Conversation | None:
+        in_it = turns.c.conversation_id == conversation_id
+        with self._backend.reading() as connection:
+            summary = connection.execute(_SUMMARY.filter_by(id=conversation_id, user_name=user)).first()
+            if not summary:
+                return None
+            turn_rows = connection.execute(
+                select(turns, marks.c.set_aside)
+                .outerjoin(marks, marks.c.id == turns.c.id)
+                .where(in_it)
+                .order_by(turns.c.asked_at)
+            ).all()
+            shown = defaultdict(list)
+            for row in connection.execute(
+                select(results).join(turns).where(in_it).order_by(results.c.position)
+            ):
+                shown[row.turn_id].append(_read_result(row.result_json))
+        return Conversation(
+            **summary._asdict(),
+            turns=[
+                Turn(
+                    **row._asdict(),
+                    results=shown[row.id],
+                    suggestions=json.loads(row.suggestions_json),
+                    verified=row.set_aside is False,
+                )
+                for row in turn_rows
+            ],
+        )
+
+    def result(self, user: str, result_id: str) -> ChatResult | None:
+        with self._backend.reading() as connection:
+            saved = connection.scalar(
+                select(results.c.result_json)
+                .join(turns)
+                .join(conversations)
+                .where(results.c.id == result_id, conversations.c.user_name == user)
+            )
+        return _read_result(saved) if saved else None
+
+    def delete(self, user: str, conversation_id: str) -> bool:
+        with self._backend.writing() as connection:
+            deleted = connection.execute(delete(conversations).filter_by(id=conversation_id, user_name=user))
+            return bool(deleted.rowcount)
+
+
+def read_queries(queries_json: str) -> list[Query]:
+    return [Query(**query) for query in json.loads(queries_json)]
+
+
+def _read_result(result_json: str) -> ChatResult:
+    return ChatResult(**json.loads(result_json))

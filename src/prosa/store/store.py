@@ -1,0 +1,93 @@
+"""The store as one object, and opening it."""
+
+import re
+from collections.abc import Sequence
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from prosa.caller import Caller
+from prosa.errors import SetupError
+from prosa.events import Answer, ChatResult
+from prosa.resources import MAX_MEMORY_CHARS
+from prosa.settings import Settings
+from prosa.store.audit import INSERT_LINE, Audit
+from prosa.store.backend import Backend, PostgresBackend, SqliteBackend
+from prosa.store.conversations import Conversations, OpenConversation
+from prosa.store.credentials import Credentials
+from prosa.store.memory import Memory, save_field
+from prosa.store.migrations import migrate
+from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation
+from prosa.store.users import Users
+from prosa.store.verified import Verified
+from prosa.support_log import keep_secret
+
+
+class Store:
+    """Safe to share between threads. Any call may raise `StoreError`."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.users = Users(backend)
+        self.credentials = Credentials(backend)
+        self.memory = Memory(backend)
+        self.conversations = Conversations(backend)
+        self.verified = Verified(backend)
+        self.audit = Audit(backend)
+
+    def save_turn(
+        self,
+        caller: Caller,
+        conversation: OpenConversation,
+        question: str,
+        ending: Ending,
+        *,
+        shown: Sequence[ChatResult] = (),
+        topic: str | None = None,
+        channel: str = "chat",
+    ) -> None:
+        """Save the turn, its results, its audit lines and `topic` as `ultimo_tema`, all or nothing.
+
+        A turn that failed or was cancelled joins its conversation only if it had `shown` rows.
+        """
+        if answered := isinstance(ending, Answer):
+            shown = ending.results
+        with self._backend.writing() as connection:
+            if (answered or shown) and keep_conversation(connection, caller.user, conversation, question):
+                insert_turn(connection, conversation, question, ending, shown)
+                if topic:
+                    save_field(connection, caller.user, "ultimo_tema", topic[:MAX_MEMORY_CHARS])
+            for line in audit_lines(caller, channel, question, ending, shown):
+                connection.execute(INSERT_LINE, line)
+
+    def close(self) -> None:
+        self._backend.close()
+
+
+def open_store(settings: Settings) -> Store:
+    """Create or upgrade the store if need be. Raises `SetupError`."""
+    backend: Backend
+    if settings.prosa_state_url:
+        backend = PostgresBackend(_connection_parameters(settings.prosa_state_url.get_secret_value()))
+    else:
+        backend = SqliteBackend(settings.private_home() / "store.db")
+    try:
+        migrate(backend)
+    except BaseException:
+        backend.close()
+        raise
+    return Store(backend)
+
+
+def _connection_parameters(url: str) -> dict[str, object]:
+    try:
+        parts = conninfo_to_dict(re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", url.strip()))
+    except (psycopg.Error, UnicodeError):
+        parts = {}
+    if not parts or "@" in f"{parts.get('host')}{parts.get('dbname')}":
+        raise SetupError(
+            "PROSA_STATE_URL is not valid. Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
+            "with symbols in the password percent-encoded (@ is %40)."
+        )
+    keep_secret([str(parts.get("password", ""))])
+    return dict(parts)

@@ -1,0 +1,82 @@
+"""Who may use the API. Users' tokens and sessions are in `credentials`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, delete, insert, select
+
+from prosa.errors import SetupError
+from prosa.store import tables
+from prosa.store.backend import Backend
+from prosa.store.columns import now
+from prosa.store.credentials import issue, revoke_all
+
+_NAME = re.compile(r"\w([\w .@+'-]{0,98}[\w.])?")
+_users = tables.users
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    name: str
+    role: str | None
+    created_at: datetime
+
+
+class Users:
+    """Each method raises `SetupError` for a name that it cannot take."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def add(self, name: str, role: str | None = None) -> str:
+        """Returns the new user's token, which is not kept."""
+        name = unicodedata.normalize("NFC", name)
+        if not _NAME.fullmatch(name):
+            raise SetupError(
+                f"{name!r} is not a user name. Use up to 100 letters, digits, spaces and . @ + ' -"
+            )
+        # To PostgreSQL, "none" is the login itself.
+        if role in ("", "none"):
+            raise SetupError(f"{role!r} is not a role. Name a PostgreSQL role, or leave --role out.")
+        with self._backend.writing() as connection:
+            if _exists(connection, name):
+                raise SetupError(f"The user {name} already exists. For a new token: prosa users rotate NAME")
+            # A turn that outlived an earlier user of this name may have left something behind.
+            _erase_data(connection, name)
+            connection.execute(insert(_users), {"name": name, "role": role, "created_at": now()})
+            return issue(connection, name, "token")[0]
+
+    def all(self) -> list[User]:
+        with self._backend.reading() as connection:
+            return [User(*row) for row in connection.execute(select(_users).order_by(_users.c.name))]
+
+    def rotate(self, name: str) -> str:
+        """Revoke the user's token and sessions, keep their data, and return a new token."""
+        with self._backend.writing() as connection:
+            name = _known(connection, name)
+            revoke_all(connection, name)
+            return issue(connection, name, "token")[0]
+
+    def remove(self, name: str) -> None:
+        """Everything of theirs goes, but for the audit trail."""
+        with self._backend.writing() as connection:
+            name = _known(connection, name)
+            connection.execute(delete(_users).where(_users.c.name == name))
+            _erase_data(connection, name)
+
+
+def _exists(connection: Connection, name: str) -> bool:
+    return connection.scalar(select(_users.c.name).where(_users.c.name == name)) is not None
+
+
+def _known(connection: Connection, name: str) -> str:
+    if not _exists(connection, name := unicodedata.normalize("NFC", name)):
+        raise SetupError(f"There is no user {name!r}. See their names with: prosa users list")
+    return name
+
+
+def _erase_data(connection: Connection, name: str) -> None:
+    for table in (tables.credentials, tables.memory, tables.conversations, tables.marks):
+        connection.execute(delete(table).where(table.c.user_name == name))
