@@ -18,6 +18,8 @@ for name in list(os.environ):
     if name.lower() in Settings.model_fields or name.startswith("PG"):
         del os.environ[name]
 Settings.model_config["env_file"] = None
+# A named folder is never downloaded into, so search stays lexical unless a test says otherwise.
+os.environ["PROSA_ENCODER_PATH"] = "/nonexistent/encoder"
 
 
 @pytest.fixture(autouse=True)
