@@ -17,9 +17,18 @@ hypothesis_settings.load_profile("seeded")
 for name in list(os.environ):
     if name.lower() in Settings.model_fields or name.startswith("PG"):
         del os.environ[name]
-Settings.model_config["env_file"] = None
 # A named folder is never downloaded into, so search stays lexical unless a test says otherwise.
 os.environ["PROSA_ENCODER_PATH"] = "/nonexistent/encoder"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_checkout(tmp_path_factory):
+    """So that fixtures wider than a test read no .env either, and leave the real PROSA_HOME alone."""
+    folder = tmp_path_factory.mktemp("session")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setenv("PROSA_HOME", str(folder / "home"))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -56,8 +65,8 @@ def open_source():
 
 
 @pytest.fixture(scope="session")
-def awkward(awkward_url, tmp_path_factory):
-    with closing(_source(awkward_url, prosa_home=tmp_path_factory.mktemp("home"))) as source:
+def awkward(awkward_url):
+    with closing(_source(awkward_url)) as source:
         yield source
 
 

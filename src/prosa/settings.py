@@ -1,23 +1,28 @@
 """Every setting, declared once. Each comes from the environment or from `.env`."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
+from dotenv.parser import parse_stream
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from prosa.errors import SetupError
 from prosa.messages import Language
 
+ENV_FILE = Path(".env")
+# Windows editors start the file with a byte order mark.
+_ENCODING = "utf-8-sig"
+
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Settings(BaseSettings):
-    # utf-8-sig: Windows editors start the file with a byte order mark.
     model_config = SettingsConfigDict(
-        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore", frozen=True
+        env_file_encoding=_ENCODING, env_ignore_empty=True, extra="ignore", frozen=True
     )
 
     llm_model: str | None = None
@@ -38,7 +43,11 @@ class Settings(BaseSettings):
     pg_pool_size: int = Field(10, gt=0)
 
     prosa_max_rows: int = Field(1000, gt=0)
-    prosa_home: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("prosa"))
+    prosa_home: ENV_FILE = Path(".env")
+# Windows editors start the file with a byte order mark.
+_ENCODING = "utf-8-sig"
+
+UserPath = Field(default_factory=lambda: platformdirs.user_data_path("prosa"))
     prosa_state_url: SecretStr | None = None
     prosa_notes: UserPath | None = None
     prosa_lang: Language = "pt-BR"
@@ -63,7 +72,9 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, **overrides: Any) -> Self:
         try:
-            return cls(**overrides)
+            if ENV_FILE.is_file():
+                _refuse_lost_lines(ENV_FILE)
+            return cls(_env_file=ENV_FILE, **overrides)
         except ValidationError as error:
             problem = error.errors()[0]
             name = str(problem["loc"][0]).upper()
@@ -91,3 +102,17 @@ class Settings(BaseSettings):
                 f"PROSA_HOME ({self.prosa_home}) cannot be used: {error.strerror}. Choose a folder you own."
             ) from None
         return self.prosa_home
+
+
+def _refuse_lost_lines(path: Path) -> None:
+    """dotenv skips what it cannot read, and a skipped PROSA_SHARE_ROWS=false would share rows."""
+    known = [name.upper() for name in Settings.model_fields]
+    with path.open(encoding=_ENCODING) as file:
+        for binding in parse_stream(file):
+            text, name = binding.original.string, (binding.key or "").upper()
+            line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            if binding.error or (name and binding.value is None):
+                raise SetupError(f"{path}, line {line}, cannot be read. Write it as NAME=value and close any quote.")
+            if name.startswith("PROSA_") and name not in known:
+                [nearest] = get_close_matches(name, known, n=1, cutoff=0)
+                raise SetupError(f"{path}, line {line}: there is no setting {name}. Did you mean {nearest}?")

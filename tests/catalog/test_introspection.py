@@ -81,9 +81,12 @@ def test_the_side_doors_of_row_security_are_known(server, new_database, open_sou
     role = create_role(server)
     source = open_source(
         new_database(
-            "CREATE TABLE vendas(ano int) PARTITION BY LIST (ano); ALTER TABLE vendas ENABLE ROW LEVEL SECURITY;"
-            "CREATE TABLE vendas_2026 PARTITION OF vendas FOR VALUES IN (2026); INSERT INTO vendas VALUES (2026);"
-            "CREATE TABLE mae(n int); CREATE TABLE filha() INHERITS (mae); ALTER TABLE mae ENABLE ROW LEVEL SECURITY;"
+            "CREATE TABLE vendas(ano int) PARTITION BY LIST (ano);"
+            "ALTER TABLE vendas ENABLE ROW LEVEL SECURITY;"
+            "CREATE TABLE vendas_2026 PARTITION OF vendas FOR VALUES IN (2026);"
+            "INSERT INTO vendas VALUES (2026);"
+            "CREATE TABLE mae(n int); CREATE TABLE filha() INHERITS (mae);"
+            "ALTER TABLE mae ENABLE ROW LEVEL SECURITY;"
             "CREATE VIEW do_dono AS TABLE vendas; CREATE MATERIALIZED VIEW copia AS TABLE vendas;"
             "CREATE VIEW segura WITH (security_invoker) AS TABLE vendas; CREATE VIEW outra AS SELECT 1;"
             "CREATE VIEW indireta WITH (security_invoker) AS TABLE do_dono;"

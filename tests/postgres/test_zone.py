@@ -21,10 +21,8 @@ def test_the_zone_is_the_setting_else_the_machine_else_the_database(
 ):
     url = new_database()
     [[name]] = run_sql(url, "SELECT current_database()")
-    run_sql(
-        url,
-        f"ALTER DATABASE {name} SET TimeZone = 'Asia/Kolkata'; ALTER DATABASE {name} SET DateStyle = 'German'",
-    )
+    run_sql(url, f"ALTER DATABASE {name} SET TimeZone = 'Asia/Kolkata'")
+    run_sql(url, f"ALTER DATABASE {name} SET DateStyle = 'German'")
     monkeypatch.setattr(tzlocal, "get_localzone_name", lambda: machine)
     database = open_source(url, prosa_timezone=setting).database
     assert (str(database.zone), database.execute(MOMENT).rows) == (zone, [row])
