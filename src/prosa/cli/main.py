@@ -1,6 +1,7 @@
 """The entry point: finds the commands, and turns any failure into one line."""
 
 import importlib
+import io
 import pkgutil
 import signal
 import sys
@@ -30,6 +31,8 @@ def _exit_in_order(number: int, _frame: FrameType | None) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _exit_in_order)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         build_app()(prog_name="prosa")
     except Exception as error:

@@ -1,0 +1,64 @@
+"""The checks of `prosa doctor`. Each yields its findings, or raises `SetupError`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Literal
+
+from prosa.application import Application
+from prosa.caller import OWNER
+from prosa.errors import SetupError
+from prosa.postgres.privileges import read_only_role_advice
+from prosa.query.source import Source
+
+Finding = tuple[Literal["ok", "warning", "error"], str]
+
+
+def examine(application: Application) -> Iterator[Finding]:
+    checks: list[Callable[[], Iterator[Finding]]] = [
+        partial(_check_store, application),
+        *(partial(_check_database, source) for source in application.sources),
+        partial(_check_model, application),
+    ]
+    for check in checks:
+        try:
+            yield from check()
+        except SetupError as error:
+            yield "error", str(error)
+
+
+def _check_store(application: Application) -> Iterator[Finding]:
+    settings = application.settings
+    yield (
+        "ok",
+        f"Settings are valid. Language {settings.prosa_lang}; support.log is in {settings.prosa_home}.",
+    )
+    application.store.memory.read(OWNER.user)
+    yield (
+        "ok",
+        f"The store opens ({'PROSA_STATE_URL' if settings.prosa_state_url else 'SQLite, in PROSA_HOME'}).",
+    )
+
+
+def _check_database(source: Source) -> Iterator[Finding]:
+    database = source.database
+    database.check_connection()
+    knowledge = source.knowledge(OWNER)
+    tables = knowledge.catalog.tables
+    [[version]] = database.fetch("SELECT split_part(current_setting('server_version'), ' ', 1)")
+    yield "ok", f"{source.name}: PostgreSQL {version}, {len(tables)} tables, time zone {database.zone}."
+    if not tables:
+        yield "warning", f"{source.name}: the login can read no table. Grant it SELECT on those to ask about."
+    for problem in knowledge.problems:
+        yield "warning", f"{source.name}: {problem}"
+    if statements := read_only_role_advice(database, (schema for schema, _ in tables)):
+        advice = f"{source.name}: the login can write. Prosa never does, but a read-only role is safer:"
+        yield "warning", "\n    ".join([advice, *statements])
+
+
+def _check_model(application: Application) -> Iterator[Finding]:
+    if not (model := application.settings.llm_model):
+        yield "ok", "No model: only simple questions are answered. Set LLM_MODEL and its key for the rest."
+        return
+    application.chat.check_model()
+    application.chat.ping_model()
+    yield "ok", f"The model {model} answers."

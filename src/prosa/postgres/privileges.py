@@ -1,0 +1,32 @@
+"""Whether a login can write, and how to make one that cannot."""
+
+from collections.abc import Iterable
+
+from prosa.postgres.database import Database
+from prosa.postgres.quoting import quote_name
+
+_READER = "prosa_reader"
+
+_CAN_WRITE = """
+SELECT current_database(), rolsuper OR EXISTS (
+    SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'v', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+      AND (has_table_privilege(c.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(c.oid, 'INSERT, UPDATE'))
+)
+FROM pg_roles WHERE rolname = current_user
+"""
+
+
+def read_only_role_advice(database: Database, schemas: Iterable[str]) -> list[str]:
+    """SQL for a role that can only read these schemas; nothing when the login already cannot write."""
+    [[name, can_write]] = database.fetch(_CAN_WRITE)
+    if not can_write:
+        return []
+    listed = ", ".join(map(quote_name, sorted(set(schemas)) or ["public"]))
+    return [
+        f"CREATE ROLE {_READER} LOGIN PASSWORD 'choose-a-password';",
+        f"GRANT CONNECT ON DATABASE {quote_name(name)} TO {_READER};",
+        f"GRANT USAGE ON SCHEMA {listed} TO {_READER};",
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA {listed} TO {_READER};",
+        f"ALTER DEFAULT PRIVILEGES IN SCHEMA {listed} GRANT SELECT ON TABLES TO {_READER};",
+    ]
