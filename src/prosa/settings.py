@@ -43,11 +43,7 @@ class Settings(BaseSettings):
     pg_pool_size: int = Field(10, gt=0)
 
     prosa_max_rows: int = Field(1000, gt=0)
-    prosa_home: ENV_FILE = Path(".env")
-# Windows editors start the file with a byte order mark.
-_ENCODING = "utf-8-sig"
-
-UserPath = Field(default_factory=lambda: platformdirs.user_data_path("prosa"))
+    prosa_home: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("prosa"))
     prosa_state_url: SecretStr | None = None
     prosa_notes: UserPath | None = None
     prosa_lang: Language = "pt-BR"
@@ -112,7 +108,7 @@ def _refuse_lost_lines(path: Path) -> None:
             text, name = binding.original.string, (binding.key or "").upper()
             line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
             if binding.error or (name and binding.value is None):
-                raise SetupError(f"{path}, line {line}, cannot be read. Write it as NAME=value and close any quote.")
+                raise SetupError(f"{path}, line {line}, cannot be read. Write NAME=value and close quotes.")
             if name.startswith("PROSA_") and name not in known:
                 [nearest] = get_close_matches(name, known, n=1, cutoff=0)
                 raise SetupError(f"{path}, line {line}: there is no setting {name}. Did you mean {nearest}?")

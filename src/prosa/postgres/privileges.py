@@ -11,7 +11,8 @@ _CAN_WRITE = """
 SELECT current_database(), rolsuper OR EXISTS (
     SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'v', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
-      AND (has_table_privilege(c.oid, 'DELETE, TRUNCATE') OR has_any_column_privilege(c.oid, 'INSERT, UPDATE'))
+      AND (has_table_privilege(c.oid, 'DELETE, TRUNCATE')
+           OR has_any_column_privilege(c.oid, 'INSERT, UPDATE'))
 )
 FROM pg_roles WHERE rolname = current_user
 """

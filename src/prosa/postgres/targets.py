@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -34,9 +35,8 @@ def find_targets(settings: Settings, urls: Sequence[str] = ()) -> list[Target]:
     return targets
 
 
-def _from_url(text: str, settings: Settings) -> Target:
-    named = _NAMED_URL.fullmatch(text)
-    name, url = named.groups() if named else (None, text)
+def parse_url(url: str, what: str = "The database URL") -> dict[str, Any]:
+    """libpq's connection parameters. From here on, the password is masked in logs and messages."""
     try:
         parts = conninfo_to_dict(_DRIVER_SUFFIX.sub(r"\1://", url))
     except (psycopg.Error, UnicodeError):
@@ -45,14 +45,21 @@ def _from_url(text: str, settings: Settings) -> Target:
     spilled = "@" in f"{parts.get('host')}{parts.get('dbname')}"
     if not parts or spilled or not re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
         raise SetupError(
-            f"The database URL is not valid. Write it as {_URL_SHAPE}, with symbols in the password "
-            "percent-encoded (@ is %40), or put the password in PG_PASSWORD."
+            f"{what} is not valid. Write it as {_URL_SHAPE}, with symbols in the password "
+            "percent-encoded (@ is %40)."
         )
+    keep_secret([str(parts.get("password", ""))])
+    return parts
+
+
+def _from_url(text: str, settings: Settings) -> Target:
+    named = _NAMED_URL.fullmatch(text)
+    name, url = named.groups() if named else (None, text)
+    parts = parse_url(url)
     if not (name := name or str(parts.get("dbname") or parts.get("user") or "")):
         raise SetupError(f"The database URL names no database. Write it as {_URL_SHAPE}.")
     if "password" not in parts and settings.pg_password:
         parts["password"] = settings.pg_password.get_secret_value()
-    keep_secret([str(parts.get("password", ""))])
     return Target(name, make_conninfo("", **parts))
 
 
