@@ -2,20 +2,41 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from prosa.catalog.changes import CatalogWatch
 from prosa.catalog.introspection import read_catalog
+from prosa.catalog.joins import JoinGraph
 from prosa.catalog.model import Catalog
+from prosa.catalog.notes import NotesFile
+from prosa.catalog.notes.document import Notes
+from prosa.catalog.notes.merging import merge_notes
+from prosa.catalog.notes.withheld import read_unreadable
+from prosa.catalog.probe import Probe
+from prosa.catalog.values import ValueIndex
 from prosa.postgres.database import Database
 from prosa.settings import Settings
+
+# Each holds a catalog and a value index. The one unused for longest makes room.
+MAX_CACHED_ROLES = 64
 
 
 class Knowledge:
     """One role's view of one version of the schema. A change of schema or notes makes a new one."""
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(
+        self, catalog: Catalog, problems: tuple[str, ...], probe: Probe, data_version: Callable[[], str]
+    ) -> None:
         self.catalog = catalog
+        self.problems = problems
+        """The notes that do not fit the database, each as `file:line: cause`."""
+        self.joins = JoinGraph(catalog, probe, data_version)
+        self.values = ValueIndex(catalog, probe, data_version)
+        self._probe = probe
+
+    def stop_background_work(self) -> None:
+        self._probe.cancellation.cancel()
 
 
 @dataclass
@@ -23,30 +44,60 @@ class _Entry:
     watch: CatalogWatch
     lock: threading.Lock = field(default_factory=threading.Lock)
     knowledge: Knowledge | None = None
-    version: str = ""
+    version: tuple[str, Notes | None] = ("", None)
     checked_at: float = 0.0
+
+    def recent(self, notes: Notes | None, oldest_accepted: float) -> Knowledge | None:
+        return self.knowledge if self.checked_at >= oldest_accepted and self.version[1] is notes else None
+
+    def replace(self, knowledge: Knowledge | None) -> None:
+        outdated, self.knowledge = self.knowledge, knowledge
+        if outdated:
+            outdated.stop_background_work()
 
 
 class KnowledgeCache:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
-        self._settings = settings
+        self._notes = NotesFile(settings.prosa_notes, database.name)
         self._entries: dict[str | None, _Entry] = {}
+        self._lock = threading.Lock()
 
     def get(self, role: str | None, max_age_seconds: float = 0) -> Knowledge:
+        """Raises `SetupError` while the notes are broken: without them, hidden tables would show."""
         oldest_accepted = time.monotonic() - max_age_seconds
-        entry = self._entries.setdefault(role, _Entry(CatalogWatch(self._database, role)))
-        if entry.knowledge and entry.checked_at >= oldest_accepted:
-            return entry.knowledge
+        entry = self._entry(role)
+        if knowledge := entry.recent(self._notes.read(), oldest_accepted):
+            return knowledge
         with entry.lock:
+            notes = self._notes.read()
             # Callers that queued up behind one look share the next.
-            if not entry.knowledge or entry.checked_at < oldest_accepted:
-                started = time.monotonic()
-                version = entry.watch.fingerprint()
-                if not entry.knowledge or version != entry.version:
-                    entry.knowledge = Knowledge(read_catalog(self._database, role))
-                entry.version, entry.checked_at = version, started
-            return entry.knowledge
+            if knowledge := entry.recent(notes, oldest_accepted):
+                return knowledge
+            started = time.monotonic()
+            knowledge, version = entry.knowledge, (entry.watch.fingerprint(), notes)
+            if not knowledge or version != entry.version:
+                knowledge = self._learn(role, notes, entry.watch)
+                entry.replace(knowledge)
+            entry.version, entry.checked_at = version, started
+            return knowledge
 
     def close(self) -> None:
-        self._entries.clear()
+        with self._lock:
+            while self._entries:
+                self._entries.popitem()[1].replace(None)
+
+    def _entry(self, role: str | None) -> _Entry:
+        with self._lock:
+            entry = self._entries.pop(role, None) or _Entry(CatalogWatch(self._database, role))
+            self._entries[role] = entry
+            if len(self._entries) > MAX_CACHED_ROLES:
+                self._entries.pop(next(iter(self._entries))).replace(None)
+            return entry
+
+    def _learn(self, role: str | None, notes: Notes | None, watch: CatalogWatch) -> Knowledge:
+        catalog = read_catalog(self._database, role)
+        problems: tuple[str, ...] = ()
+        if notes:
+            catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
+        return Knowledge(catalog, problems, Probe(self._database, role), lambda: watch.snapshot)

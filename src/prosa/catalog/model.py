@@ -25,6 +25,8 @@ class Column:
     comment: str = ""
     enum_labels: tuple[str, ...] = ()
     synonyms: tuple[str, ...] = ()
+    noted_labels: tuple[str, ...] = ()
+    """The notes' `(a|b|c)`, which the comment shows too."""
 
     @property
     def sql_name(self) -> str:
@@ -120,7 +122,7 @@ class Catalog:
     partitions: Mapping[TableKey, TableKey] = field(default_factory=dict)
     """Each partition that the role may read, with the listed table that it belongs to."""
     off_limits: frozenset[TableKey] = frozenset()
-    """Relations of the server and its extensions, and partitions that would get round row security."""
+    """Relations of the server, its extensions and Prosa's store, and partitions that skip row security."""
     functions: Mapping[str, tuple[Function, ...]] = field(default_factory=dict)
     operators: Mapping[str, tuple[Function, ...]] = field(default_factory=dict)
     """The functions behind each operator that is not built in."""

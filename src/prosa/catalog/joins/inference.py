@@ -1,0 +1,58 @@
+"""Keeping the guessed keys that the data agrees with."""
+
+import time
+
+from prosa.catalog.joins.guesses import Guess, guess_keys
+from prosa.catalog.model import Catalog, ForeignKey
+from prosa.catalog.probe import Probe
+from prosa.postgres.quoting import quote_name
+
+_TOTAL_SECONDS = 30
+_QUERY_SECONDS = 1
+_SAMPLE_ROWS = 1000
+# Where nothing enforces a key, a few rows outlive the ones they refer to.
+_SHARE_FOUND = 0.9
+
+_AGREEMENT = """
+WITH own AS (
+    SELECT value, count(*) AS uses
+    FROM (SELECT {column} AS value FROM {table} WHERE {column} IS NOT NULL LIMIT {sample}) AS sample GROUP BY 1
+), found AS (
+    SELECT {target_column} AS value, count(*) AS copies FROM {target}
+    WHERE {target_column} IN (SELECT value FROM own) GROUP BY 1
+)
+SELECT count(copies), count(*) - count(copies), coalesce(max(copies), 1),
+       coalesce(sum(uses) FILTER (WHERE copies > 0) / sum(uses), 1)::float8
+FROM own LEFT JOIN found USING (value)
+"""
+
+
+def infer_keys(catalog: Catalog, probe: Probe) -> list[ForeignKey]:
+    deadline = time.monotonic() + _TOTAL_SECONDS
+    keys: dict[frozenset[object], ForeignKey] = {}
+    for rivals in guess_keys(catalog):
+        if time.monotonic() > deadline:
+            break
+        agreed = [guess.key for guess in rivals if _data_agrees(guess, catalog, probe, deadline)]
+        if len(agreed) == 1:
+            [key] = agreed
+            # Two unique columns may each refer to the other, and that is one join.
+            keys.setdefault(frozenset({(key.table, key.columns), (key.target, key.target_columns)}), key)
+    return list(keys.values())
+
+
+def _data_agrees(guess: Guess, catalog: Catalog, probe: Probe, deadline: float) -> bool:
+    key = guess.key
+    sql = _AGREEMENT.format(
+        table=catalog.tables[key.table].sql_name,
+        column=quote_name(key.columns[0]),
+        target=catalog.tables[key.target].sql_name,
+        target_column=quote_name(key.target_columns[0]),
+        sample=_SAMPLE_ROWS,
+    )
+    if not (rows := probe.rows(sql, max_rows=1, seconds=_QUERY_SECONDS, deadline=deadline)):
+        return False
+    [[found, missing, copies, share_of_rows]] = rows
+    # One stray value is often a placeholder for "none", such as 0.
+    mostly_found = share_of_rows >= _SHARE_FOUND or (missing == 1 and found >= 3)
+    return bool(found >= guess.values_needed and copies == 1 and mostly_found)

@@ -1,0 +1,80 @@
+"""Finding a database's notes file, and noticing edits to it."""
+
+import os
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from prosa.catalog.notes.document import Notes, read_notes
+from prosa.catalog.notes.entries import read_entries
+from prosa.errors import SetupError
+from prosa.settings import Settings
+from prosa.text import fold
+
+MAX_NOTES_BYTES = 20 * 2**20
+
+
+def check_notes(settings: Settings, database_names: Iterable[str]) -> None:
+    """Raise `SetupError` for a missing folder or a broken file. Needs no connection."""
+    for name in database_names:
+        NotesFile(settings.prosa_notes, name).read()
+
+
+def notes_path(folder: Path, database: str) -> Path:
+    """Where a database's notes are, or would be. A file that is nearly so named must not go unread."""
+    expected = f"schema_{database}.yaml".replace(os.sep, "_")
+    try:
+        names = sorted(path.name for path in folder.iterdir())
+    except OSError as error:
+        raise SetupError(
+            f"PROSA_NOTES ({folder}) is not a folder that can be read: {error.strerror}. "
+            "Set it to the folder that holds schema_<database>.yaml."
+        ) from None
+    stem = fold(expected).removesuffix(".yaml")
+    spellings = {stem + suffix for suffix in (".yaml", ".yml", ".yaml.txt", ".yaml.yaml")}
+    found = [name for name in names if fold(name) in spellings]
+    if len(found) > 1:
+        raise SetupError(f"{folder} holds both {found[0]} and {found[1]}. Merge them into {expected}.")
+    return folder / (found[0] if found else expected)
+
+
+class NotesFile:
+    def __init__(self, folder: Path | None, database: str) -> None:
+        self._folder = folder
+        self._database = database
+        self._lock = threading.Lock()
+        self._stamp: object = None
+        self._notes: Notes | None = None
+
+    def read(self) -> Notes | None:
+        """The same object until the file changes. Raises `SetupError` for as long as it is broken."""
+        if self._folder is None:
+            return None
+        with self._lock:
+            path = notes_path(self._folder, self._database)
+            try:
+                stamp = _stamp(path)
+                if stamp != self._stamp:
+                    self._notes, self._stamp = self._parse(path) if stamp else self._emptied(), stamp
+            except OSError as error:
+                raise SetupError(f"{path} cannot be read: {error.strerror}. Check the file.") from None
+            return self._notes
+
+    def _parse(self, path: Path) -> Notes:
+        if path.stat().st_size > MAX_NOTES_BYTES:
+            raise SetupError(
+                f"{path} is larger than {MAX_NOTES_BYTES >> 20} MB. Keep only what adds meaning."
+            )
+        root = read_entries(path.read_bytes(), path)
+        return self._emptied() if root.is_empty else read_notes(root)
+
+    def _emptied(self) -> Notes:
+        """An editor may empty or remove the file while it saves, and that must not unhide anything."""
+        return Notes(hidden=self._notes.hidden if self._notes else ())
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    if not os.path.lexists(path):
+        return None
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

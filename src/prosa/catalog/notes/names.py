@@ -1,0 +1,77 @@
+"""Matching the names that people write with the names in a database."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from rapidfuzz import fuzz, process
+
+from prosa.catalog.model import Catalog, Column, Table, TableKey
+from prosa.catalog.notes.entries import Text
+from prosa.text import fold
+
+_LAST_PART = re.compile(r'(.+?)\.("[^"]+"|[^."]+)')
+
+
+class NoteError(Exception):
+    """One note does not fit the database. The rest still apply."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(f"{place}: {cause}")
+
+
+def plain(name: str) -> str:
+    return fold(name.replace('"', ""))
+
+
+def spellings(key: TableKey) -> tuple[str, str]:
+    return plain(key[1]), plain(".".join(key))
+
+
+def lacking(name: Text, what: str, real_names: Iterable[str]) -> NoteError:
+    nearest = process.extractOne(
+        name.text, list(real_names), scorer=fuzz.ratio, processor=plain, score_cutoff=70
+    )
+    fix = f'Did you mean "{nearest[0]}"?' if nearest else "Correct or remove the note."
+    return NoteError(name.place, f'There is no {what} "{name.text}". {fix}')
+
+
+class Names:
+    """Case, accents and quotes may differ, as long as one meaning is left."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._tables: dict[str, list[Table]] = defaultdict(list)
+        for table in catalog.tables.values():
+            for spelling in spellings(table.key):
+                self._tables[spelling].append(table)
+
+    def table(self, name: Text) -> Table:
+        found = self._tables.get(plain(name.text), [])
+        written = name.text.replace('"', "")
+        found = [table for table in found if written in (table.name, table.qualified_name)] or found
+        found = [table for table in found if table.on_search_path] or found
+        if not found:
+            raise lacking(name, "table", self._tables)
+        if len(found) > 1:
+            options = " or ".join(table.qualified_name for table in found[:3])
+            raise NoteError(name.place, f'Several tables are called "{name.text}". Write {options}.')
+        return found[0]
+
+    def column(self, table: Table, name: Text) -> Column:
+        if column := table.columns.get(name.text.strip('"')):
+            return column
+        found = [column for column in table.columns.values() if plain(column.name) == plain(name.text)]
+        if len(found) != 1:
+            raise lacking(name, f"column in {table.name} called", table.columns)
+        return found[0]
+
+    def table_and_column(self, name: Text) -> tuple[Table, Column]:
+        """From `table.column`, or from a table alone, which stands for its primary key."""
+        parts = _LAST_PART.fullmatch(name.text)
+        if parts and (plain(parts[1]) in self._tables or plain(name.text) not in self._tables):
+            table = self.table(Text(parts[1], name.place))
+            return table, self.column(table, Text(parts[2], name.place))
+        table = self.table(name)
+        if len(table.primary_key) != 1:
+            raise NoteError(name.place, f'"{name.text}" names no column. Write it as table.column.')
+        return table, table.columns[table.primary_key[0]]

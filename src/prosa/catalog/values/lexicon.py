@@ -1,0 +1,97 @@
+"""Stored values in memory, by their words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from prosa.catalog.model import TableKey
+from prosa.text import fold
+
+# Punctuation only separates words, except where it tells values apart: A+ and A-, C and C#, <18 and >18.
+TERM = re.compile(r"[<>]?[^\W_]+(?:[+#]+(?!\w)|-(?!\w))?")
+
+_MAX_NEAR_WORDS = 5
+_MAX_SCANNED_PHRASES = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class StoredValue:
+    table: TableKey
+    column: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnFacts:
+    complete: bool = False
+    """Whether every value of the column is in the index."""
+    personal: bool = False
+    labels: tuple[str, ...] = ()
+
+
+def terms(text: str) -> list[str]:
+    return TERM.findall(fold(text))
+
+
+def phrase_of(text: str) -> str:
+    """What is left of a text without case, accents and punctuation."""
+    return " ".join(terms(text))
+
+
+def _typos_allowed(word: str) -> int:
+    # One digit off is another number, not a typo.
+    return 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 9 else 2
+
+
+class Lexicon:
+    """It only grows, so other threads may read it while it is filled."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.columns: dict[tuple[TableKey, str], ColumnFacts] = {}
+        self._values: dict[str, list[StoredValue]] = {}
+        self._phrases_by_word: dict[str, list[str]] = {}
+        self._words_by_length: dict[int, list[str]] = defaultdict(list)
+
+    def add(self, table: TableKey, column: str, values: Iterable[str]) -> None:
+        for value in values:
+            if not (parts := terms(value)):
+                continue
+            phrase = " ".join(parts)
+            self.size += 1
+            if phrase not in self._values:
+                for word in set(parts):
+                    if word not in self._phrases_by_word and _typos_allowed(word + "x"):
+                        self._words_by_length[len(word)].append(word)
+                    self._phrases_by_word.setdefault(word, []).append(phrase)
+            self._values.setdefault(phrase, []).append(StoredValue(table, column, value))
+
+    def values(self, phrase: str) -> list[StoredValue]:
+        return list(self._values.get(phrase, ()))
+
+    def phrases(self) -> list[str]:
+        return list(self._values)
+
+    def is_personal(self, value: StoredValue) -> bool:
+        return self.columns[value.table, value.column].personal
+
+    def near_words(self, word: str) -> list[str]:
+        """The stored words that this one may be a misspelling of, nearest first, itself included."""
+        if not (typos := _typos_allowed(word)):
+            return [word] if word in self._phrases_by_word else []
+        lengths = range(len(word) - typos, len(word) + typos + 1)
+        choices = [known for length in lengths for known in self._words_by_length.get(length, ())]
+        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=typos, limit=_MAX_NEAR_WORDS)
+        return [known for known, _, _ in found]
+
+    def phrases_with(self, spellings: Sequence[Sequence[str]]) -> list[str]:
+        """Those that hold every word, in any order. Each word is given as its possible spellings."""
+        holders = [[self._phrases_by_word.get(word, ()) for word in options] for options in spellings]
+        rarest = min(holders, key=lambda lists: sum(map(len, lists)), default=[])
+        candidates = dict.fromkeys(phrase for phrases in rarest for phrase in phrases[:_MAX_SCANNED_PHRASES])
+        wanted = [frozenset(options) for options in spellings]
+        return [phrase for phrase in candidates if not any(o.isdisjoint(phrase.split()) for o in wanted)]

@@ -1,0 +1,106 @@
+"""Finding the stored values that a question speaks of."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+
+from prosa.catalog.values.lexicon import TERM, Lexicon, StoredValue
+from prosa.catalog.values.vocabulary import listed
+from prosa.text import fold
+
+_MAX_QUESTION_WORDS = 300
+_MAX_CORRECTED_WORDS = 30
+_MAX_SPAN_WORDS = 10
+_MAX_SPELLINGS = 32
+_MAX_PARTIAL_MATCHES = 3
+_MAX_VALUES_PER_SPAN = 6
+_MAX_VALUES = 20
+_ENDINGS = ("o", "a", "os", "as", "s", "es", "")
+
+
+@dataclass(frozen=True, slots=True)
+class _Word:
+    text: str
+    capitalised: bool
+    """Other than for starting the question."""
+    common: bool
+    """A word of grammar, or a small number."""
+    in_schema: bool
+    spellings: tuple[str, ...]
+    """Itself, then the stored words that it may stand for."""
+
+    @property
+    def telling(self) -> bool:
+        return not self.common and not self.in_schema
+
+
+class Mentions:
+    def __init__(self, question: str, lexicon: Lexicon, schema_words: Collection[str]) -> None:
+        self._lexicon = lexicon
+        self._words = list(_read_words(question, lexicon, schema_words))
+        self._taken: set[int] = set()
+
+    def find(self) -> list[StoredValue]:
+        """Longer spans first, so that "São Paulo" leaves no "Paulo" behind."""
+        found = [*self._match(self._whole_values), *self._match(self._parts_of_values)]
+        return list(dict.fromkeys(found))[:_MAX_VALUES]
+
+    def _match(self, matcher: Callable[[int, int], list[StoredValue]]) -> Iterator[StoredValue]:
+        for length in range(_MAX_SPAN_WORDS, 0, -1):
+            for start in range(len(self._words) - length + 1):
+                places = range(start, start + length)
+                if self._taken.isdisjoint(places) and (values := matcher(start, start + length)):
+                    self._taken.update(places)
+                    yield from values[:_MAX_VALUES_PER_SPAN]
+
+    def _whole_values(self, start: int, end: int) -> list[StoredValue]:
+        span = self._words[start:end]
+        if all(word.common and not word.capitalised for word in span):
+            return []
+        spellings = islice(product(*(word.spellings for word in span)), _MAX_SPELLINGS)
+        as_typed, *corrected = (self._lexicon.values(" ".join(spelling)) for spelling in spellings)
+        values = as_typed or [value for values in corrected for value in values]
+        # "Marcos" is one letter from "março", and "Rosa" is a colour.
+        names_someone = len(span) > 1 or self._is_proper_name(start, end) or (as_typed and span[0].telling)
+        return values if names_someone else self._impersonal(values)
+
+    def _parts_of_values(self, start: int, end: int) -> list[StoredValue]:
+        span = self._words[start:end]
+        if not (span[0].telling and span[-1].telling) or all(word.text.isdigit() for word in span):
+            return []
+        phrases = self._lexicon.phrases_with([[word.text] for word in span])
+        phrases = phrases or self._lexicon.phrases_with([word.spellings for word in span])
+        # Words that many values hold point at none of them.
+        if len(phrases) > _MAX_PARTIAL_MATCHES:
+            return []
+        values = [value for phrase in phrases for value in self._lexicon.values(phrase)]
+        return values if len(span) > 1 or self._is_proper_name(start, end) else self._impersonal(values)
+
+    def _is_proper_name(self, start: int, end: int) -> bool:
+        """Capitalised, and not a piece of a longer name."""
+        neighbours = self._words[max(start - 1, 0) : start] + self._words[end : end + 1]
+        return self._words[start].capitalised and not any(word.capitalised for word in neighbours)
+
+    def _impersonal(self, values: list[StoredValue]) -> list[StoredValue]:
+        return [value for value in values if not self._lexicon.is_personal(value)]
+
+
+def _read_words(question: str, lexicon: Lexicon, schema_words: Collection[str]) -> Iterator[_Word]:
+    typed = TERM.findall(unicodedata.normalize("NFC", question))[:_MAX_QUESTION_WORDS]
+    corrected = 0
+    for place, written in enumerate(typed):
+        text = fold(written)
+        common = text in listed("common") or (text.isdigit() and len(text) < 4) or len(text) == 1
+        in_schema = text in schema_words or text.removesuffix("s") in schema_words
+        spellings = [text]
+        if not common and not in_schema and (corrected := corrected + 1) <= _MAX_CORRECTED_WORDS:
+            spellings += [*_inflections(text, lexicon), *lexicon.near_words(text)]
+        capitalised = place > 0 and written[0].isupper() and not question.isupper()
+        yield _Word(text, capitalised, common, in_schema, tuple(dict.fromkeys(spellings)))
+
+
+def _inflections(word: str, lexicon: Lexicon) -> list[str]:
+    """The stored forms in another gender or number: "pago" for "pagas"."""
+    stem = next(word.removesuffix(ending) for ending in ("os", "as", *_ENDINGS) if word.endswith(ending))
+    return [stem + ending for ending in _ENDINGS if len(stem) > 2 and lexicon.values(stem + ending)]

@@ -1,0 +1,128 @@
+"""Filling a lexicon from the database, within limits of time and size."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from prosa.catalog.model import Catalog, Column, Table
+from prosa.catalog.probe import Probe
+from prosa.catalog.values.lexicon import ColumnFacts, Lexicon, phrase_of
+from prosa.catalog.values.privacy import are_labels, is_personal, is_secret_column, is_secret_value
+
+MAX_VALUE_CHARACTERS = 120
+MAX_VALUES = 150_000
+MAX_COLUMN_VALUES = 10_000
+SAMPLE_ROWS = 50_000
+
+# Once half the room is taken, the rest goes to each column's commonest values.
+_FEW_VALUES = 500
+_COLUMNS_PER_QUERY = 8
+_TOTAL_SECONDS = 30
+_QUERY_SECONDS = 2
+
+
+@dataclass
+class _Reading:
+    counts: dict[str, int] = field(default_factory=dict)
+    """The commonest first."""
+    saw_all_rows: bool = False
+    left_some_out: bool = False
+
+
+def searchable_columns(catalog: Catalog) -> Iterator[tuple[Table, list[Column]]]:
+    """Small tables first, as they cost least and hold most labels; views, which may cost anything, last."""
+    for table in sorted(catalog.tables.values(), key=lambda t: (t.kind == "view", t.estimated_rows or 0)):
+        if table.kind != "foreign table" and not (catalog.restricted and table.bypasses_row_security):
+            columns = [c for c in table.columns.values() if c.kind == "text" and not is_secret_column(c)]
+            if columns:
+                yield table, columns
+
+
+def fill(lexicon: Lexicon, catalog: Catalog, probe: Probe) -> None:
+    deadline = time.monotonic() + _TOTAL_SECONDS
+    _add_enums(lexicon, catalog)
+    sampled: list[tuple[Table, Column, _Reading]] = []
+    for table, columns in searchable_columns(catalog):
+        for start in range(0, len(columns), _COLUMNS_PER_QUERY):
+            if lexicon.size >= MAX_VALUES or time.monotonic() > deadline:
+                return
+            group = columns[start : start + _COLUMNS_PER_QUERY]
+            limit = MAX_COLUMN_VALUES if lexicon.size < MAX_VALUES / 2 else _FEW_VALUES
+            for column, reading in _read(table, group, probe, deadline, limit, SAMPLE_ROWS):
+                _add(lexicon, table, column, reading)
+                if not reading.saw_all_rows and not reading.left_some_out:
+                    sampled.append((table, column, reading))
+    # The first rows of a big table miss its rarer labels. Such a column is worth one full scan.
+    for table, column, sample in sampled:
+        if lexicon.size < MAX_VALUES:
+            for _, reading in _read(table, [column], probe, deadline, MAX_COLUMN_VALUES, None):
+                _add(lexicon, table, column, reading, known=sample)
+
+
+def _add_enums(lexicon: Lexicon, catalog: Catalog) -> None:
+    for table in catalog.tables.values():
+        for column in table.columns.values():
+            if column.kind == "enum" and lexicon.size < MAX_VALUES / 2:
+                lexicon.columns[table.key, column.name] = ColumnFacts(True, labels=column.enum_labels)
+                lexicon.add(table.key, column.name, column.enum_labels)
+
+
+def _add(
+    lexicon: Lexicon, table: Table, column: Column, reading: _Reading, known: _Reading | None = None
+) -> None:
+    counts = reading.counts
+    personal = is_personal(table, column, counts)
+    shown = not personal and not reading.left_some_out and are_labels(table, column, counts)
+    lexicon.columns[table.key, column.name] = ColumnFacts(
+        complete=reading.saw_all_rows and not reading.left_some_out,
+        personal=personal,
+        labels=tuple(sorted(value for value in counts if value.strip())) if shown else (),
+    )
+    lexicon.add(table.key, column.name, (value for value in counts if not known or value not in known.counts))
+    if reading.saw_all_rows and not reading.left_some_out:
+        lexicon.add(table.key, column.name, _unused_labels(column, reading))
+
+
+def _unused_labels(column: Column, reading: _Reading) -> list[str]:
+    """Those in the notes that no row holds yet, unless the notes spell the others unlike the rows."""
+    if not column.noted_labels or not set(column.noted_labels).issuperset(reading.counts):
+        return []
+    stored = set(map(phrase_of, reading.counts))
+    return [label for label in column.noted_labels if phrase_of(label) not in stored]
+
+
+def _read(
+    table: Table, columns: Sequence[Column], probe: Probe, deadline: float, limit: int, max_rows: int | None
+) -> list[tuple[Column, _Reading]]:
+    sql = _values_query(table, columns, limit, max_rows)
+    rows = probe.rows(sql, max_rows=(limit + 1) * len(columns) + 1, seconds=_QUERY_SECONDS, deadline=deadline)
+    if rows is None:
+        return []
+    saw_all_rows = all(place is not None for place, _, _ in rows)
+    readings = [_Reading(saw_all_rows=saw_all_rows) for _ in columns]
+    for place, value, count in rows:
+        if place is not None:
+            reading = readings[place]
+            if value is None or len(reading.counts) == limit or is_secret_value(value):
+                reading.left_some_out = True
+            else:
+                reading.counts[value] = count
+    return list(zip(columns, readings, strict=True))
+
+
+def _values_query(table: Table, columns: Sequence[Column], limit: int, max_rows: int | None) -> str:
+    """Rows of (column's place, value, count). A NULL value stands for long texts, a NULL place for more rows."""
+    cut = ", ".join(
+        f'left({column.sql_name}::text, {MAX_VALUE_CHARACTERS + 1}) COLLATE "C" AS c{place}'
+        for place, column in enumerate(columns)
+    )
+    parts = [
+        f"(SELECT {place}, CASE WHEN length(c{place}) <= {MAX_VALUE_CHARACTERS} THEN c{place} END, sum(n)::int8 "
+        f"FROM (SELECT c{place}, count(*) AS n FROM sample WHERE c{place} IS NOT NULL GROUP BY 1) AS counted "
+        f"GROUP BY 2 ORDER BY 3 DESC, 2 LIMIT {limit + 1})"
+        for place in range(len(columns))
+    ]
+    if max_rows:
+        parts.append(f"(SELECT NULL, NULL, NULL FROM sample OFFSET {max_rows})")
+    sample = f"SELECT {cut} FROM {table.sql_name}" + (f" LIMIT {max_rows + 1}" if max_rows else "")
+    return f"WITH sample AS ({sample}) {' UNION ALL '.join(parts)}"
