@@ -7,62 +7,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table
+from prosa.catalog.vocabulary import listed
 from prosa.text import words
 
-_KEY_MARKERS = frozenset(
-    [
-        "id",
-        "cod",
-        "codigo",
-        "cd",
-        "code",
-        "key",
-        "chave",
-        "fk",
-        "pk",
-        "sk",
-        "uuid",
-        "ref",
-        "num",
-        "numero",
-        "nr",
-        "number",
-        "no",
-    ]
-)
+_KEY_MARKERS = listed("key_markers")
 _GLUED_MARKER = re.compile(r"(?P<stem>.+?)(?:id|code|key)|(?:id|codigo|cod)(?P<rest>.{3,})")
-_NAME_FILLERS = frozenset(
-    ["tb", "tbl", "tab", "t", "dim", "dm", "fato", "fact", "cad", "de", "do", "da", "of"]
-)
-# `tipo_cliente_id` holds small numbers, which are all ids of `clientes` too.
-_CLASSIFIERS = frozenset(
-    [
-        "tipo",
-        "tp",
-        "type",
-        "kind",
-        "status",
-        "situacao",
-        "categoria",
-        "category",
-        "grupo",
-        "group",
-        "classe",
-        "class",
-        "nivel",
-        "level",
-        "perfil",
-        "profile",
-        "segmento",
-        "segment",
-        "externo",
-        "external",
-        "legado",
-        "legacy",
-    ]
-)
-# Unique in many tables, and never about another one.
-_UNTELLING_NAMES = frozenset(["nome", "name", "titulo", "title", "descricao", "description", "slug", "email"])
+_NAME_FILLERS = listed("name_fillers")
+_CLASSIFIERS = listed("not_the_thing_itself")
+_UNTELLING_NAMES = listed("untelling_keys")
 _IRREGULAR_PLURALS = (
     ("oes", "ao"),
     ("aes", "ao"),

@@ -16,7 +16,8 @@ _SHARE_FOUND = 0.9
 _AGREEMENT = """
 WITH own AS (
     SELECT value, count(*) AS uses
-    FROM (SELECT {column} AS value FROM {table} WHERE {column} IS NOT NULL LIMIT {sample}) AS sample GROUP BY 1
+    FROM (SELECT {column} AS value FROM {table} WHERE {column} IS NOT NULL LIMIT {sample}) AS sample
+    GROUP BY 1
 ), found AS (
     SELECT {target_column} AS value, count(*) AS copies FROM {target}
     WHERE {target_column} IN (SELECT value FROM own) GROUP BY 1

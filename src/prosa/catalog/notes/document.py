@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from prosa.catalog.notes.entries import Entry, Text
 
-_FILE_KEYS = [
+_FILE_KEYS = (
     "database",
     "description",
     "tables",
@@ -15,7 +15,7 @@ _FILE_KEYS = [
     "hidden",
     "allowed_functions",
     "verified",
-]
+)
 _NAME = r'(?:"[^"]+"|[^\s.,;()"]+)'
 _FOREIGN_KEY = re.compile(rf"\bFK\s*(?:-+>|→|=>)\s*({_NAME}(?:\.{_NAME})*)", re.IGNORECASE)
 _LABELS = re.compile(r"\(([^()|]+(?:\|[^()|]+)+)\)")

@@ -28,7 +28,8 @@ def search_live(
             sql = (
                 f"SELECT DISTINCT value FROM (SELECT {column.sql_name}::text AS value FROM {table.sql_name} "
                 f"WHERE length({column.sql_name}::text) <= {MAX_VALUE_CHARACTERS} "
-                f'AND {column.sql_name}::text COLLATE "C" ~ {quote_text(pattern)} LIMIT {_MAX_MATCHES}) AS matches'
+                f'AND {column.sql_name}::text COLLATE "C" ~ {quote_text(pattern)} '
+                f"LIMIT {_MAX_MATCHES}) AS matches"
             )
             for [value] in (
                 probe.rows(sql, max_rows=_MAX_MATCHES, seconds=_QUERY_SECONDS, deadline=deadline) or ()

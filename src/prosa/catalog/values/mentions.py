@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from prosa.catalog.values.lexicon import TERM, Lexicon, StoredValue
-from prosa.catalog.values.vocabulary import listed
+from prosa.catalog.vocabulary import listed
 from prosa.text import fold
 
 _MAX_QUESTION_WORDS = 300

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from itertools import islice, pairwise
 
 from prosa.catalog.model import Column, Table
-from prosa.catalog.values.vocabulary import listed, listed_nouns
+from prosa.catalog.vocabulary import listed, listed_nouns
 from prosa.text import words
 
 _MAX_LABELS = 30
@@ -27,7 +27,8 @@ _SECRET_VALUE = re.compile(
 )
 # An e-mail, a link, a login, the digits of a phone or a document, or a street.
 _IDENTIFYING_VALUE = re.compile(
-    r"@|://|[a-z]{2}\.[a-z]{2}|\d(?:[ .()/-]{0,2}\d){6}|^(?:rua|av|avenida|alameda|travessa)\b|\d \w.* (?:st|street|ave|road)\b",
+    r"@|://|[a-z]{2}\.[a-z]{2}|\d(?:[ .()/-]{0,2}\d){6}"
+    r"|^(?:rua|av|avenida|alameda|travessa)\b|\d \w.* (?:st|street|ave|road)\b",
     re.IGNORECASE,
 )
 _CODE = re.compile(r"[a-z]+(?:_[a-z]+)*|[A-Z]+(?:_[A-Z]+)+|[A-Z0-9+-]{1,3}")

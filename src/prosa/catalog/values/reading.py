@@ -111,15 +111,15 @@ def _read(
 
 
 def _values_query(table: Table, columns: Sequence[Column], limit: int, max_rows: int | None) -> str:
-    """Rows of (column's place, value, count). A NULL value stands for long texts, a NULL place for more rows."""
+    """Rows of (column's place, value, count). A NULL value is the long texts; a NULL place, more rows."""
     cut = ", ".join(
         f'left({column.sql_name}::text, {MAX_VALUE_CHARACTERS + 1}) COLLATE "C" AS c{place}'
         for place, column in enumerate(columns)
     )
     parts = [
-        f"(SELECT {place}, CASE WHEN length(c{place}) <= {MAX_VALUE_CHARACTERS} THEN c{place} END, sum(n)::int8 "
-        f"FROM (SELECT c{place}, count(*) AS n FROM sample WHERE c{place} IS NOT NULL GROUP BY 1) AS counted "
-        f"GROUP BY 2 ORDER BY 3 DESC, 2 LIMIT {limit + 1})"
+        f"(SELECT {place}, CASE WHEN length(c{place}) <= {MAX_VALUE_CHARACTERS} THEN c{place} END, "
+        f"sum(n)::int8 FROM (SELECT c{place}, count(*) AS n FROM sample WHERE c{place} IS NOT NULL "
+        f"GROUP BY 1) AS counted GROUP BY 2 ORDER BY 3 DESC, 2 LIMIT {limit + 1})"
         for place in range(len(columns))
     ]
     if max_rows:

@@ -8,7 +8,9 @@ import yaml
 
 @cache
 def _lists() -> dict[str, str]:
-    lists: dict[str, str] = yaml.safe_load(files(__package__).joinpath("vocabulary.yaml").read_bytes())
+    lists: dict[str, str] = yaml.load(
+        files(__package__).joinpath("vocabulary.yaml").read_bytes(), yaml.CBaseLoader
+    )
     return lists
 
 

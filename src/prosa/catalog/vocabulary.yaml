@@ -1,4 +1,13 @@
-# Folded words, in Portuguese and English. Regular plurals are implied.
+# Folded words, in Portuguese and English, that say what a column is for.
+
+key_markers: id cod codigo cd code key chave fk pk sk uuid ref num numero nr number no
+name_fillers: tb tbl tab t dim dm fato fact cad de do da of
+# `tipo_cliente_id` holds small numbers, which are all ids of `clientes` too.
+not_the_thing_itself: >
+  tipo tp type kind status situacao categoria category grupo group classe class nivel level perfil profile
+  segmento segment externo external legado legacy
+# Unique in many tables, and never about another one.
+untelling_keys: nome name titulo title descricao description slug email
 
 # In the name of a column that is never read.
 secret: >

@@ -1,0 +1,1 @@
+"""Measuring Prosa on a pack of questions with known answers."""
