@@ -33,9 +33,9 @@ TOO_MANY_QUESTIONS = Sentence(
 BUSY = Sentence(
     "O servidor está ocupado. Tente de novo em instantes.", "The server is busy. Try again in a moment."
 )
-EXPORT_TOO_MANY_ROWS = Sentence(
-    "O arquivo passaria do limite de {limit} linhas. Filtre ou agrupe a pergunta.",
-    "The file would be over the limit of {limit} rows. Filter or group the question.",
+EXPORT_TOO_LARGE = Sentence(
+    "O arquivo passaria do limite de {limit} linhas ou de 2 GB. Filtre ou agrupe a pergunta.",
+    "The file would be over the limit of {limit} rows or 2 GB. Filter or group the question.",
 )
 EXPORT_TOO_LARGE_FOR_EXCEL = Sentence(
     "O resultado não cabe em uma planilha (1.048.575 linhas, 32.767 caracteres por célula). Baixe em CSV.",

@@ -1,14 +1,10 @@
 """The store as one object, and opening it."""
 
-import re
 from collections.abc import Sequence
 
-import psycopg
-from psycopg.conninfo import conninfo_to_dict
-
 from prosa.caller import Caller
-from prosa.errors import SetupError
 from prosa.events import Answer, ChatResult
+from prosa.postgres.targets import parse_url
 from prosa.resources import MAX_MEMORY_CHARS
 from prosa.settings import Settings
 from prosa.store.audit import INSERT_LINE, Audit
@@ -20,7 +16,6 @@ from prosa.store.migrations import migrate
 from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation
 from prosa.store.users import Users
 from prosa.store.verified import Verified
-from prosa.support_log import keep_secret
 
 
 class Store:
@@ -68,7 +63,7 @@ def open_store(settings: Settings) -> Store:
     """Create or upgrade the store if need be. Raises `SetupError`."""
     backend: Backend
     if settings.prosa_state_url:
-        backend = PostgresBackend(_connection_parameters(settings.prosa_state_url.get_secret_value()))
+        backend = PostgresBackend(parse_url(settings.prosa_state_url.get_secret_value(), "PROSA_STATE_URL"))
     else:
         backend = SqliteBackend(settings.private_home() / "store.db")
     try:
@@ -77,17 +72,3 @@ def open_store(settings: Settings) -> Store:
         backend.close()
         raise
     return Store(backend)
-
-
-def _connection_parameters(url: str) -> dict[str, object]:
-    try:
-        parts = conninfo_to_dict(re.sub(r"^(postgres(?:ql)?)\+\w+://", r"\1://", url.strip()))
-    except (psycopg.Error, UnicodeError):
-        parts = {}
-    if not parts or "@" in f"{parts.get('host')}{parts.get('dbname')}":
-        raise SetupError(
-            "PROSA_STATE_URL is not valid. Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
-            "with symbols in the password percent-encoded (@ is %40)."
-        )
-    keep_secret([str(parts.get("password", ""))])
-    return dict(parts)

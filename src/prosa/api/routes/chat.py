@@ -1,0 +1,115 @@
+"""`POST /v1/chat`: one turn, whole or as server-sent events."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import get_args
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from prosa.api.gate import SignedIn, cancellation_of
+from prosa.api.problems import RefusalError, documented, invalid
+from prosa.api.turns import EventQueue, Turns
+from prosa.application import Application
+from prosa.cancellation import CancelledError
+from prosa.events import Answer, Event
+from prosa.messages.api import NOT_FOUND, QUESTION_TOO_LONG
+from prosa.resources import ChatRequest
+from prosa.store.columns import UNSTORABLE
+from prosa.store.turns import Ending
+
+# Proxies close a connection that stays silent for a minute.
+_KEEP_ALIVE_SECONDS = 15
+
+_DESCRIPTION = """
+With `"stream": true` the response is server-sent events, each with one JSON object as its data.
+
+| event | data | when |
+|---|---|---|
+| `status` | `Status` | a step begins |
+| `tool_error` | `ToolFailed` | a tool call failed, and the turn goes on |
+| `result` | `ChatResult` | a query has ended: rows come before words |
+| `memory` | `MemorySaved` | a field was saved |
+| `token` | `Token` | a piece of the answer's text |
+| `final` | `Answer` | last, on success |
+| `error` | `Failure` | last, on failure |
+
+A stream ends in exactly one `final` or `error`. Closing the connection stops the turn.
+"""
+_EVENT_SCHEMAS = [
+    {
+        "type": "object",
+        "required": ["event", "data"],
+        "properties": {
+            "event": {"const": event_type.event},
+            "data": {
+                "type": "string",
+                "contentMediaType": "application/json",
+                "contentSchema": {"$ref": f"#/components/schemas/{event_type.__name__}"},
+            },
+        },
+    }
+    for event_type in get_args(Event)
+]
+
+
+def chat_routes(application: Application, turns: Turns) -> APIRouter:
+    router = APIRouter(tags=["chat"])
+
+    @router.post(
+        "/v1/chat",
+        description=_DESCRIPTION,
+        response_model=Answer,
+        responses={
+            200: {"content": {"text/event-stream": {"itemSchema": {"oneOf": _EVENT_SCHEMAS}}}},
+            **documented(404, 429),
+        },
+    )
+    async def ask(asked: ChatRequest, caller: SignedIn, request: Request) -> Response:
+        if len(asked.message) > (limit := application.settings.prosa_max_question_chars):
+            raise RefusalError(413, QUESTION_TOO_LONG, limit=limit)
+        if asked.message.isspace() or UNSTORABLE.search(asked.message):
+            raise invalid("message")
+        if asked.database:
+            asked.database = application.sources.get(asked.database).name
+        if asked.conversation_id and not await run_in_threadpool(
+            application.store.conversations.open, caller.user, asked.conversation_id
+        ):
+            raise RefusalError(404, NOT_FOUND)
+        events = turns.start(asked, caller, cancellation_of(request))
+        if asked.stream:
+            return StreamingResponse(
+                _as_server_sent(events), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
+            )
+        while not isinstance(ending := await events.get(), Ending):
+            pass
+        if ending is None:
+            raise CancelledError
+        status = 200 if isinstance(ending, Answer) else 500
+        return Response(ending.model_dump_json(), status, media_type="application/json")
+
+    return router
+
+
+async def _as_server_sent(events: EventQueue) -> AsyncIterator[str]:
+    while True:
+        try:
+            async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
+                waiting = [await events.get()]
+        except TimeoutError:
+            yield ": keep-alive\n\n"
+            continue
+        # Under load, tokens that have piled up share one write.
+        waiting += [events.get_nowait() for _ in range(events.qsize())]
+        yield "".join(_frame(event) for event in waiting if event)
+        if isinstance(waiting[-1], Ending):
+            return
+
+
+def _frame(event: Event) -> str:
+    data = event.model_dump_json()
+    # JSON leaves these bare, and many clients split lines on them.
+    for separator in "\x85\u2028\u2029":
+        data = data.replace(separator, f"\\u{ord(separator):04x}")
+    return f"event: {event.event}\ndata: {data}\n\n"

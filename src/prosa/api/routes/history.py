@@ -1,0 +1,55 @@
+"""The caller's conversations, and the answers that they have marked as right."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from prosa.api.gate import SignedIn
+from prosa.api.problems import RefusalError, documented
+from prosa.messages.api import NOT_FOUND
+from prosa.resources import Conversation, ConversationSummary, Mark
+from prosa.store import Store
+
+
+def history_routes(store: Store) -> APIRouter:
+    router = APIRouter(tags=["history"], responses=documented(404))
+
+    @router.get("/v1/conversations")
+    def list_conversations(
+        caller: SignedIn,
+        limit: Annotated[int, Query(ge=1, le=10_000)] = 200,
+        offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    ) -> list[ConversationSummary]:
+        """The latest first."""
+        return store.conversations.summaries(caller.user, limit, offset)
+
+    @router.get("/v1/conversations/{id}")
+    def read_conversation(id: str, caller: SignedIn) -> Conversation:
+        if not (conversation := store.conversations.get(caller.user, id)):
+            raise RefusalError(404, NOT_FOUND)
+        return conversation
+
+    @router.delete("/v1/conversations/{id}", status_code=204)
+    def delete_conversation(id: str, caller: SignedIn) -> None:
+        """Its results go with it. Its marks and its lines in the audit trail stay."""
+        if not store.conversations.delete(caller.user, id):
+            raise RefusalError(404, NOT_FOUND)
+
+    @router.get("/v1/verified")
+    def list_marks(caller: SignedIn) -> list[Mark]:
+        return store.verified.marks(caller.user, with_set_aside=True)
+
+    @router.put("/v1/verified/{id}")
+    def mark_as_right(id: str, caller: SignedIn) -> Mark:
+        """`id` is that of any result of the answer. The same question will then run its SQL again."""
+        if not (mark := store.verified.mark(caller.user, id)):
+            raise RefusalError(404, NOT_FOUND)
+        return mark
+
+    @router.delete("/v1/verified/{id}", status_code=204)
+    def unmark(id: str, caller: SignedIn) -> None:
+        """`id` is that of the mark, or of any result of its answer."""
+        if not store.verified.unmark(caller.user, id):
+            raise RefusalError(404, NOT_FOUND)
+
+    return router

@@ -1,0 +1,78 @@
+"""Listening, and stopping without dropping a turn."""
+
+import errno
+import math
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+
+from prosa.api.app import create_app
+from prosa.application import Application
+from prosa.errors import SetupError
+
+# Longer than proxies keep an idle connection, so that they are the ones who close it.
+_KEEP_ALIVE_SECONDS = 75
+_DRAIN_MARGIN_SECONDS = 5
+
+
+@contextmanager
+def running(application: Application, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
+    """Serve from a thread, and yield the address. Port 0 is any free one.
+
+    Leaving the block refuses new connections and waits for the requests in progress; an
+    interruption of that wait cancels them.
+    """
+    with _listen(host, port) as listener:
+        config = uvicorn.Config(
+            create_app(application),
+            ws="none",
+            lifespan="on",
+            # Its warnings go to support.log. An access log would hold the signed links.
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=math.ceil(application.settings.prosa_turn_timeout_seconds)
+            + _DRAIN_MARGIN_SECONDS,
+        )
+        server, stopped = uvicorn.Server(config), threading.Event()
+
+        def run() -> None:
+            try:
+                server.run([listener])
+            finally:
+                stopped.set()
+
+        threading.Thread(target=run, name="prosa-api", daemon=True).start()
+        try:
+            while not server.started:
+                if stopped.wait(0.005):
+                    raise SetupError("The API did not start. See support.log, in PROSA_HOME.")
+            yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            try:
+                stopped.wait()
+            finally:
+                server.force_exit = True
+                stopped.wait()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Port {port} is in use. Stop what is using it, or choose another with --port."
+            ) from None
+        cause = str(error).partition("] ")[2].partition(" (")[0] or "not a host name"
+        raise SetupError(f"Cannot listen on {host}:{port} ({cause}). Check --host and --port.") from None
+    # Connections inherit it. Without it, each small event would wait for the one before to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
