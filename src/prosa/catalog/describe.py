@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Catalog, Metric, Table
 from prosa.catalog.rendering import TableRenderer, clip, remark_of
-from prosa.catalog.search.finder import Found, find_tables
+from prosa.catalog.search.finder import Found, finder_of
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import estimate_tokens
 from prosa.settings import Settings
 
-__all__ = ["SchemaText", "describe", "estimate_tokens"]
+__all__ = ["SchemaText", "describe", "estimate_tokens", "is_large"]
 
 _SEARCHED_TABLES = 25
 # With less than this, a table would show next to no columns.
@@ -39,15 +39,28 @@ def describe(
 ) -> SchemaText:
     catalog = knowledge.catalog
     budget = settings.prosa_schema_tokens if budget_tokens is None else budget_tokens
-    renderer = TableRenderer(catalog, knowledge.values.labels if settings.prosa_share_rows else lambda *_: ())
+    renderer = TableRenderer(knowledge, with_labels=settings.prosa_share_rows)
     whole = _whole_text(catalog, renderer, budget)
     if whole is not None and (limit is None or limit >= len(catalog.tables)):
-        return SchemaText(find_tables(knowledge, question, len(catalog.tables)).tables, whole, complete=True)
+        tables = list(catalog.tables.values())
+        ranked = finder_of(knowledge).find(question, len(tables)).tables if question else tables
+        return SchemaText(ranked, whole, complete=True)
 
-    count = min(_SEARCHED_TABLES, budget // _USEFUL_TABLE_TOKENS + 1) if limit is None else limit
-    is_large = whole is None and len(catalog.tables) > _SEARCHED_TABLES
-    found = find_tables(knowledge, question, min(count, budget), settings if is_large else None)
+    count = min(_SEARCHED_TABLES, budget // _USEFUL_TABLE_TOKENS + 1) if limit is None else min(limit, budget)
+    finder, meanings = finder_of(knowledge), None
+    if count < len(catalog.tables):
+        meanings = finder.preparation.meanings(settings, lambda: is_large(knowledge, settings))
+    found = finder.find(question or "", count, meanings)
     return _partial_text(catalog, renderer, found, budget, name_the_rest=limit is None)
+
+
+def is_large(knowledge: Knowledge, settings: Settings) -> bool:
+    """Whether a prompt leaves tables out, so that the encoder is worth its download."""
+    renderer = TableRenderer(knowledge, with_labels=False)
+    return (
+        len(knowledge.catalog.tables) > _SEARCHED_TABLES
+        and _whole_text(knowledge.catalog, renderer, settings.prosa_schema_tokens) is None
+    )
 
 
 def _whole_text(catalog: Catalog, renderer: TableRenderer, budget: int) -> str | None:

@@ -1,15 +1,14 @@
 """Tables as a model reads them, one to a line: `pedidos(id integer PK, cliente_id integer -> clientes.id)`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, lru_cache
 
-from prosa.catalog.model import Catalog, Column, Table, TableKey
+from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.model import Column, ForeignKey, Table, TableKey
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import estimate_tokens
 from prosa.postgres.quoting import quote_name, quote_text
-
-LabelLookup = Callable[[TableKey, str], Sequence[str]]
 
 _SHORT_TYPES = {
     "character varying": "varchar",
@@ -24,17 +23,24 @@ _OMISSION_TOKENS = 12
 
 
 class TableRenderer:
-    def __init__(self, catalog: Catalog, labels: LabelLookup) -> None:
-        self._catalog = catalog
-        self._labels = labels
+    def __init__(self, knowledge: Knowledge, with_labels: bool) -> None:
+        self._catalog = knowledge.catalog
+        self._keys_of = cache(knowledge.joins.keys_of)
+        self._values = knowledge.values if with_labels else None
+
+    @cached_property
+    def _names_outside_public(self) -> set[str]:
+        return {name for schema, name in self._catalog.tables if schema != "public"}
 
     def name(self, key: TableKey) -> str:
         """Bare only in `public`, and only while no namesake could be taken for it."""
         schema, name = key
-        namesakes = (other for other in _schemas(self._catalog) if (other, name) in self._catalog.tables)
-        if schema == "public" and self._catalog.locate(None, name) == key and len(list(namesakes)) == 1:
-            return quote_name(name)
-        return f"{quote_name(schema)}.{quote_name(name)}"
+        is_bare = (
+            schema == "public"
+            and self._catalog.locate(None, name) == key
+            and name not in self._names_outside_public
+        )
+        return quote_name(name) if is_bare else f"{quote_name(schema)}.{quote_name(name)}"
 
     def whole(self, table: Table) -> str:
         columns = [self._column(table, column) for column in table.columns.values()]
@@ -51,7 +57,7 @@ class TableRenderer:
         if room <= 0:
             return self._line(table, ["…"], "")
         kept: dict[str, str] = {}
-        for column in _by_importance(table, relevance):
+        for column in _by_importance(table, self._keys_of(table.key), relevance):
             spellings = (self._column(table, column, relevance), self._declaration(table, column))
             text = next((text for text in spellings if estimate_tokens(text) < room), None)
             if text is None:
@@ -71,13 +77,13 @@ class TableRenderer:
         text = f"{column.sql_name} {_type(column.type, column.base_type)}"
         if table.primary_key == (column.name,):
             text += " PK"
-        for key in table.foreign_keys:
+        for key in self._keys_of(table.key):
             if key.columns == (column.name,):
                 text += f" -> {self.name(key.target)}.{quote_name(key.target_columns[0])}"
         return text
 
     def _column(self, table: Table, column: Column, shorten_for: Relevance | None = None) -> str:
-        labels = column.enum_labels or self._labels(table.key, column.name)
+        labels = column.enum_labels or (self._values.labels(table.key, column.name) if self._values else ())
         remark = _remark(column)
         shown = labels
         if shorten_for is not None:
@@ -94,7 +100,7 @@ class TableRenderer:
         primary = [f"PK{_names(table.primary_key)}"] if len(table.primary_key) > 1 else []
         return primary + [
             f"{_names(key.columns)} -> {self.name(key.target)}{_names(key.target_columns)}"
-            for key in table.foreign_keys
+            for key in self._keys_of(table.key)
             if len(key.columns) > 1
         ]
 
@@ -113,11 +119,6 @@ def _remark(subject: Table | Column) -> str:
     return remark_of(subject.comment, subject.synonyms) if subject.comment or subject.synonyms else ""
 
 
-@lru_cache(maxsize=8)
-def _schemas(catalog: Catalog) -> frozenset[str]:
-    return frozenset(schema for schema, _ in catalog.tables)
-
-
 @lru_cache(maxsize=1024)
 def _type(declared: str, base: str) -> str:
     if declared != base:
@@ -133,9 +134,9 @@ def _names(columns: Iterable[str]) -> str:
     return f"({', '.join(map(quote_name, columns))})"
 
 
-def _by_importance(table: Table, relevance: Relevance) -> list[Column]:
+def _by_importance(table: Table, keys: Iterable[ForeignKey], relevance: Relevance) -> list[Column]:
     """The primary key, the columns that the question names, the joins, and then one of each family."""
-    joining = {name for key in table.foreign_keys for name in key.columns}
+    joining = {name for key in keys for name in key.columns}
     scores = relevance.of_columns(table)
     named = set(sorted(scores, key=scores.__getitem__, reverse=True)[:8])
     seen: Counter[str] = Counter()

@@ -20,6 +20,10 @@ def merge(alternatives: Iterable[Mapping[str, float]]) -> Matches:
     return merged
 
 
+def scaled(matches: Matches, factor: float) -> Matches:
+    return {word: likeness * factor for word, likeness in matches.items()}
+
+
 def column_words(column: Column) -> tuple[str, ...]:
     """Its name's words, the name run together, and what is said about it."""
     name = name_words(column.name)

@@ -8,12 +8,12 @@ import snowballstemmer
 from prosa.text import words
 
 
-def read_word_lines(name: str) -> list[list[str]]:
+def read_word_groups(name: str) -> list[list[str]]:
     lines = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
-    return [words(line) for line in lines if line and not line.startswith("#")]
+    return [group.split() for line in lines if not line.startswith("#") for group in line.split(",")]
 
 
-STOP_WORDS = frozenset(word for line in read_word_lines("stop_words.txt") for word in line)
+STOP_WORDS = frozenset(word for group in read_word_groups("stop_words.txt") for word in group)
 
 # Plurals that the Portuguese stemmer misses, or knows only with their accents.
 _PLURALS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m"}

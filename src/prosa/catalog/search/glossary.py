@@ -1,0 +1,24 @@
+"""The commonest translations between a question's language and a schema's. They need no model."""
+
+from collections import defaultdict
+from functools import cache
+
+from prosa.catalog.search.terms import read_word_groups, stems
+
+
+def translations(word: str) -> set[str]:
+    by_word, by_stem = _glossary()
+    listed = by_word.get(word) or by_word.get(word.removesuffix("s"))
+    return listed or {other for stem in stems(word) for other in by_stem.get(stem, ())}
+
+
+@cache
+def _glossary() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    by_word: dict[str, set[str]] = defaultdict(set)
+    by_stem: dict[str, set[str]] = defaultdict(set)
+    for group in read_word_groups("glossary.txt"):
+        for word in group:
+            by_word[word].update(group)
+            for stem in stems(word):
+                by_stem[stem].update(group)
+    return by_word, by_stem
