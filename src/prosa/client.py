@@ -3,7 +3,7 @@
 import json
 import socket
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import IO, Any, Self, get_args
 from urllib.parse import quote
 
@@ -153,12 +153,13 @@ class Client:
         self._call("DELETE", f"/v1/verified/{_segment(mark_or_result_id)}")
 
     def export(self, result_id: str, format: ExportFormat, file: IO[bytes]) -> None:
-        path = f"/v1/results/{_segment(result_id)}/export"
+        with self.download(f"/v1/results/{_segment(result_id)}/export?format={format}") as response:
+            file.writelines(response.iter_bytes())
+
+    def download(self, link_url: str) -> AbstractContextManager[httpx.Response]:
+        """The open response to an export link, for relaying its bytes."""
         # Nothing is sent until the whole file is ready, which the server bounds.
-        with self._open(
-            "GET", path, params={"format": format}, timeout=httpx.Timeout(None, connect=5)
-        ) as sent:
-            file.writelines(sent.iter_bytes())
+        return self._open("GET", link_url, timeout=httpx.Timeout(None, connect=5))
 
     def export_link(self, result_id: str, format: ExportFormat) -> ExportLink:
         return ExportLink(**self._call("POST", f"/v1/results/{_segment(result_id)}/link", format=format))
@@ -186,7 +187,7 @@ class Client:
                 yield response
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise ApiError(SERVER_UNREACHABLE.say(self.language)) from error
-        except httpx.TransportError as error:
+        except (httpx.RequestError, json.JSONDecodeError) as error:
             raise ApiError(when_cut.say(self.language)) from error
 
     def _refusal(self, response: httpx.Response) -> ApiError:

@@ -5,9 +5,11 @@ import math
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from typing import Literal
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from prosa.api.app import create_app
 from prosa.application import Application
@@ -18,8 +20,16 @@ _KEEP_ALIVE_SECONDS = 75
 _DRAIN_MARGIN_SECONDS = 5
 
 
+def running(application: Application, host: str = "127.0.0.1", port: int = 0) -> AbstractContextManager[str]:
+    """The API, served as `serving` does. Any turn in progress has time to end."""
+    drain_seconds = application.settings.prosa_turn_timeout_seconds + _DRAIN_MARGIN_SECONDS
+    return serving(create_app(application), host, port, drain_seconds=drain_seconds)
+
+
 @contextmanager
-def running(application: Application, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
+def serving(
+    app: ASGIApp, host: str, port: int, *, drain_seconds: float, ws: Literal["none", "auto"] = "none"
+) -> Iterator[str]:
     """Serve from a thread, and yield the address. Port 0 is any free one.
 
     Leaving the block refuses new connections and waits for the requests in progress; an
@@ -27,16 +37,15 @@ def running(application: Application, host: str = "127.0.0.1", port: int = 0) ->
     """
     with _listen(host, port) as listener:
         config = uvicorn.Config(
-            create_app(application),
-            ws="none",
+            app,
+            ws=ws,
             lifespan="on",
             # Its warnings go to support.log. An access log would hold the signed links.
             log_config=None,
             access_log=False,
             server_header=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=math.ceil(application.settings.prosa_turn_timeout_seconds)
-            + _DRAIN_MARGIN_SECONDS,
+            timeout_graceful_shutdown=math.ceil(drain_seconds),
         )
         server, stopped = uvicorn.Server(config), threading.Event()
 
@@ -50,7 +59,7 @@ def running(application: Application, host: str = "127.0.0.1", port: int = 0) ->
         try:
             while not server.started:
                 if stopped.wait(0.005):
-                    raise SetupError("The API did not start. See support.log, in PROSA_HOME.")
+                    raise SetupError("The server did not start. See support.log, in PROSA_HOME.")
             yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         finally:
             server.should_exit = True

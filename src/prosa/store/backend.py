@@ -136,12 +136,9 @@ class PostgresBackend(Backend):
 
     _advice = f"Check PROSA_STATE_URL, that its server is up, and that its user can create {STORE_SCHEMA}."
     _BEGIN = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL search_path = {STORE_SCHEMA}"
-    _BEGIN_BOUNDED = (
-        f"{_BEGIN}; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'; SET LOCAL statement_timeout = '30s'"
-    )
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
-        defaults = {"connect_timeout": WAIT_SECONDS, "tcp_user_timeout": 30_000, "application_name": "prosa"}
+        defaults = {"connect_timeout": 5, "tcp_user_timeout": 30_000, "application_name": "prosa"}
         self._engine = create_engine(
             "postgresql+psycopg://",
             connect_args={**defaults, **parameters, "client_encoding": "utf8", "prepare_threshold": None},
@@ -153,10 +150,11 @@ class PostgresBackend(Backend):
         )
 
     def reading(self) -> AbstractContextManager[Connection]:
-        return self._transaction(self._BEGIN_BOUNDED)
+        return self.writing()
 
     def writing(self) -> AbstractContextManager[Connection]:
-        return self._transaction(self._BEGIN_BOUNDED)
+        limits = f"SET LOCAL lock_timeout = '{WAIT_SECONDS}s'; SET LOCAL statement_timeout = '30s'"
+        return self._transaction(f"{self._BEGIN}; {limits}")
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:

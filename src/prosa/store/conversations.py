@@ -104,8 +104,7 @@ class Conversations:
         with self._backend.reading() as connection:
             saved = connection.scalar(
                 select(results.c.result_json)
-                .join(turns)
-                .join(conversations)
+                .select_from(results.join(turns).join(conversations))
                 .where(results.c.id == result_id, conversations.c.user_name == user)
             )
         return _read_result(saved) if saved else None

@@ -1,0 +1,53 @@
+import json
+from contextlib import closing
+
+import pytest
+from typer.testing import CliRunner
+
+from prosa.caller import Caller
+from prosa.cli.main import build_app
+from prosa.settings import Settings
+from prosa.store import open_store
+from prosa.store.credentials import digest_of
+
+
+@pytest.fixture
+def store():
+    with closing(open_store(Settings.load())) as store:
+        yield store
+
+
+def prosa(*arguments):
+    return CliRunner().invoke(build_app(), arguments, catch_exceptions=False).output
+
+
+def test_users_are_added_listed_rotated_and_removed(store):
+    def holder(output):
+        return store.credentials.holder(digest_of(output.split()[-1]))
+
+    added = prosa("users", "add", "ana", "--role", "vendas")
+    assert "The role was not checked. No database was given" in added
+    assert holder(added) == Caller("ana", "vendas")
+    assert prosa("users", "list").split()[::4] == ["ana", "vendas"]
+    rotated = prosa("users", "rotate", "ana")
+    assert (holder(added), holder(rotated)) == (None, Caller("ana", "vendas"))
+    prosa("users", "remove", "ana")
+    assert holder(rotated) is None
+
+
+def test_the_audit_trail_prints_users_text_without_letting_it_forge_a_line(store):
+    question = "oi\n2027-01-01 00:00:00  bia  chat  ok\x1b[2J"
+    store.audit.record(
+        Caller("ana"),
+        channel="chat",
+        question=question,
+        database="loja",
+        sql="SELECT 1",
+        row_count=0,
+        outcome="ok",
+    )
+    head, *details = prosa("audit").splitlines()
+    assert head.endswith("  ana  chat  loja  ok  rows: 0")
+    assert details == [r"  question: oi\n2027-01-01 00:00:00  bia  chat  ok\x1b[2J", "  sql: SELECT 1"]
+    assert json.loads(prosa("audit", "--json", "--since", "2020-01-01"))["question"] == question
+    assert prosa("audit", "--user", "bia") == ""
