@@ -1,0 +1,1 @@
+"""The Streamlit page. It knows Prosa only through the HTTP API."""

@@ -1,0 +1,46 @@
+"""One run of the page, from top to bottom."""
+
+from http import HTTPStatus
+
+import streamlit as st
+
+from prosa.client import ApiError
+from prosa.messages import page
+from prosa.support_log import record_failure
+from prosa.ui import markup
+from prosa.ui.components import asset
+from prosa.ui.conversation import show_conversation
+from prosa.ui.sidebar import show_sidebar
+from prosa.ui.signing_in import Backend, current_visit, forget_visit
+from prosa.ui.visit import Visit
+
+
+def show_page(backend: Backend) -> None:
+    # With an item of ours in it, the menu appears, and brings the choice of light or dark.
+    st.set_page_config("Prosa", asset("logo.svg"), menu_items={"About": page.ABOUT.say(backend.language)})
+    st.html(f"<style>{asset('page.css')}</style>")
+    if visit := current_visit(backend):
+        _stop_on_leaving(visit, id(visit))
+        visit.update_address()
+        show_sidebar(visit)
+        show_conversation(visit)
+
+
+def show_error(backend: Backend, error: Exception) -> bool:
+    """In place of Streamlit's traceback."""
+    visit = st.session_state.get("visit")
+    language = visit.language if visit else backend.language
+    if not isinstance(error, ApiError):
+        error = ApiError(page.PAGE_FAILED.say(language), reference=record_failure("the page failed", error))
+    if visit and error.status == HTTPStatus.UNAUTHORIZED:
+        forget_visit()
+    st.html(f"<style>{asset('page.css')}</style>")
+    st.html(markup.problem(error.message, error.reference, language))
+    st.button(page.TRY_AGAIN.say(language), key="reload", icon=":material/refresh:")
+    return True
+
+
+@st.cache_resource(scope="session", on_release=lambda visit: visit.thread.stop(), show_spinner=False)
+def _stop_on_leaving(_visit: Visit, identity: int) -> Visit:
+    """Streamlit releases this when the tab closes, and the model call and the query end with it."""
+    return _visit

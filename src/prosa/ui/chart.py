@@ -1,0 +1,150 @@
+"""A chart's description, turned into Vega-Lite. Names and values travel only as data."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from babel.dates import get_day_names, get_month_names
+from babel.numbers import get_decimal_symbol, get_group_symbol
+
+from prosa.events import Chart
+from prosa.formats import LOCALES, MOMENT_TYPES, NUMBER_TYPES, format_cell, is_period
+from prosa.messages import Language
+from prosa.results import Result
+
+Spec = dict[str, Any]
+
+_HEIGHT = 250
+_BAR_HEIGHT = 30
+_MAX_LABELLED_BARS = 40
+_MAX_LABEL_CHARS = 16
+_MAX_DOTS = 60
+_DAY = 86_400_000
+_YEAR_MONTH = re.compile(r"\d{4}-\d\d")
+
+
+def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
+    """For a line or bar chart that has an `x`."""
+    assert chart.x is not None
+    column = result.columns[chart.x]
+    times = _instants([row[chart.x] for row in result.rows], column.type)
+    points = _points(result, chart, times, language)
+    encoding: Spec = {"tooltip": {"field": "tip"}}
+    if chart.series is not None or len(chart.y) > 1:
+        legend = {"orient": "top", "title": None}
+        encoding["color"] = {"field": "series", "type": "nominal", "sort": None, "legend": legend}
+    if chart.kind == "line":
+        spec = _line(points, encoding, _time_axis(times, language) if times else None)
+    elif times or is_period(column) or column.type in NUMBER_TYPES or len(points) > _MAX_LABELLED_BARS:
+        spec = _columns(points, encoding)
+    else:
+        spec = _bars(points, encoding)
+    # Under `layer`, Streamlit leaves the data as JSON instead of passing it through pandas and Arrow.
+    layers = [{"data": {"values": points}, "layer": spec.pop("layer")}]
+    return {**spec, "layer": layers, "config": {"locale": _locale(language), "view": {"stroke": None}}}
+
+
+def _points(result: Result, chart: Chart, times: list[float] | None, language: Language) -> list[Spec]:
+    def text(row: Sequence[Any], index: int | None) -> str:
+        return "" if index is None else format_cell(row[index], result.columns[index], language) or "—"
+
+    names = [result.columns[index].name for index in chart.y]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({place})" for place, name in enumerate(names, 1)]
+    points = []
+    for number, row in enumerate(result.rows):
+        for index, name in zip(chart.y, names, strict=True):
+            label, series, value = text(row, chart.x), text(row, chart.series) or name, text(row, index)
+            points.append(
+                {
+                    "label": label,
+                    "time": times[number] if times else None,
+                    "series": series,
+                    "value": None if row[index] is None else float(row[index]),
+                    "text": value if len(value) <= _MAX_LABEL_CHARS else f"{value[:_MAX_LABEL_CHARS]}…",
+                    "tip": f"{label} · {series}: {value}",
+                }
+            )
+    return points
+
+
+def _instants(values: list[Any], column_type: str) -> list[float] | None:
+    """Milliseconds that show, read as UTC, the clock time of each value. None unless all are moments."""
+    if column_type not in MOMENT_TYPES:
+        if not all(isinstance(value, str) and _YEAR_MONTH.fullmatch(value) for value in values):
+            return None
+        values = [f"{value}-01" for value in values]
+    try:
+        return [datetime.fromisoformat(value).replace(tzinfo=UTC).timestamp() * 1000 for value in values]
+    except (TypeError, ValueError):
+        return None
+
+
+def _time_axis(times: list[float], language: Language) -> Spec:
+    moments = [datetime.fromtimestamp(time / 1000, UTC) for time in times]
+    day = "%d/%m/%y" if language == "pt-BR" else "%b %-d, %y"
+    if any(time % _DAY for time in times):
+        pattern = f"{day} %H:%M"
+    elif any(moment.day != 1 for moment in moments):
+        pattern = day
+    else:
+        pattern = "%b %Y" if any(moment.month != 1 for moment in moments) else "%Y"
+    axis = {"format": pattern, "values": sorted(set(times)), "labelOverlap": "parity", "labelSeparation": 16}
+    return {"field": "time", "type": "temporal", "scale": {"type": "utc"}, "title": None, "axis": axis}
+
+
+def _label_axis(**axis: Any) -> Spec:
+    return {"field": "label", "type": "ordinal", "sort": None, "title": None, "axis": axis}
+
+
+_VALUE_AXIS = {"field": "value", "type": "quantitative", "title": None, "axis": {"tickCount": 5}}
+_ACROSS = _label_axis(labelAngle=0, labelOverlap="parity", labelSeparation=8)
+
+
+def _line(points: list[Spec], encoding: Spec, time_axis: Spec | None) -> Spec:
+    dots = {"size": 45} if len(points) <= _MAX_DOTS else "transparent"
+    mark = {"type": "line", "point": dots, "strokeWidth": 2.5}
+    encoding |= {"x": time_axis or _ACROSS, "y": _VALUE_AXIS}
+    return {"height": _HEIGHT, "layer": [{"mark": mark, "encoding": encoding}]}
+
+
+def _columns(points: list[Spec], encoding: Spec) -> Spec:
+    encoding |= {"x": _ACROSS, "y": _VALUE_AXIS}
+    if "color" in encoding:
+        encoding["xOffset"] = {"field": "series", "sort": None}
+    return {
+        "height": _HEIGHT,
+        "layer": [{"mark": {"type": "bar", "cornerRadiusEnd": 3}, "encoding": encoding}],
+    }
+
+
+def _bars(points: list[Spec], encoding: Spec) -> Spec:
+    """Lying down, so that long names can be read, each with its value at the tip."""
+    encoding |= {"y": _label_axis(labelLimit=220, labelFontSize=13), "x": {**_VALUE_AXIS, "axis": None}}
+    if "color" in encoding:
+        encoding["yOffset"] = {"field": "series", "sort": None}
+    tips = {"x": {"field": "tip_at", "type": "quantitative"}, "text": {"field": "text"}}
+    return {
+        "height": 24 + (_BAR_HEIGHT - 8 * (len(points) > 8)) * len(points) + 30 * ("color" in encoding),
+        "layer": [
+            {"mark": {"type": "bar", "cornerRadiusEnd": 3, "height": {"band": 0.8}}, "encoding": encoding},
+            {
+                "transform": [{"calculate": "max(datum.value, 0)", "as": "tip_at"}],
+                "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 13},
+                "encoding": encoding | tips | {"color": {"value": "#7d8590"}},
+            },
+        ],
+    }
+
+
+def _locale(language: Language) -> Spec:
+    locale = LOCALES[language]
+    months = [name.rstrip(".") for _, name in sorted(get_month_names("abbreviated", locale=locale).items())]
+    days = [get_day_names("abbreviated", locale=locale)[day] for day in (6, *range(6))]
+    number = {"decimal": get_decimal_symbol(locale), "thousands": get_group_symbol(locale), "grouping": [3]}
+    patterns = {"dateTime": "%x %X", "date": "%Y-%m-%d", "time": "%H:%M:%S", "periods": ["AM", "PM"]}
+    return {
+        "number": number | {"currency": ["", ""]},
+        "time": patterns | {"days": days, "shortDays": days, "months": months, "shortMonths": months},
+    }

@@ -1,0 +1,43 @@
+"""Putting other people's text on the page, as text.
+
+Streamlit reads nearly every string as Markdown, with images, links and LaTeX. Whatever comes from a
+row, a name, a question or a model must go through this module or a component's `textContent`.
+"""
+
+import re
+from html import escape
+
+import streamlit as st
+
+from prosa.messages import Language, page
+
+_BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
+
+
+def tag(name: str, style: str, text: str) -> str:
+    return f'<{name} class="prosa-{style}">{escape(text)}</{name}>'
+
+
+def show(style: str, text: str) -> None:
+    """A paragraph, in one of the styles of page.css."""
+    st.html(tag("p", style, text))
+
+
+def model_text(text: str) -> str:
+    """Models write **bold** unasked. It is the only markup that they get."""
+    return _BOLD.sub(r"<strong>\1</strong>", tag("p", "answer", text))
+
+
+def label(text: str) -> str:
+    """For a button: a code span, inside which Markdown reads nothing. page.css gives it the usual font."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {' '.join(text.split())} {fence}"
+
+
+def show_brand() -> None:
+    st.html('<div class="prosa-brand"><img src="logo.svg" alt="">Prosa</div>')
+
+
+def problem(message: str, reference: str | None, language: Language) -> str:
+    note = tag("span", "reference", page.REFERENCE.say(language, reference=reference)) if reference else ""
+    return f'<div class="prosa-failure" role="alert"><span>{escape(message)}</span>{note}</div>'

@@ -1,0 +1,104 @@
+"""The panels that slide in: the schema, what is remembered, and the help."""
+
+import streamlit as st
+
+from prosa.formats import format_value
+from prosa.messages import page
+from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, SchemaColumn, SchemaTable
+from prosa.text import fold
+from prosa.ui import markup
+from prosa.ui.components import asset
+from prosa.ui.visit import Visit
+
+_MAX_TABLES = 60
+_MAX_OPEN_TABLES = 3
+_MAX_MARKS = 50
+
+
+def show_tables(visit: Visit) -> None:
+    database = visit.database or st.selectbox(visit.say(page.DATABASE), visit.databases)
+    search = st.text_input(visit.say(page.SEARCH_TABLES), type="search", live=True, max_chars=100)
+    schema = visit.client.schema(database, search=search, limit=_MAX_TABLES)
+    if schema.description:
+        markup.show("hint", schema.description)
+    if not schema.tables:
+        markup.show("quiet", visit.say(page.NO_TABLES))
+        return
+    unfolded = len(schema.tables) <= _MAX_OPEN_TABLES
+    st.html("".join(_table(table, unfolded) for table in schema.tables))
+    if rest := schema.total - len(schema.tables):
+        markup.show("quiet", visit.say(page.MORE_TABLES, count=format_value(rest, "integer", visit.language)))
+
+
+def _table(table: SchemaTable, unfolded: bool) -> str:
+    summary = markup.tag("span", "name", table.name) + markup.tag("span", "quiet", table.comment)
+    columns = "".join(map(_column, table.columns))
+    return f'<details class="prosa-table"{" open" * unfolded}><summary>{summary}</summary>{columns}</details>'
+
+
+def _column(column: SchemaColumn) -> str:
+    kind = f"→ {column.references}" if column.references else column.type
+    parts = (("name", column.name), ("type", kind), ("quiet", column.comment))
+    return f'<div class="prosa-column">{"".join(markup.tag("span", *part) for part in parts)}</div>'
+
+
+def show_memory(visit: Visit) -> None:
+    state = st.session_state
+
+    def save() -> None:
+        # Only what was edited: a conversation in another tab may have changed the rest.
+        edited = {name: state[f"memory_{name}"] for name in MEMORY_FIELDS}
+        too_long = [name for name, value in edited.items() if len(value) > MAX_MEMORY_CHARS]
+        if too_long:
+            field = visit.say(page.MEMORY_FIELDS[too_long[0]])
+            state.memory_news = (
+                "failure",
+                visit.say(page.MEMORY_TOO_LONG, field=field, limit=MAX_MEMORY_CHARS),
+            )
+            return
+        visit.client.update_memory({k: v for k, v in edited.items() if v != memory.get(k, "")})
+        state.memory_news = "verified", visit.say(page.SAVED)
+
+    def erase() -> None:
+        visit.client.erase_memory()
+        state.update({f"memory_{name}": "" for name in MEMORY_FIELDS})
+        state.memory_news = "verified", visit.say(page.ERASED)
+
+    memory = visit.client.memory()
+    markup.show("hint", visit.say(page.MEMORY_HINT))
+    with st.form("memory", border=False):
+        for name in MEMORY_FIELDS:
+            state.setdefault(f"memory_{name}", memory.get(name, ""))
+            st.text_area(visit.say(page.MEMORY_FIELDS[name]), key=f"memory_{name}", height="content")
+        with st.container(horizontal=True):
+            st.form_submit_button(visit.say(page.SAVE), type="primary", on_click=save)
+            st.form_submit_button(visit.say(page.ERASE_MEMORY), on_click=erase)
+    if news := state.pop("memory_news", None):
+        markup.show(*news)
+    _show_marks(visit)
+
+
+def _show_marks(visit: Visit) -> None:
+    def unmark(mark_id: str) -> None:
+        visit.client.unmark(mark_id)
+        visit.open(visit.thread.id)
+
+    if marks := visit.client.marks():
+        markup.show("heading", visit.say(page.MARKS))
+    if len(marks) > _MAX_MARKS:
+        search = fold(st.text_input(visit.say(page.SEARCH_MARKS), type="search", live=True))
+        marks = [mark for mark in marks if search in fold(mark.question)]
+    for mark in marks[:_MAX_MARKS]:
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            markup.show(
+                "mark", visit.say(page.SET_ASIDE, question=mark.question) if mark.set_aside else mark.question
+            )
+            st.button(
+                visit.say(page.UNMARK), f"unmark_{mark.id}", size="medium", on_click=unmark, args=(mark.id,)
+            )
+
+
+def show_help(visit: Visit) -> None:
+    _title, _, body = asset("ajuda.md" if visit.language == "pt-BR" else "help.md").partition("\n")
+    with st.container(key="help"):
+        st.markdown(body, anchors=False)

@@ -1,0 +1,95 @@
+"""One result: its doubts, chart, table, downloads and SQL."""
+
+import secrets
+from typing import get_args
+
+import streamlit as st
+
+from prosa.events import ChatResult
+from prosa.formats import format_cell, format_value
+from prosa.messages import page
+from prosa.resources import ExportFormat
+from prosa.ui import markup
+from prosa.ui.chart import chart_spec
+from prosa.ui.components import downloader, sortable_table
+from prosa.ui.table import table_data
+from prosa.ui.visit import Visit
+
+_MAX_BIG_DECIMALS = 2
+
+
+@st.fragment
+def show_result(visit: Visit, result: ChatResult) -> None:
+    """A fragment: its controls redraw this result alone."""
+    for warning in result.warnings:
+        markup.show("warning", warning.message)
+    count = format_value(len(result.rows), "integer", visit.language)
+    with st.container(key=f"result_{result.id}", border=True):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            rows = {0: page.NO_ROWS, 1: page.ONE_ROW}.get(len(result.rows), page.ROWS)
+            origin = f" · {result.database}" if len(visit.databases) > 1 else ""
+            markup.show("quiet", visit.say(rows, count=count) + origin)
+            kind = _choose_kind(visit, result)
+            wanted = _offer_downloads(result)
+        if wanted:
+            _download(visit, result, wanted)
+        if result.truncated:
+            markup.show("warning", visit.say(page.ROWS_CUT, count=count))
+        if kind == "number":
+            _show_numbers(visit, result)
+        elif kind != "none":
+            chart = result.chart.model_copy(update={"kind": kind})
+            spec = visit.prepared(lambda: chart_spec(result, chart, visit.language), kind, result.id)
+            st.vega_lite_chart(spec=spec, width="stretch")
+        # A lone number needs no table to say it again.
+        if result.rows and not (kind == "number" and len(result.columns) == len(result.chart.y)):
+            columns = visit.prepared(lambda: table_data(result, visit.language), "table", result.id)
+            sortable_table()(key=f"table_{result.id}", data={"identity": result.id, "columns": columns})
+        with st.expander(visit.say(page.SHOW_SQL), type="compact"):
+            st.code(result.sql, language="sql", wrap_lines=True)
+
+
+def _choose_kind(visit: Visit, result: ChatResult) -> str:
+    if not result.chart.y:
+        return "none"
+    return st.segmented_control(
+        visit.say(page.CHART),
+        ["number", "none"] if len(result.rows) == 1 else ["bar", "line", "none"],
+        default=result.chart.kind,
+        required=True,
+        format_func=lambda kind: visit.say(page.CHART_KINDS[kind]),
+        key=f"kind_{result.id}",
+        label_visibility="collapsed",
+    )
+
+
+def _offer_downloads(result: ChatResult) -> ExportFormat | None:
+    pressed = [
+        kind
+        for kind in get_args(ExportFormat)
+        if result.rows
+        and st.button(kind.upper(), key=f"{kind}_{result.id}", icon=":material/download:", size="medium")
+    ]
+    return pressed[0] if pressed else None
+
+
+def _download(visit: Visit, result: ChatResult, kind: ExportFormat) -> None:
+    """The link is signed at the click: one made with the page would have expired by then."""
+    link = visit.client.export_link(result.id, kind)
+    if result.truncated:
+        st.toast(visit.say(page.PREPARING_FILE))
+    data = {"url": link.url, "identity": secrets.token_hex(8)}
+    downloader()(key=f"download_{result.id}", data=data)
+
+
+def _show_numbers(visit: Visit, result: ChatResult) -> None:
+    figures = []
+    for index in result.chart.y:
+        column = result.columns[index]
+        text = format_cell(result.rows[0][index], column, visit.language)
+        whole, point, decimals = text.partition("," if visit.language == "pt-BR" else ".")
+        # The long tail of an average is kept, in small print.
+        large = markup.tag("span", "number", whole + point + decimals[:_MAX_BIG_DECIMALS])
+        small = markup.tag("span", "decimals", decimals[_MAX_BIG_DECIMALS:])
+        figures.append(f"<div>{markup.tag('p', 'quiet', column.name)}{large}{small}</div>")
+    st.html(f'<div class="prosa-numbers">{"".join(figures)}</div>')

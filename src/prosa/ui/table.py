@@ -1,0 +1,37 @@
+"""A result as a sortable table. The browser gets finished text and ranks, so it never rounds a number."""
+
+from decimal import Decimal
+from typing import Any
+
+from prosa.formats import NUMBER_TYPES, format_cell, is_key, is_period
+from prosa.messages import Language
+from prosa.results import Result, ResultColumn
+from prosa.text import fold
+
+
+def table_data(result: Result, language: Language) -> list[dict[str, Any]]:
+    """One entry for each column, as table.js takes them."""
+    return [
+        _column_data(column, [row[index] for row in result.rows], language)
+        for index, column in enumerate(result.columns)
+    ]
+
+
+def _column_data(column: ResultColumn, values: list[Any], language: Language) -> dict[str, Any]:
+    cells = [None if value is None else format_cell(value, column, language) for value in values]
+    keys = [None if value is None else _sort_key(value, column) for value in values]
+    ranks = {key: rank for rank, key in enumerate(sorted({key for key in keys if key is not None}))}
+    return {
+        "name": column.name,
+        "quantity": column.type in NUMBER_TYPES and not is_key(column) and not is_period(column),
+        "cells": cells,
+        "ranks": [None if key is None else ranks[key] for key in keys],
+    }
+
+
+def _sort_key(value: Any, column: ResultColumn) -> tuple[Any, ...]:
+    text = str(value)
+    if column.type in NUMBER_TYPES:
+        # As in PostgreSQL, NaN comes after every number.
+        return (1, 0) if text == "NaN" else (0, Decimal(text))
+    return (fold(text), text)

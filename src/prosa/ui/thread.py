@@ -1,0 +1,127 @@
+"""A conversation as the page holds it. Answers arrive in the background, so a rerun never cuts one."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+from typing import Self
+
+from prosa.cancellation import Cancellation, CancelledError
+from prosa.client import ApiError, Client
+from prosa.events import (
+    Answer,
+    AnswerSource,
+    ChatResult,
+    Event,
+    Failure,
+    MemorySaved,
+    Status,
+    Token,
+    ToolFailed,
+)
+from prosa.messages.failures import TURN_FAILED
+from prosa.resources import Conversation, Problem, Turn
+from prosa.support_log import record_failure
+
+TURNS_PER_PAGE = 10
+
+
+@dataclass
+class Exchange:
+    """One question and as much of its answer as has arrived."""
+
+    question: str
+    key: str = field(default_factory=lambda: secrets.token_hex(8))
+    status: str = ""
+    notices: list[ToolFailed | MemorySaved] = field(default_factory=list)
+    results: list[ChatResult] = field(default_factory=list)
+    text: str = ""
+    source: AnswerSource | None = None
+    suggestions: list[str] = field(default_factory=list)
+    problem: Problem | None = None
+    marked: bool = False
+    running: bool = False
+    cancellation: Cancellation = field(default_factory=Cancellation)
+
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        exchange = cls(turn.question, turn.id, results=turn.results, marked=turn.verified)
+        if turn.reference:
+            exchange.problem = Problem(message=turn.text, reference=turn.reference)
+        else:
+            exchange.text, exchange.source, exchange.suggestions = turn.text, turn.source, turn.suggestions
+        return exchange
+
+    def take(self, event: Event) -> None:
+        match event:
+            case Status():
+                self.status = event.message
+            case ToolFailed() | MemorySaved():
+                self.notices.append(event)
+            case ChatResult():
+                self.results.append(event)
+            case Token():
+                self.text += event.text
+            case Answer():
+                self.text, self.results = event.text, event.results
+                self.source, self.suggestions = event.source, event.suggestions
+            case Failure():
+                self.fail(event.message, event.reference)
+
+    def fail(self, message: str, reference: str | None) -> None:
+        # Half an answer would pass for a whole one.
+        self.text, self.problem = "", Problem(message=message, reference=reference)
+
+
+class Thread:
+    def __init__(self, client: Client, past: Conversation | None = None) -> None:
+        self.id = past.id if past else None
+        self.exchanges = [Exchange.of(turn) for turn in past.turns] if past else []
+        self.shown = TURNS_PER_PAGE
+        """Only the latest are drawn, so that a long conversation is as quick as a short one."""
+        self.changed = threading.Event()
+        self.ended = 0
+        """How many answers have ended since the conversation was opened."""
+        self._client = client
+        self._latest_worker: threading.Thread | None = None
+
+    def ask(self, question: str, database: str | None) -> None:
+        exchange = Exchange(question, running=True)
+        self.exchanges.append(exchange)
+        self._latest_worker = threading.Thread(
+            target=self._receive, args=(exchange, database, self._latest_worker), daemon=True
+        )
+        self._latest_worker.start()
+
+    def stop(self) -> None:
+        for exchange in self.exchanges:
+            if exchange.running:
+                exchange.running = False
+                exchange.cancellation.cancel()
+
+    def _receive(self, exchange: Exchange, database: str | None, previous: threading.Thread | None) -> None:
+        # A question typed ahead waits, since it may lean on the answer before it.
+        if previous:
+            previous.join()
+        try:
+            exchange.cancellation.check()
+            for event in self._client.stream(
+                exchange.question,
+                conversation_id=self.id,
+                database=database,
+                cancellation=exchange.cancellation,
+            ):
+                if isinstance(event, Answer):
+                    self.id = event.conversation_id
+                exchange.take(event)
+                self.changed.set()
+        except CancelledError:
+            pass
+        except ApiError as error:
+            exchange.fail(error.message, error.reference)
+        except Exception as error:
+            reference = record_failure("the page could not read an answer", error)
+            exchange.fail(TURN_FAILED.say(self._client.language), reference)
+        finally:
+            self.ended += 1
+            exchange.running = False
+            self.changed.set()
