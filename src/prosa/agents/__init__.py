@@ -1,0 +1,1 @@
+"""The analyst and the writer. The only package that imports crewai, and not from this module."""

@@ -1,0 +1,45 @@
+"""What the analyst is given, whom it reports to, and what it comes back with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from prosa.errors import ErrorKind
+from prosa.results import Result
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    question: str
+    reference: str
+    """What is the same from one question to the next: the schemas that fit whole."""
+    request: str
+    databases: Sequence[str]
+    choose_database: Callable[[str, str], str]
+    """From the name that the model gave, which may be empty, and its SQL."""
+    schema_is_complete: bool
+    share_rows: bool
+    remembers: bool
+
+
+class Observer(Protocol):
+    def querying(self) -> None: ...
+
+    def show(self, database: str, result: Result) -> None: ...
+
+    def ran_unseen(self, database: str, sql: str, row_count: int | None, outcome: str) -> None: ...
+
+    def tool_failed(self, kind: ErrorKind, reference: str | None) -> None: ...
+
+    def remembered(self, field: str, value: str) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """The results themselves have gone to the observer."""
+
+    text: str = ""
+    """The analyst's own words, when there is no result and they are safe to show."""
+    partial: bool = False
+    """There are results, but a query failed and was never made good."""
+    memory_failed: bool = False

@@ -1,0 +1,106 @@
+"""OpenAI, and the providers that speak its protocol."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import httpx
+from crewai.llms.providers.openai.completion import OpenAICompletion
+from crewai.llms.providers.openai_compatible.completion import OpenAICompatibleCompletion
+from httpx_sse import EventSource
+
+from prosa.agents.choice import ModelChoice
+from prosa.agents.exchange import BadReplyError, Exchange, Message, current_exchange
+from prosa.agents.providers import ReportsToExchange
+
+
+class _ChatCompletions(ReportsToExchange):
+    _client: Any
+
+    def _convert_tools_for_interference(self, tools: list[Any]) -> list[Any]:
+        """As they are: CrewAI would make them strict, and so every argument required."""
+        return tools
+
+    def _handle_streaming_completion(self, params: dict[str, Any], *_: Any, **__: Any) -> Any:
+        """CrewAI's own reader drops the signatures on calls, and takes most of a question's CPU time."""
+        exchange = current_exchange.get()
+        response = self._client.post("/chat/completions", body=params, cast_to=httpx.Response, stream=True)
+        with closing(response):
+            message = _assemble(_chunks(response), exchange)
+        exchange.echo = message
+        return message.get("tool_calls") or exchange.text
+
+
+class _OpenAI(_ChatCompletions, OpenAICompletion):
+    pass
+
+
+class _Compatible(_ChatCompletions, OpenAICompatibleCompletion):
+    pass
+
+
+def connect_openai(choice: ModelChoice, http: httpx.Client) -> OpenAICompletion:
+    return (_OpenAI if choice.provider == "openai" else _Compatible)(
+        model=choice.name,
+        provider=choice.provider,
+        api_key=choice.key,
+        base_url=choice.base_url,
+        stream=True,
+        max_retries=0,
+        # With no headers of ours, OpenRouter would be told that CrewAI is calling.
+        client_params={"http_client": http, "default_headers": None},
+    )
+
+
+def _chunks(response: httpx.Response) -> Iterator[dict[str, Any] | None]:
+    """None marks the proper end of the stream."""
+    if "json" in response.headers.get("content-type", ""):
+        yield json.loads(response.read())
+        return
+    for event in EventSource(response).iter_sse():
+        if event.data == "[DONE]":
+            yield None
+            return
+        if event.data:
+            yield event.json()
+
+
+def _assemble(chunks: Iterator[dict[str, Any] | None], exchange: Exchange) -> Message:
+    message: Message = {"role": "assistant"}
+    calls: list[dict[str, Any]] = []
+    by_index: dict[int | None, Any] = {}
+    for chunk in chunks:
+        if chunk is None:
+            exchange.finish_reason = exchange.finish_reason or "stop"
+            break
+        if chunk.get("error"):
+            raise BadReplyError(f"An error came inside the reply: {chunk['error']}")
+        exchange.usage = chunk.get("usage") or exchange.usage
+        for choice in chunk.get("choices") or ():
+            exchange.finish_reason = choice.get("finish_reason") or exchange.finish_reason
+            delta = choice.get("delta") or choice.get("message") or {}
+            if delta.get("content"):
+                exchange.add_text(delta["content"])
+            for name in ("reasoning_details", "reasoning_content"):
+                if part := delta.get(name):
+                    message[name] = message[name] + part if name in message else part
+            for piece in delta.get("tool_calls") or ():
+                _add_to_call(calls, by_index, piece)
+    return message | {"content": exchange.text or None} | ({"tool_calls": calls} if calls else {})
+
+
+def _add_to_call(calls: list[dict[str, Any]], by_index: dict[int | None, Any], piece: dict[str, Any]) -> None:
+    call = by_index.get(piece.get("index"))
+    # Some servers give every call the same index, or none: a new id then starts a new call.
+    if not call or piece.get("id") not in (None, "", call["id"]):
+        call_id = piece.get("id") or f"call_{secrets.token_hex(6)}"
+        call = {"id": call_id, "type": "function", "function": {"name": "", "arguments": ""}}
+        calls.append(call)
+        by_index[piece.get("index")] = call
+    function = piece.get("function") or {}
+    call["function"]["name"] = function.get("name") or call["function"]["name"]
+    call["function"]["arguments"] += function.get("arguments") or ""
+    if "extra_content" in piece:
+        call["extra_content"] = piece["extra_content"]

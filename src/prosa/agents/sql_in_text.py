@@ -1,0 +1,104 @@
+"""Finding the SQL in a reply that should have been a tool call."""
+
+import json
+import re
+from itertools import islice
+
+from prosa.errors import ToolError
+from prosa.sql.parsing import parse_statement
+
+_FENCE = re.compile(r"```(?:([\w-]*)[ \t]*\r?\n|(sql)\s)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
+_SQL_LABELS = ("sql", "postgresql", "postgres", "pgsql", "psql", "mysql", "sqlite")
+_CALL_AS_JSON = re.compile(r'"sql"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")')
+# In prose, "select" and "with" are also words: case, place and shape tell them from SQL.
+_START = re.compile(
+    r"""
+      (?:\([ (]{0,9})?\bSELECT\b
+    | (?i:\bwith\s+(?:recursive\s+)?(?:\w+|"[^"\n]{1,63}")\s*(?:\([^()]{0,500}\)\s*)?
+         as\s*(?:(?:not\s+)?materialized\s*)?\()
+    | (?:^[ \t]*+|(?<=:[ ])|(?<=`))(?:
+          select\b(?![^\n]{0,300}\?)
+        | Select\b(?=[^\n?]{0,300}(?:\*|\w\(|=|_|;))
+        | (?:INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\S+\s+SET|DROP|TRUNCATE|ALTER|CREATE|VALUES|TABLE)\b
+      )
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# An apostrophe between two letters is prose, unless it opens an E'' string.
+_QUOTED_OR_END = re.compile(
+    r"""(?:(?<!\w)|(?<=\b[eE]))'[^']*+'|"[^"]*+"|--[^\n]*|/\*.*?(?:\*/|\Z)|\$\$.*?(?:\$\$|\Z)|(;)""",
+    re.DOTALL,
+)
+_CLAUSES = (
+    "from|where|join|left|right|inner|full|cross|on|using|and|or|group|order|having|limit|offset|fetch"
+    "|union|intersect|except|window|as|asc|desc|when|then|else|end|not|in|is|between|like|ilike"
+)
+_CLAUSE_LINE = re.compile(rf"^[ \t]*+(?:{_CLAUSES}|{_CLAUSES.upper()})\b", re.MULTILINE)
+_PROSE = re.compile(
+    rf"\n[ \t]*+(?=[*_#>]*+(?!(?i:{_CLAUSES}|select)\b)[^\W\d][^\n=<>]*+$)"
+    r"|\.(?=\s|\Z)"
+    r"|[ ](?=[A-ZÀ-Þ][a-zà-ÿ']*+,?[ ][^\n=<>]{0,300}[.!]$)",
+    re.MULTILINE,
+)
+_MAX_TRIES = 30
+
+
+def unfence(sql: str) -> str:
+    """A tool argument without the Markdown around it."""
+    if sql.lstrip().startswith("```") and (fence := _FENCE.search(sql)):
+        return fence[3].strip()
+    return sql
+
+
+def find_sql(text: str) -> list[str]:
+    """Each statement that the reply offers. One that is broken is returned whole, never a part of it."""
+    if calls := _CALL_AS_JSON.findall(text):
+        return [unfence(json.loads(argument, strict=False)) for argument in calls]
+    fenced = [
+        body.strip()
+        for label, inline_label, body in _FENCE.findall(text)
+        if (label or inline_label).lower() in _SQL_LABELS or (not label and _START.search(body))
+    ]
+    if fenced := list(filter(None, fenced)):
+        return fenced
+    prose = _FENCE.sub("\n", text)
+    statements: list[str] = []
+    position = 0
+    while len(statements) < _MAX_TRIES and (start := _START.search(prose, position)):
+        rest = prose[start.start() :]
+        in_backticks = prose[start.start() - 1 : start.start()] == "`"
+        statement = _without_prose(_up_to_semicolon(rest.partition("`")[0] if in_backticks else rest))
+        statements.append(statement.strip())
+        position = start.start() + max(len(statement), 1)
+    return [statement for statement in statements if _is_offered(statement, prose)]
+
+
+def _up_to_semicolon(text: str) -> str:
+    end = next((token for token in _QUOTED_OR_END.finditer(text) if token[1]), None)
+    return text[: end.start()] if end else text
+
+
+def _without_prose(text: str) -> str:
+    whole = _parses(text)
+    for prose in islice(_PROSE.finditer(text), _MAX_TRIES):
+        head, tail = text[: prose.start()], text[prose.end() :]
+        # Where it parses either way, only a capital at the start of a line is taken for prose.
+        doubtful = whole and not (prose[0].startswith("\n") and tail[:2].istitle())
+        continued = _CLAUSE_LINE.search(_START.split(tail, maxsplit=1)[0])
+        if not doubtful and not continued and _parses(head):
+            return head
+    return text
+
+
+def _is_offered(statement: str, prose: str) -> bool:
+    """Rather than mentioned, as in "I only run SELECT queries"."""
+    alone = statement == prose.strip().rstrip(";").strip()
+    return len(statement.split()) > 1 and (alone or bool(re.search(r"(?i)\bfrom\b|[\d(*']", statement)))
+
+
+def _parses(sql: str) -> bool:
+    try:
+        parse_statement(sql)
+    except ToolError:
+        return False
+    return True

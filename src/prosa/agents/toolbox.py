@@ -1,0 +1,171 @@
+"""The analyst's tool calls: what each one tells the user, and what it tells the model."""
+
+from typing import Any
+
+from rapidfuzz import process
+
+from prosa.agents import prompts
+from prosa.agents.assignment import Assignment, Observer
+from prosa.agents.bridge import Bridge
+from prosa.agents.digest import compact_json, digest, outline
+from prosa.agents.exchange import Message
+from prosa.agents.sql_in_text import unfence
+from prosa.errors import ErrorKind
+from prosa.results import Result
+from prosa.support_log import record_failure
+from prosa.text import words
+from prosa.tools.tool import Call
+
+_DIGEST_CHARS = 3000
+_TRUE = (True, "true", "True", "1")
+
+
+class Toolbox:
+    def __init__(self, bridge: Bridge, assignment: Assignment, call: Call, observer: Observer) -> None:
+        self._bridge, self._assignment, self._call, self._observer = bridge, assignment, call, observer
+        withheld = {"buscar_valores": not assignment.share_rows, "gravar_memoria": not assignment.remembers}
+        self.names = [name for name in bridge.tools if not withheld.get(name)]
+        self.shown: set[tuple[str, str]] = set()
+        self.last_error: ErrorKind | None = None
+        self.part_failed = False
+        """Whether a query failed in the last step that sent any for the user."""
+        self.unsaved_fields: set[str] = set()
+        self._error_words: set[str] = set()
+        self._doubted: dict[tuple[str, str], Result] = {}
+        self._sent_back: list[tuple[str, str]] = []
+        self._queries = self._answers = self._loose_ends = 0
+
+    def declarations(self) -> list[Message]:
+        """Only the tools that can help, with only the arguments that can."""
+        needless = ["descrever_schema"] if self._assignment.schema_is_complete else []
+        return [self._declare(n) for n in prompts.TOOL_DESCRIPTIONS if n in self.names and n not in needless]
+
+    def begin_step(self) -> None:
+        self._sent_back = list(self._doubted)
+        self._queries = self._answers = self._loose_ends = 0
+
+    @property
+    def step_settles_it(self) -> bool:
+        return self._answers > 0 and not self._loose_ends
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.shown or self._doubted)
+
+    @property
+    def owes_a_query(self) -> bool:
+        return not self.shown or self.part_failed or bool(self._doubted)
+
+    def leave_loose_end(self) -> None:
+        self._loose_ends += 1
+
+    def use(self, name: str, arguments: dict[str, Any]) -> str:
+        if name == "executar_sql":
+            return compact_json(self._query(arguments))
+        if name == "gravar_memoria":
+            return compact_json(self._remember(arguments))
+        self.leave_loose_end()
+        database = self._assignment.choose_database(str(arguments.get("database_name") or ""), "")
+        payload, failed = self._bridge.call(name, arguments | {"database_name": database}, self._call)
+        payload.pop("tables", None)  # the schema's text names them again
+        return compact_json(self._report(payload) if failed else payload)
+
+    def reject(self, name: str, arguments: object) -> None:
+        """A call to no tool, or with arguments that are not a JSON object."""
+        reference = record_failure("the model sent a malformed call", tool=name, arguments=arguments)
+        self._report({"kind": ErrorKind.INVALID_ARGUMENTS, "reference": reference})
+
+    def show_doubted(self) -> None:
+        """The analyst stood by these, or ran out of steps: the user sees them with their warnings."""
+        for key, result in self._doubted.items():
+            self._show(key, result)
+        self._doubted.clear()
+
+    def _query(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        sql = unfence(str(arguments.get("sql") or ""))
+        database = self._assignment.choose_database(str(arguments.get("database_name") or ""), sql)
+        exploratory = arguments.get("exploratory") in _TRUE
+        self._observer.querying()
+        payload, failed = self._bridge.call(
+            "executar_sql", {"sql": sql, "database_name": database}, self._call
+        )
+        if not exploratory:
+            self.part_failed = failed or (self.part_failed and self._queries > 0)
+            self._queries += 1
+        if failed:
+            self._observer.ran_unseen(database, sql, None, payload["kind"])
+            return self._report(payload)
+        result = Result.model_validate(payload)
+        told = self._describe(result)
+        if exploratory or arguments.get("more_to_come") in _TRUE:
+            self.leave_loose_end()
+        if exploratory:
+            self._observer.ran_unseen(database, result.sql, len(result.rows), "exploratory")
+        elif not self._replace_doubted(result.sql) and result.warnings:
+            self.leave_loose_end()
+            self._doubted[database, result.sql] = result
+            self._observer.ran_unseen(database, result.sql, len(result.rows), "flagged")
+            told["status"] = prompts.DOUBTED
+        else:
+            self._answers += 1
+            self._show((database, result.sql), result)
+        return told
+
+    def _describe(self, result: Result) -> dict[str, Any]:
+        share = self._assignment.share_rows
+        told = digest(result, _DIGEST_CHARS) if share else outline(result) | {"rows": prompts.ROWS_WITHHELD}
+        if result.warnings:
+            # A warning's message is for the user, and may quote a stored value.
+            told["warnings"] = [w.detail or (w.message if share else w.kind) for w in result.warnings]
+        return told
+
+    def _replace_doubted(self, sql: str) -> bool:
+        """Take this query for the second version of the most similar one that was sent back, if any was."""
+        if not (match := process.extractOne(sql, [text for _, text in self._sent_back])):
+            return False
+        del self._doubted[self._sent_back.pop(match[2])]
+        return True
+
+    def _show(self, key: tuple[str, str], result: Result) -> None:
+        if key not in self.shown:
+            self.shown.add(key)
+            self._observer.show(key[0], result)
+
+    def _remember(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        field, value = str(arguments.get("field")), str(arguments.get("value"))
+        # The user sees each write, so one must not carry what an error said.
+        if self._error_words.intersection(words(value)).difference(words(self._assignment.question)):
+            reference = record_failure(
+                "the model tried to remember an error's text", field=field, value=value
+            )
+            payload, failed = {"detail": prompts.MEMORY_FROM_USER_ONLY, "reference": reference}, True
+        else:
+            payload, failed = self._bridge.call("gravar_memoria", arguments, self._call)
+        if failed:
+            self.leave_loose_end()
+            self.unsaved_fields.add(field)
+            self._observer.tool_failed(ErrorKind.MEMORY, payload.pop("reference", None))
+        else:
+            self.unsaved_fields.discard(field)
+            self._observer.remembered(field, value)
+        return payload
+
+    def _report(self, error: dict[str, Any]) -> dict[str, Any]:
+        self.leave_loose_end()
+        self.last_error = ErrorKind(error["kind"])
+        self._error_words.update(word for word in words(error.get("detail", "")) if len(word) > 3)
+        self._observer.tool_failed(self.last_error, error.pop("reference", None))
+        return error
+
+    def _declare(self, name: str) -> Message:
+        schema = self._bridge.tools[name].inputSchema
+        properties = {}
+        for argument, declared in schema["properties"].items():
+            if argument != "limit" and (argument != "database_name" or len(self._assignment.databases) > 1):
+                properties[argument] = {key: declared[key] for key in ("type", "enum") if key in declared}
+                if description := prompts.ARGUMENT_DESCRIPTIONS.get(argument):
+                    properties[argument]["description"] = description
+        required = [argument for argument in properties if argument not in prompts.ARGUMENT_DESCRIPTIONS]
+        parameters = {"type": "object", "properties": properties, "required": required}
+        function = {"name": name, "description": prompts.TOOL_DESCRIPTIONS[name], "parameters": parameters}
+        return {"type": "function", "function": function}

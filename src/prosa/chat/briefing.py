@@ -1,0 +1,166 @@
+"""What the agents are shown for one question, each part within its own budget."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from prosa.agents import prompts
+from prosa.agents.assignment import Assignment
+from prosa.agents.digest import compact_json, digest, shorten, totals
+from prosa.catalog.describe import describe, estimate_tokens
+from prosa.catalog.knowledge import Knowledge
+from prosa.chat.databases import Reachable, tables_read
+from prosa.chat.follow_ups import thread_of
+from prosa.chat.literals import without_stored_values
+from prosa.chat.verified import Verified
+from prosa.events import ChatResult
+from prosa.postgres.quoting import quote_name, quote_text
+from prosa.settings import Settings
+from prosa.store import PastTurn
+from prosa.text import words
+
+# The rest of PROSA_SCHEMA_TOKENS is left for values, examples and the conversation.
+_SCHEMA_SHARE = 0.75
+_MIN_SCHEMA_TOKENS = 250
+_VALUE_TOKENS = 200
+_EXAMPLE_TOKENS = 500
+_HISTORY_TOKENS = 800
+_NOTE_TOKENS = 250
+_PAST_TEXT_CHARS = 500
+_SQL_CHARS = 2000
+_DIGEST_CHARS = 800
+_QUESTIONS_FOR_WRITER = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    settings: Settings
+    reachable: Reachable
+    question: str
+    history: Sequence[PastTurn]
+    memory: Mapping[str, str]
+
+    def for_analyst(self, now: datetime, examples: Sequence[Verified], in_chat: bool) -> Assignment:
+        stable, searched = self._schemas()
+        request = prompts.analyst_request(
+            self.question,
+            now,
+            schema=searched,
+            values=_fitting(self._values(), _VALUE_TOKENS) if self.settings.prosa_share_rows else [],
+            examples=_fitting((self._case(e.question, e.queries) for e in examples), _EXAMPLE_TOKENS),
+            memory=self.memory,
+            history=_fitting(map(self._past, reversed(self.history)), _HISTORY_TOKENS, at_least=1)[::-1],
+            single_query=not in_chat,
+        )
+        return Assignment(
+            question=self.question,
+            reference=stable,
+            request=request,
+            databases=[*self.reachable.knowledge, *self.reachable.down],
+            choose_database=self.reachable.choose,
+            schema_is_complete=not searched,
+            share_rows=self.settings.prosa_share_rows,
+            remembers=in_chat,
+        )
+
+    def for_writer(self, results: Sequence[ChatResult], partial: bool) -> str:
+        notes = dict.fromkeys(note for result in results for note in self._column_notes(result))
+        return prompts.writer_request(
+            self.question,
+            earlier_questions=[
+                shorten(turn.question, _PAST_TEXT_CHARS) for turn in self.history[-_QUESTIONS_FOR_WRITER:]
+            ],
+            memory=self.memory,
+            notes=_fitting(notes, _NOTE_TOKENS),
+            results=[(shorten(result.sql, _SQL_CHARS), _summary(result)) for result in results],
+            partial=partial,
+        )
+
+    def _schemas(self) -> tuple[str, str]:
+        """Those that fit whole, and those that were searched. What a small one leaves goes to the larger."""
+        budget = int(self.settings.prosa_schema_tokens * _SCHEMA_SHARE)
+        topic = self._search_text()
+        names = list(self.reachable.knowledge)
+        if len(names) > (room := max(budget // _MIN_SCHEMA_TOKENS, 1)):
+            names = self.reachable.ranked_for(topic)
+        described = sorted(names[:room], key=lambda name: (_size(self.reachable.knowledge[name]), name))
+        whole, searched = [], []
+        for position, name in enumerate(described):
+            share = budget // (len(described) - position)
+            schema = describe(self.reachable.knowledge[name], self.settings, topic, budget_tokens=share)
+            budget -= estimate_tokens(schema.text)
+            (whole if schema.complete else searched).append(prompts.database_section(name, schema.text))
+        whole.append(prompts.databases_down(self.reachable.down))
+        searched.append(prompts.other_databases(names[room:]))
+        return prompts.join_sections(*whole), prompts.join_sections(*searched)
+
+    def _search_text(self) -> str:
+        """A follow-up needs the tables of the question that it follows."""
+        thread = thread_of(self.question, [turn.question for turn in self.history])
+        tables = [
+            table.name
+            for turn in self.history[-1:]
+            for query in turn.queries
+            if (knowledge := self.reachable.knowledge.get(query.database))
+            for table in filter(None, tables_read(query.sql, knowledge))
+        ]
+        return " ".join([*reversed(thread), *tables])
+
+    def _values(self) -> Iterable[str]:
+        for name, knowledge in self.reachable.knowledge.items():
+            for found in knowledge.values.mentioned_in(self.question):
+                column = f"{knowledge.catalog.tables[found.table].sql_name}.{quote_name(found.column)}"
+                yield self._in_database(name, f"{column} = {quote_text(found.value)}")
+
+    def _past(self, turn: PastTurn) -> str:
+        if turn.queries:
+            return self._case(turn.question, [(query.database, query.sql) for query in turn.queries])
+        # A question asked back gives the next message its meaning.
+        reply = shorten(turn.text, _PAST_TEXT_CHARS) if self.settings.prosa_share_rows else ""
+        return prompts.earlier_turn(shorten(turn.question, _PAST_TEXT_CHARS), reply=reply)
+
+    def _case(self, question: str, queries: Sequence[tuple[str, str]]) -> str:
+        lines = []
+        for database, sql in queries:
+            if not self.settings.prosa_share_rows:
+                sql = without_stored_values(sql, question)
+            lines.append(self._in_database(database, shorten(sql, _SQL_CHARS)))
+        return prompts.earlier_turn(shorten(question, _PAST_TEXT_CHARS), queries=lines)
+
+    def _in_database(self, name: str, text: str) -> str:
+        return text if [name] == list(self.reachable.knowledge) else f"[{name}] {text}"
+
+    def _column_notes(self, result: ChatResult) -> Iterable[str]:
+        if not (knowledge := self.reachable.knowledge.get(result.database)):
+            return
+        used = set(words(result.sql))
+        for table in filter(None, tables_read(result.sql, knowledge)):
+            for column in table.columns.values():
+                if column.comment and (used.issuperset(words(column.name)) or _is_shown(column.name, result)):
+                    yield f"{column.name}: {shorten(' '.join(column.comment.split()), _PAST_TEXT_CHARS)}"
+
+
+def _is_shown(name: str, result: ChatResult) -> bool:
+    return any(column.name == name for column in result.columns)
+
+
+def _summary(result: ChatResult) -> str:
+    extras = {
+        "sums_of_these_rows": totals(result),
+        "warnings": [warning.message for warning in result.warnings],
+    }
+    return compact_json(digest(result, _DIGEST_CHARS) | {name: part for name, part in extras.items() if part})
+
+
+def _size(knowledge: Knowledge) -> int:
+    return sum(len(table.columns) for table in knowledge.catalog.tables.values())
+
+
+def _fitting(entries: Iterable[str], budget_tokens: int, at_least: int = 0) -> list[str]:
+    kept: list[str] = []
+    for entry in entries:
+        budget_tokens -= estimate_tokens(entry)
+        if budget_tokens < 0 and len(kept) >= at_least:
+            break
+        kept.append(entry)
+    return kept

@@ -1,0 +1,189 @@
+"""The way in: every turn ends in one answer or one fixed sentence, and leaves its trace in the store."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from prosa.agents.choice import choose_model
+from prosa.agents.errors import ModelError, NoAnswerError
+from prosa.caller import Caller
+from prosa.cancellation import Cancellation, CancelledError
+from prosa.chat.databases import Databases
+from prosa.chat.follow_ups import topic_of
+from prosa.chat.progress import Progress
+from prosa.chat.records import Records
+from prosa.chat.supervision import Emit, Supervisor, in_background
+from prosa.chat.turn import Turn
+from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.events import Answer, Failure
+from prosa.messages.chat import READING
+from prosa.messages.failures import MEMORY_NOT_SAVED, TURN_FAILED
+from prosa.query.sources import Sources
+from prosa.results import Result
+from prosa.settings import Settings
+from prosa.store import Store
+from prosa.support_log import record_failure
+from prosa.tools.data import data_tools
+from prosa.tools.tool import Call
+
+if TYPE_CHECKING:
+    from prosa.agents.team import Team
+
+_TOPIC = "ultimo_tema"
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    question: str
+    caller: Caller
+    database: str | None
+    conversation_id: str | None = None
+    in_chat: bool = True
+
+
+class Chat:
+    """Safe to share between threads."""
+
+    def __init__(self, settings: Settings, sources: Sources, get_store: Callable[[], Store]) -> None:
+        self._settings, self._sources, self._get_store = settings, sources, get_store
+        self._databases = Databases(sources)
+        self._lock = threading.Lock()
+        self._team: Team | None = None
+        self._closed = False
+
+    def ask(
+        self,
+        message: str,
+        caller: Caller,
+        emit: Emit,
+        *,
+        conversation_id: str | None = None,
+        database: str | None = None,
+        cancellation: Cancellation | None = None,
+        channel: str = "chat",
+        on_setup_error: Callable[[SetupError], None] | None = None,
+    ) -> Answer | Failure:
+        """Calls `emit` on this thread for each event, the ending included. Raises only `CancelledError`."""
+        question = message.encode(errors="replace").decode().strip()
+        progress = Progress(self._settings.prosa_lang, Supervisor(emit))
+        records = Records(self._get_store, caller, progress)
+        ending: Answer | Failure | None = None
+        topic = None
+        try:
+            asked = _Asked(question, caller, database, conversation_id)
+            ending = self._run(asked, progress, records, cancellation or Cancellation())
+            if ending.results and _TOPIC not in progress.remembered_fields:
+                topic = topic_of(question, [turn.question for turn in records.conversation.recent])
+        except CancelledError:
+            raise
+        except Exception as error:
+            ending = self._fail(error, asked, progress, on_setup_error)
+        finally:
+            saved = records.save(question, ending, topic, channel)
+        if saved and topic:
+            progress.remembered(_TOPIC, topic)
+        elif not saved and isinstance(ending, Answer):
+            if (sentence := MEMORY_NOT_SAVED.say(self._settings.prosa_lang)) not in ending.text:
+                progress.say_paragraph(sentence)
+            ending.text = progress.text
+        emit(ending)
+        return ending
+
+    def find_rows(
+        self, question: str, database: str | None, caller: Caller, cancellation: Cancellation
+    ) -> Result:
+        """For `buscar_dados_sql`. Its client wrote no SQL, so a `ToolError` tells it nothing of any."""
+        progress = Progress(self._settings.prosa_lang, Supervisor(lambda _: None))
+        if database:
+            self._sources.get(database)
+        try:
+            asked = _Asked(question, caller, database, in_chat=False)
+            answer = self._run(asked, progress, Records(self._get_store, caller, progress), cancellation)
+        except (ToolError, NoAnswerError) as error:
+            raise ToolError(error.kind) from error
+        except TimeoutError as error:
+            raise ToolError(ErrorKind.TIMEOUT) from error
+        except (ModelError, SetupError) as error:
+            raise ToolError(ErrorKind.UNKNOWN) from error
+        if not answer.results:
+            raise ToolError(ErrorKind.NO_ANSWER, answer.text)
+        return Result(**{name: getattr(answer.results[-1], name) for name in Result.model_fields})
+
+    def check_model(self) -> None:
+        """With no network. Raises `SetupError`."""
+        if self._settings.llm_model:
+            choose_model(self._settings)
+
+    def ping_model(self) -> None:
+        """One tiny call. Raises `SetupError`."""
+        self._get_team().model.ping()
+
+    def warm_up(self) -> None:
+        """Start loading, in the background, what the first question would wait for."""
+        in_background(self._get_team if self._settings.llm_model else lambda: import_module("prosa.direct"))
+
+    def close(self) -> None:
+        self._closed = True
+        if self._team:
+            self._team.close()
+
+    def _get_team(self) -> "Team":
+        with self._lock:
+            if not self._team:
+                self.check_model()
+                from prosa.agents.team import Team
+
+                if self._closed:
+                    raise CancelledError
+                self._team = Team(self._settings, data_tools(self._sources, self._settings, self._get_store))
+            return self._team
+
+    def _run(self, asked: _Asked, progress: Progress, records: Records, cancellation: Cancellation) -> Answer:
+        if not 0 < len(asked.question) <= self._settings.prosa_max_question_chars:
+            raise ValueError("The question is empty, or longer than PROSA_MAX_QUESTION_CHARS.")
+        progress.status(READING)
+
+        def work(abandoned: Cancellation) -> Answer:
+            if asked.conversation_id:
+                records.resume(asked.conversation_id)
+            reachable = self._databases.reach(asked.database, asked.caller)
+            call = Call(asked.caller, abandoned)
+            turn = Turn(
+                self._settings,
+                self._sources,
+                self._get_team,
+                reachable,
+                asked.question,
+                call,
+                progress,
+                records,
+                asked.in_chat,
+            )
+            source = turn.answer()
+            return Answer(
+                conversation_id=records.conversation.id,
+                text=progress.text,
+                results=progress.results,
+                source=source,
+                usage=progress.usage,
+                suggestions=turn.suggestions,
+            )
+
+        return progress.supervisor.run(work, cancellation, self._settings.prosa_turn_timeout_seconds)
+
+    def _fail(
+        self,
+        error: Exception,
+        asked: _Asked,
+        progress: Progress,
+        on_setup_error: Callable[[SetupError], None] | None,
+    ) -> Failure:
+        reference = record_failure("a turn failed", error, user=asked.caller.user, question=asked.question)
+        if isinstance(error, ToolError) and error.kind is not ErrorKind.UNKNOWN:
+            progress.tool_failed(error.kind, reference)
+        cause = error.setup_error if isinstance(error, ModelError) else error
+        if on_setup_error and isinstance(cause, SetupError):
+            on_setup_error(cause)
+        return Failure(message=TURN_FAILED.say(self._settings.prosa_lang), reference=reference)

@@ -1,0 +1,99 @@
+"""The constants in a query, held against what the question says."""
+
+import re
+from calendar import monthrange
+from datetime import date, timedelta
+from typing import Any
+
+import postgast
+from postgast import pg_query_pb2 as pg
+
+from prosa.sql.parsing import index_nodes, parse_statement
+from prosa.text import words
+
+_YEAR = r"(?<!\d)(?:19|20|21)\d\d"
+_DATE = re.compile(rf"({_YEAR})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
+_YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/.](?:(\d\d?)[-/.])?({_YEAR})")
+_MONTHS = """
+    janeiro january jan, fevereiro february fev feb, marco march mar, abril april abr apr, maio may mai,
+    junho june jun, julho july jul, agosto august ago aug, setembro september set sep,
+    outubro october out oct, novembro november nov, dezembro december dez dec
+""".split(",")  # noqa: SIM905
+_PARTS_OF_YEAR = frozenset({"trimestre", "semestre", "quarter", "half", "q", "h"})
+_RELATIVE = frozenset(
+    """
+    hoje ontem amanha agora atual corrente este neste deste esta nesta desta passado passada ultimos ultimas
+    today yesterday tomorrow now current this last past
+    """.split()  # noqa: SIM905
+)
+_ARITHMETIC = ("0", "1", "100", "1.0", "100.0")
+_CONSTANT_TOKENS = (pg.SCONST, pg.USCONST, pg.ICONST, pg.FCONST, pg.BCONST, pg.XCONST)
+_COMMENT_TOKENS = (pg.SQL_COMMENT, pg.C_COMMENT)
+_HARMLESS = re.compile(r"(?i)\d|100(\.0)?|'(\d+ )?(hour|day|week|month|quarter|year)s?'|'[-/ YMDQ]*'")
+
+
+def states_its_dates(question: str, sql: str) -> bool:
+    """False when the SQL fixes a date that the question does not: it held only on the day it was written."""
+    said = words(question)
+    numbers = {int(word) for word in said if word.isdecimal() and len(word) <= 4}
+    for constant in _constants(parse_statement(sql).tree):
+        spelled = _YEAR_LAST.sub(lambda m: "-".join(filter(None, (m[3], m[2], m[1]))), constant)
+        for year, month, day in _DATE.findall(spelled):
+            if not _RELATIVE.isdisjoint(said) or not _is_stated(int(year), month, day, set(said), numbers):
+                return False
+    return True
+
+
+def states_its_filters(question: str, sql: str) -> bool:
+    """False when the SQL compares with, or stops at, what only an earlier question can have said."""
+    said = {*words(question)}
+    nodes = parse_statement(sql).nodes
+    limits = [select.limit_count for select in nodes["SelectStmt"]]
+    constants = {constant for node in nodes["A_Expr"] + limits for constant in _constants(node)}
+    return all(text in _ARITHMETIC or _DATE.match(text) or said.issuperset(words(text)) for text in constants)
+
+
+def without_stored_values(sql: str, questions: str) -> str:
+    """The SQL with `?` for each constant that the user did not type: it may have come from a row."""
+    typed = set(re.findall(r"\d+", questions))
+    source, masked, position = sql.encode(), b"", 0
+    for token in postgast.scan(sql).tokens:
+        text = source[token.start : token.end].decode()
+        if token.token in _CONSTANT_TOKENS:
+            is_text = text.startswith("'") and not text[1:2].isdigit()
+            stated = text.strip("'%") in questions if is_text else text.strip("'") in typed
+            if stated or _HARMLESS.fullmatch(text):
+                continue
+        elif token.token not in _COMMENT_TOKENS:
+            continue
+        masked += source[position : token.start] + (b"?" if token.token in _CONSTANT_TOKENS else b"")
+        position = token.end
+    return (masked + source[position:]).decode()
+
+
+def _constants(tree: Any) -> list[str]:
+    constants = index_nodes(tree)["A_Const"]
+    return [node.sval.sval or node.fval.fval or str(node.ival.ival) for node in constants]
+
+
+def _is_stated(year: int, month: str, day: str, said: set[str], numbers: set[int]) -> bool:
+    months = {number for number, names in enumerate(_MONTHS, 1) if not said.isdisjoint(names.split())}
+    months |= numbers
+    try:
+        bound = date(year, int(month or 1), int(day or 1))
+    except ValueError:
+        return year in numbers
+    if not month:
+        return year in numbers
+    # A range ends on its last day, or stops short of the day after.
+    for moment in (bound, bound - timedelta(days=1)):
+        last_day = monthrange(moment.year, moment.month)[1]
+        opens, closes = moment is bound and moment.day == 1, moment.day == last_day
+        if moment.year in numbers and (
+            (moment.month in months and (opens or closes or moment.day in numbers))
+            or (opens and moment.month == 1)
+            or (closes and moment.month == 12)
+            or (not said.isdisjoint(_PARTS_OF_YEAR) and (moment.month % 3 == 1 if opens else closes))
+        ):
+            return True
+    return False

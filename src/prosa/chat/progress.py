@@ -1,0 +1,68 @@
+"""What has happened so far in one turn."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from prosa.chat.charts import choose_chart
+from prosa.chat.supervision import Supervisor
+from prosa.errors import ErrorKind
+from prosa.events import ChatResult, MemorySaved, Status, Token, ToolFailed, Usage
+from prosa.messages import Language, Sentence, chat
+from prosa.messages.failures import TOOL_ERRORS
+from prosa.results import QueryWarning, Result
+from prosa.store import new_id
+
+
+@dataclass
+class Progress:
+    """Turns each happening into an event, and is the analyst's `Observer`."""
+
+    language: Language
+    supervisor: Supervisor
+    usage: Usage = field(default_factory=Usage)
+    results: list[ChatResult] = field(default_factory=list)
+    unseen: list[dict[str, Any]] = field(default_factory=list)
+    """Audit lines for the queries whose rows the user was not shown."""
+    remembered_fields: set[str] = field(default_factory=set)
+    text: str = ""
+
+    def status(self, sentence: Sentence) -> None:
+        self.supervisor.send(Status(message=sentence.say(self.language)))
+
+    def querying(self) -> None:
+        self.status(chat.QUERYING)
+
+    def show(self, database: str, result: Result) -> None:
+        shown = ChatResult(
+            id=new_id(),
+            database=database,
+            sql=result.sql,
+            columns=result.columns,
+            rows=result.rows,
+            truncated=result.truncated,
+            warnings=[
+                QueryWarning(kind=warning.kind, message=warning.message) for warning in result.warnings
+            ],
+            chart=choose_chart(result),
+        )
+        self.results.append(shown)
+        self.supervisor.send(shown)
+
+    def ran_unseen(self, database: str, sql: str, row_count: int | None, outcome: str) -> None:
+        self.unseen.append({"database": database, "sql": sql, "row_count": row_count, "outcome": outcome})
+
+    def tool_failed(self, kind: ErrorKind, reference: str | None) -> None:
+        self.supervisor.send(
+            ToolFailed(kind=kind, message=TOOL_ERRORS[kind].say(self.language), reference=reference)
+        )
+
+    def remembered(self, field: str, value: str) -> None:
+        self.remembered_fields.add(field)
+        self.supervisor.send(MemorySaved(field=field, value=value))
+
+    def say(self, text: str) -> None:
+        self.text += text
+        self.supervisor.send(Token(text=text))
+
+    def say_paragraph(self, text: str) -> None:
+        self.say(f"\n\n{text}" if self.text else text)

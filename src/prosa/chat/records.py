@@ -1,0 +1,63 @@
+"""One turn's use of the store. A store that fails costs the user their memory, never their answer."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from prosa.caller import Caller
+from prosa.chat.progress import Progress
+from prosa.errors import ErrorKind
+from prosa.events import Answer, Failure
+from prosa.resources import Mark
+from prosa.store import OpenConversation, Store, new_id
+from prosa.support_log import record_failure
+
+T = TypeVar("T")
+
+
+class Records:
+    def __init__(self, get_store: Callable[[], Store], caller: Caller, progress: Progress) -> None:
+        self._get_store, self._caller, self._progress = get_store, caller, progress
+        self._reported = False
+        self.conversation = OpenConversation(new_id(), datetime.now(UTC), [])
+
+    def resume(self, conversation_id: str) -> None:
+        """A follow-up without its history would be answered wrongly, so here a failure is raised."""
+        if not (conversation := self._get_store().conversations.open(self._caller.user, conversation_id)):
+            raise LookupError("The user has no such conversation.")
+        self.conversation = conversation
+
+    def memory(self) -> dict[str, str]:
+        return self._try("memory was not read", lambda store: store.memory.read(self._caller.user)) or {}
+
+    def marks(self) -> list[Mark]:
+        return self._try("marks were not read", lambda store: store.verified.marks(self._caller.user)) or []
+
+    def set_aside(self, mark_id: str) -> None:
+        self._try(
+            "a mark was not set aside", lambda store: store.verified.set_aside(self._caller.user, mark_id)
+        )
+
+    def save(self, question: str, ending: Answer | Failure | None, topic: str | None, channel: str) -> bool:
+        shown, unseen = list(self._progress.results), list(self._progress.unseen)
+
+        def write(store: Store) -> bool:
+            for line in unseen:
+                store.audit.record(self._caller, channel=channel, question=question, **line)
+            store.save_turn(
+                self._caller, self.conversation, question, ending, shown=shown, topic=topic, channel=channel
+            )
+            return True
+
+        queries = [result.sql for result in shown] + [line["sql"] for line in unseen]
+        return bool(self._try("a turn was not stored", write, question=question, queries=queries))
+
+    def _try(self, what: str, work: Callable[[Store], T], **context: object) -> T | None:
+        try:
+            return work(self._get_store())
+        except Exception as error:
+            reference = record_failure(what, error, user=self._caller.user, **context)
+            if not self._reported:
+                self._reported = True
+                self._progress.tool_failed(ErrorKind.MEMORY, reference)
+            return None
