@@ -59,6 +59,7 @@ class _Entry:
 class KnowledgeCache:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
+        self._timeout_seconds = settings.pg_statement_timeout_ms / 1000
         self._notes = NotesFile(settings.prosa_notes, database.name)
         self._entries: dict[str | None, _Entry] = {}
         self._lock = threading.Lock()
@@ -100,4 +101,5 @@ class KnowledgeCache:
         problems: tuple[str, ...] = ()
         if notes:
             catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
-        return Knowledge(catalog, problems, Probe(self._database, role), lambda: watch.snapshot)
+        probe = Probe(self._database, role, max_seconds=self._timeout_seconds)
+        return Knowledge(catalog, problems, probe, lambda: watch.snapshot)

@@ -1,5 +1,6 @@
 """Looking at stored rows, as one role and only briefly."""
 
+import math
 import time
 from dataclasses import dataclass, field
 
@@ -14,13 +15,14 @@ class Probe:
     database: Database
     role: str | None
     cancellation: Cancellation = field(default_factory=Cancellation)
+    max_seconds: float = math.inf
 
     def rows(self, sql: str, *, max_rows: int, seconds: float, deadline: float) -> list[Row] | None:
         """None when the query fails or time runs out: one broken or slow view must not stop the rest.
 
         Raises `ToolError` only when the whole database is out of reach.
         """
-        timeout_ms = int(min(seconds, deadline - time.monotonic()) * 1000)
+        timeout_ms = int(min(seconds, self.max_seconds, deadline - time.monotonic()) * 1000)
         if timeout_ms <= 0:
             return None
         batches = self.database.stream(

@@ -1,6 +1,7 @@
 # Folded words, in Portuguese and English, that say what a column is for.
 
 key_markers: id cod codigo cd code key chave fk pk sk uuid ref num numero nr number no
+count_markers: num numero nr number no
 name_fillers: tb tbl tab t dim dm fato fact cad de do da of
 # `tipo_cliente_id` holds small numbers, which are all ids of `clientes` too.
 not_the_thing_itself: >
@@ -36,6 +37,7 @@ people: >
   analista consultor advogado lawyer mae pai mother father conjuge spouse dependente beneficiario destinatario
   recipient remetente sender assignee reviewer aprovador solicitante hospede guest passageiro passenger
   jogador player cantor singer entregador corretor lead assinante subscriber tutor coordenador
+  chefe head lider leader encarregado representante representative
 # What a row is called.
 naming: nome nm name titulo title descricao description desc ds rotulo label sigla
 # A column, or a look-up table, of kinds of thing.
@@ -47,10 +49,14 @@ category: >
   segmento segment setor sector departamento department area especialidade specialty speciality marca brand cor
   color colour tamanho size unidade unit plano plan convenio rating resultado result origem source bandeira
   cargo role papel disciplina curso course serie formato format platform plataforma tier porte transportadora
-  carrier
+  carrier sub subtipo combustivel fuel material vinculo regime natureza finalidade escolaridade titulacao grau
+  degree faixa frequencia frequency dispositivo device navegador browser banco bank loja store filial branch
+  nacionalidade nationality temporada season estagio condicao condition risco risk zona zone divisao division
 # A category even beside a word for a person.
-classifier: status situacao tipo tp type kind categoria category sexo sex genero gender uf
-place: cidade city municipio estado state uf
+classifier: >
+  status situacao tipo tp type kind categoria category sexo sex genero gender uf forma metodo method meio modo
+  mode nivel level
+place: cidade city municipio estado state uf pais country regiao region
 
 # Enough to notice a column of people whose name does not say so.
 given_names: >
@@ -65,6 +71,7 @@ given_names: >
   michael william david richard joseph thomas charles christopher matthew anthony steven paul andrew joshua kevin
   brian george edward peter bob mike tom jack mary jennifer linda elizabeth barbara susan sarah karen nancy lisa
   betty margaret emily emma olivia jane anna carol smith johnson williams jones miller davis wilson
+saints: sao santo santa san saint st
 
 # Words of a question that are not about a stored value.
 common: >
@@ -83,3 +90,7 @@ common: >
   i my show list give find get tell return display count number sum average mean maximum minimum name names day
   days month months year years week today date last first top only also per between over under above below after
   before order both either please
+  janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro domingo sabado
+  january february march april june july august september october november december
+# A word after one of these may be somebody's name.
+introducers: da do de para chamado chamada of by for named called

@@ -36,10 +36,7 @@ def comparable(gold: Cells, given: Cells) -> tuple[list[Hashable], list[Hashable
     scales = [_scale(values) for cells, values in ((gold, left), (given, right)) if cells.type == "numeric"]
     if scales and min(scales) >= _FEWEST_PLACES:
         unit = Decimal(1).scaleb(-min(*scales, _MOST_PLACES))
-        left, right = (
-            [_ROUNDING.quantize(v, unit) if isinstance(v, Decimal) else v for v in values]
-            for values in (left, right)
-        )
+        left, right = ([_rounded(value, unit) for value in values] for values in (left, right))
     if gold.type in _FLOAT_TYPES or given.type in _FLOAT_TYPES:
         marks = sorted({value for value in left if isinstance(value, Decimal)})
         right = [_nearest(value, marks) if isinstance(value, Decimal) else value for value in right]
@@ -61,6 +58,11 @@ def _plain(value: Any, column_type: str, as_number: bool) -> Hashable:
 
 def _scale(values: Sequence[Hashable]) -> int:
     return max((-int(value.as_tuple().exponent) for value in values if isinstance(value, Decimal)), default=0)
+
+
+def _rounded(value: Hashable, unit: Decimal) -> Hashable:
+    """But never to zero, which is another answer."""
+    return (_ROUNDING.quantize(value, unit) or value) if isinstance(value, Decimal) else value
 
 
 def _nearest(value: Decimal, marks: Sequence[Decimal]) -> Decimal:

@@ -13,7 +13,9 @@ from prosa.errors import SetupError
 
 class _Line(BaseModel):
     # Further fields are kept, to filter and group by.
-    model_config = ConfigDict(extra="allow", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="allow", frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True
+    )
 
     id: str
 
@@ -27,7 +29,7 @@ class _Line(BaseModel):
 
 
 class Question(_Line):
-    question: str = Field(pattern=r"\S")
+    question: str = Field(min_length=1)
     gold: list[str]
     """Any of these is right. With none, the right thing is to give no rows."""
     db: str | None = None

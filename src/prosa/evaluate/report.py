@@ -48,9 +48,7 @@ def as_json(sections: Sequence[Section]) -> str:
 
 
 def as_table(section: Section) -> Table:
-    table = Table(
-        title=Text(section.title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, show_edge=False
-    )
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     names = [name for name, figure in section.all.items() if figure or name not in _RARE]
     table.add_column(Text(section.by))
     for name in names:

@@ -66,7 +66,7 @@ def _choose_work(plan: Plan, pack: Pack, settings: Settings) -> dict[Measure, li
     if not questions:
         fix = "Check --only." if pack.questions else "Add some to questions.jsonl."
         raise SetupError(f"There is no question to ask in {pack.folder}. {fix}")
-    measures = [Gold(), Answers(settings.llm_model), Recall(plan.top, plan.catalog), Replay()]
+    measures = [Gold(), Answers(settings.llm_model), Recall(plan.top, plan.catalog, settings), Replay()]
     chosen = [measure for measure in measures if not plan.measures or measure.name in plan.measures]
     work = {measure: trials for measure in chosen if (trials := measure.trials(questions, pack.predictions))}
     if not work:

@@ -17,7 +17,7 @@ JoinPath = tuple[ForeignKey, ...]
 _FIRST_WAIT_SECONDS = 1
 _MAX_PATHS = 32
 _MAX_PATH_KEYS = 6
-_MAX_CONNECTING_KEYS = 3
+_MAX_CONNECTING_KEYS = 5
 
 
 def _other_end(key: ForeignKey, table: TableKey) -> TableKey:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import lru_cache
 
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table
@@ -27,15 +28,24 @@ _IRREGULAR_PLURALS = (
     ("people", "person"),
 )
 _MAX_RIVALS = 4
-# A grade or a rating, from 0 to 10, also lies within the ids of any table.
-_VALUES_FOR_A_BARE_NUMBER = 12
+
+
+class Evidence(IntEnum):
+    """What the rows must show, besides not contradicting the names."""
+
+    NONE = 0
+    """The names suffice while the column is empty."""
+    SOME = 1
+    WIDE = 2
+    """Many of the target's rows are referred to: a rating from 1 to 5 lies within the ids of any table."""
 
 
 @dataclass(frozen=True, slots=True)
 class Guess:
     key: ForeignKey
-    values_needed: int
-    """How many distinct values must agree. Zero: the names suffice while the column is empty."""
+    evidence: Evidence
+    by_shared_name: bool
+    """The column may be a mere copy, as a customer's e-mail beside the customer's id."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +58,9 @@ class _Target:
 def _split(column_name: str) -> tuple[tuple[str, ...], bool]:
     """The words that say what a column is about, and whether it is also marked as a key."""
     parts = [word for word in words(column_name) if word not in _NAME_FILLERS]
-    stem = tuple(word for word in parts if word not in _KEY_MARKERS)
+    # `num_pedido` is a key, and `num_pedidos` a count.
+    counts = bool(parts) and parts[0] in listed("count_markers") and parts[-1].endswith("s")
+    stem = tuple(word for word in parts if counts or word not in _KEY_MARKERS)
     if len(stem) == len(parts) == 1 and (glued := _GLUED_MARKER.fullmatch(stem[0])):
         return (glued["stem"] or glued["rest"],), True
     return stem, len(stem) < len(parts)
@@ -66,8 +78,12 @@ def _singular(word: str) -> str:
     return word
 
 
+def _name_words(table: Table) -> list[str]:
+    return [word for word in words(table.name) if word not in _NAME_FILLERS]
+
+
 def _roots(table: Table) -> set[str]:
-    parts = [word for word in words(table.name) if word not in _NAME_FILLERS]
+    parts = _name_words(table)
     return {_root(parts), _root([_singular(word) for word in parts])} - {""}
 
 
@@ -79,20 +95,24 @@ def _family(column: Column) -> str | None:
 
 
 def _own_keys(table: Table, roots: set[str]) -> list[Column]:
-    """The columns that identify a row, the primary key first. Where none is declared, by their names."""
-    declared = [key[0] for key in (table.primary_key, *table.unique_keys) if len(key) == 1]
-    keys = [table.columns[name] for name in dict.fromkeys(declared)]
-    if not table.primary_key:
-        for place, column in enumerate(table.columns.values()):
-            stem, marked = _split(column.name)
-            root = _root(stem)
-            # As `aid` in `author`.
-            abbreviates = place == 0 and len(words(table.name)) <= max(len(stem), 1)
-            if marked and (
-                not stem or root in roots or (abbreviates and min(roots, default="").startswith(root))
-            ):
-                keys.append(column)
-    return [column for column in dict.fromkeys(keys) if _family(column)]
+    """The columns that identify a row. Where no primary key is declared, also by their names."""
+    declared = {key[0] for key in table.unique_keys if len(key) == 1}
+    return [
+        column
+        for column in table.columns.values()
+        if _family(column)
+        and (column.name in declared or (not table.primary_key and _is_named_for(column, table, roots)))
+    ]
+
+
+def _is_named_for(column: Column, table: Table, roots: set[str]) -> bool:
+    """In `author`: `id`, `author_id`, `aid` and `author_name`."""
+    stem, marked = _split(column.name)
+    if not marked:
+        return len(stem) > 1 and _root([word for word in stem if word not in _UNTELLING_NAMES]) in roots
+    root = _root(stem)
+    may_abbreviate = len(_name_words(table)) == 1
+    return not stem or root in roots or (may_abbreviate and any(name.startswith(root) for name in roots))
 
 
 class _Targets:
@@ -104,7 +124,10 @@ class _Targets:
             roots = _roots(table)
             for column in _own_keys(table, roots):
                 stem, marked = _split(column.name)
-                names = [("table", root) for root in roots if marked or table.primary_key == (column.name,)]
+                is_id = table.primary_key == (column.name,) or (
+                    marked and _is_named_for(column, table, roots)
+                )
+                names = [("table", root) for root in roots if is_id]
                 if stem and not _UNTELLING_NAMES.issuperset(stem):
                     names.append(("column", "".join(words(column.name))))
                 for name in names:
@@ -141,35 +164,34 @@ def guess_keys(catalog: Catalog) -> Iterator[list[Guess]]:
 
 
 def _guess(table: Table, column: Column, targets: _Targets) -> list[Guess]:
-    for by, name, values_needed in _readings(table, column):
-        if found := targets.find(by, name, table, column):
-            return [
-                Guess(
-                    ForeignKey(
-                        table.key, (column.name,), target.table.key, (target.column.name,), "inferred"
-                    ),
-                    max(values_needed, target.table.schema != table.schema),
-                )
-                for target in found
-            ]
+    for by, name, evidence in _readings(table, column):
+        guesses = []
+        for target in targets.find(by, name, table, column):
+            key = ForeignKey(table.key, (column.name,), target.table.key, (target.column.name,), "inferred")
+            is_plain = target.column.name == column.name or not _split(target.column.name)[0]
+            least = Evidence.NONE if is_plain and target.table.schema == table.schema else Evidence.SOME
+            guesses.append(Guess(key, max(evidence, least), by_shared_name=by == "column"))
+        if guesses:
+            return guesses
     return []
 
 
-def _readings(table: Table, column: Column) -> Iterator[tuple[str, str, int]]:
-    """Ways to read a column's name, the surest first, each with the evidence that it needs."""
+def _readings(table: Table, column: Column) -> Iterator[tuple[str, str, Evidence]]:
+    """Ways to read a column's name, the surest first."""
     stem, marked = _split(column.name)
-    evidence = 1 if marked or _family(column) != "number" else _VALUES_FOR_A_BARE_NUMBER
+    is_number = _family(column) == "number"
+    evidence = Evidence.WIDE if is_number and not marked else Evidence.SOME
     if marked:
-        yield "table", _root(stem), 0
+        yield "table", _root(stem), Evidence.NONE
     # Two tables that number their own rows under one name agree by chance.
-    if table.primary_key != (column.name,) or _family(column) != "number":
+    if not (is_number and table.primary_key == (column.name,)):
         yield "column", "".join(words(column.name)), evidence
     if not marked:
         # A plural counts things.
-        if not stem[-1].endswith("s"):
+        if not (is_number and stem[-1].endswith("s")):
             yield "table", _root(stem), evidence
     elif _CLASSIFIERS.isdisjoint(stem):
         # With a role before or after it: `billing_address_id`, `id_cidade_origem`.
         for length in range(len(stem) - 1, 0, -1):
-            yield "table", _root(stem[-length:]), 1
-            yield "table", _root(stem[:length]), 1
+            yield "table", _root(stem[-length:]), evidence
+            yield "table", _root(stem[:length]), evidence

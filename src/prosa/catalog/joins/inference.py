@@ -2,7 +2,7 @@
 
 import time
 
-from prosa.catalog.joins.guesses import Guess, guess_keys
+from prosa.catalog.joins.guesses import Evidence, Guess, guess_keys
 from prosa.catalog.model import Catalog, ForeignKey
 from prosa.catalog.probe import Probe
 from prosa.postgres.quoting import quote_name
@@ -12,6 +12,7 @@ _QUERY_SECONDS = 1
 _SAMPLE_ROWS = 1000
 # Where nothing enforces a key, a few rows outlive the ones they refer to.
 _SHARE_FOUND = 0.9
+_WIDE_VALUES = 12
 
 _AGREEMENT = """
 WITH own AS (
@@ -23,23 +24,26 @@ WITH own AS (
     WHERE {target_column} IN (SELECT value FROM own) GROUP BY 1
 )
 SELECT count(copies), count(*) - count(copies), coalesce(max(copies), 1),
-       coalesce(sum(uses) FILTER (WHERE copies > 0) / sum(uses), 1)::float8
+       coalesce(sum(uses * (copies IS NOT NULL)::int) / sum(uses), 1)::float8,
+       (SELECT count(*) FROM (SELECT FROM {target} LIMIT {wide} * 2) AS first_rows)
 FROM own LEFT JOIN found USING (value)
 """
 
 
 def infer_keys(catalog: Catalog, probe: Probe) -> list[ForeignKey]:
     deadline = time.monotonic() + _TOTAL_SECONDS
-    keys: dict[frozenset[object], ForeignKey] = {}
+    confirmed: list[Guess] = []
     for rivals in guess_keys(catalog):
-        if time.monotonic() > deadline:
-            break
-        agreed = [guess.key for guess in rivals if _data_agrees(guess, catalog, probe, deadline)]
-        if len(agreed) == 1:
-            [key] = agreed
-            # Two unique columns may each refer to the other, and that is one join.
-            keys.setdefault(frozenset({(key.table, key.columns), (key.target, key.target_columns)}), key)
-    return list(keys.values())
+        agreed = [guess for guess in rivals if _data_agrees(guess, catalog, probe, deadline)]
+        confirmed += agreed if len(agreed) == 1 else []
+    joined = {frozenset({key.table, key.target}) for t in catalog.tables.values() for key in t.foreign_keys}
+    keys = []
+    for guess in sorted(confirmed, key=lambda guess: guess.by_shared_name):
+        pair = frozenset({guess.key.table, guess.key.target})
+        if not (guess.by_shared_name and pair in joined):
+            keys.append(guess.key)
+            joined.add(pair)
+    return keys
 
 
 def _data_agrees(guess: Guess, catalog: Catalog, probe: Probe, deadline: float) -> bool:
@@ -50,10 +54,12 @@ def _data_agrees(guess: Guess, catalog: Catalog, probe: Probe, deadline: float) 
         target=catalog.tables[key.target].sql_name,
         target_column=quote_name(key.target_columns[0]),
         sample=_SAMPLE_ROWS,
+        wide=_WIDE_VALUES,
     )
     if not (rows := probe.rows(sql, max_rows=1, seconds=_QUERY_SECONDS, deadline=deadline)):
         return False
-    [[found, missing, copies, share_of_rows]] = rows
+    [[found, missing, copies, share_of_rows, target_rows]] = rows
+    needed = {Evidence.NONE: 0, Evidence.SOME: 1, Evidence.WIDE: max(target_rows / 2, 2)}[guess.evidence]
     # One stray value is often a placeholder for "none", such as 0.
     mostly_found = share_of_rows >= _SHARE_FOUND or (missing == 1 and found >= 3)
-    return bool(found >= guess.values_needed and copies == 1 and mostly_found)
+    return bool(found >= needed and copies == 1 and mostly_found)

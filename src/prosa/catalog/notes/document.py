@@ -16,6 +16,7 @@ _FILE_KEYS = (
     "allowed_functions",
     "verified",
 )
+_TABLE_KEYS = ("synonyms", "columns", "hidden")
 _NAME = r'(?:"[^"]+"|[^\s.,;()"]+)'
 _FOREIGN_KEY = re.compile(rf"\bFK\s*(?:-+>|→|=>)\s*({_NAME}(?:\.{_NAME})*)", re.IGNORECASE)
 _LABELS = re.compile(r"\(([^()|]+(?:\|[^()|]+)+)\)")
@@ -79,10 +80,8 @@ class Notes:
 def read_notes(root: Entry) -> Notes:
     """Raises `SetupError` at the first entry that has the wrong shape."""
     fields = root.fields(_FILE_KEYS)
-    tables = [
-        (name, _fields_or_description(entry, "synonyms", "columns", "hidden"))
-        for name, entry in fields["tables"].pairs()
-    ]
+    _refuse_misplaced_hidden(fields["tables"])
+    tables = [(name, _fields_or_description(entry, *_TABLE_KEYS)) for name, entry in fields["tables"].pairs()]
     return Notes(
         database=None if fields["database"].is_empty else fields["database"].name(),
         description=fields["description"].text(),
@@ -94,6 +93,17 @@ def read_notes(root: Entry) -> Notes:
         allowed_functions=fields["allowed_functions"].names(),
         verified=tuple(map(_verified, fields["verified"].items())),
     )
+
+
+def _refuse_misplaced_hidden(tables: Entry) -> None:
+    """Indented one step too far, `hidden` would pass for the name of a table or column, and hide nothing."""
+    for name, table in tables.pairs():
+        if name.text == "hidden" and not table.is_mapping:
+            raise table.error("`hidden` lists tables only at the start of a line. Remove its indent.")
+        columns = _fields_or_description(table, *_TABLE_KEYS)["columns"]
+        for column, entry in columns.pairs():
+            if column.text == "hidden" and not entry.is_mapping and entry.text().lower() == "true":
+                raise entry.error("`hidden: true` goes beside `columns`, not under it. Correct its indent.")
 
 
 def _fields_or_description(entry: Entry, *others: str) -> dict[str, Entry]:

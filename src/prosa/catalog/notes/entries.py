@@ -103,6 +103,8 @@ class Entry:
 
 
 def read_entries(content: bytes, path: Path) -> Entry:
+    # Text pasted from a page or a chat brings no-break spaces, which neither YAML nor SQL takes for spaces.
+    content = content.replace("\N{NO-BREAK SPACE}".encode(), b" ")
     try:
         _refuse_deep_nesting(content, path)
         return Entry(yaml.compose(content, yaml.CBaseLoader), path)

@@ -1,8 +1,11 @@
 """Finding a database's notes file, and noticing edits to it."""
 
+import codecs
 import os
+import re
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from prosa.catalog.notes.document import Notes, read_notes
@@ -16,8 +19,21 @@ MAX_NOTES_BYTES = 20 * 2**20
 
 def check_notes(settings: Settings, database_names: Iterable[str]) -> None:
     """Raise `SetupError` for a missing folder or a broken file. Needs no connection."""
-    for name in database_names:
-        NotesFile(settings.prosa_notes, name).read()
+    if not (folder := settings.prosa_notes):
+        return
+    paths = {name: notes_path(folder, name) for name in database_names}
+    for name, path in paths.items():
+        if NotesFile(folder, name).read() is None:
+            _refuse_misnamed(path, name, set(folder.glob("*.y*ml")).difference(paths.values()))
+
+
+def _refuse_misnamed(expected: Path, database: str, others: Iterable[Path]) -> None:
+    """A typo in the name of the file must not leave its tables unhidden."""
+    claim = re.compile(rb"^database: *[\"']?%b[\"']?\s*$" % re.escape(database.encode()), re.MULTILINE)
+    for path in sorted(others):
+        with suppress(OSError):
+            if claim.search(path.read_bytes().removeprefix(codecs.BOM_UTF8)):
+                raise SetupError(f"{path} is for {database}, but is not read. Rename it to {expected.name}.")
 
 
 def notes_path(folder: Path, database: str) -> Path:

@@ -1,12 +1,14 @@
 """One role's stored values."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 
+from prosa.cancellation import Cancellation
 from prosa.catalog.background import BackgroundJob
-from prosa.catalog.model import Catalog, TableKey
+from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.probe import Probe
 from prosa.catalog.values.lexicon import ColumnFacts, Lexicon, StoredValue, phrase_of, terms
 from prosa.catalog.values.live import search_live
@@ -15,7 +17,6 @@ from prosa.catalog.values.reading import MAX_VALUE_CHARACTERS, fill, searchable_
 from prosa.text import words
 
 _SEARCH_WAIT_SECONDS = 5
-_SIMILAR = 80
 
 
 class ValueIndex:
@@ -35,30 +36,20 @@ class ValueIndex:
         """Equal but for case, accents and punctuation."""
         return self._lexicon.values(phrase_of(text))
 
-    def search(self, text: str, limit: int) -> list[StoredValue]:
-        """The most alike first. Asks the database about columns that the index does not hold whole."""
-        wanted = terms(text[:MAX_VALUE_CHARACTERS])
-        if not wanted:
+    def search(self, text: str, limit: int, cancellation: Cancellation | None = None) -> list[StoredValue]:
+        """The most alike first. Asks the database about what the index may lack."""
+        if not (wanted := terms(text[:MAX_VALUE_CHARACTERS])):
             return []
-        self.wait(_SEARCH_WAIT_SECONDS)
-        phrase, lexicon = " ".join(wanted), self._lexicon
-        alike = process.extract(
-            phrase, lexicon.phrases(), scorer=fuzz.ratio, score_cutoff=_SIMILAR, limit=limit
-        )
-        phrases = [
-            *(match for match, _, _ in alike),
-            *lexicon.phrases_with([lexicon.near_words(word) for word in wanted]),
-            *[known for known in lexicon.phrases() if len(phrase) > 2 and phrase in known][: 10 * limit],
-        ]
-        found = [value for known in dict.fromkeys(phrases) for value in lexicon.values(known)]
-        if not lexicon.values(phrase):
-            unsure = [
-                (table, column)
-                for table, columns in searchable_columns(self._catalog)
-                for column in columns
-                if not (self._job.is_current and self.is_complete(table.key, column.name))
-            ]
-            found += search_live(wanted, unsure, self._probe)
+        cancellation = cancellation or Cancellation()
+        for _ in range(_SEARCH_WAIT_SECONDS):
+            cancellation.check()
+            if self.wait(1):
+                break
+        phrase = " ".join(wanted)
+        found = self._lexicon.alike(wanted, limit)
+        if not self._lexicon.values(phrase):
+            probe = replace(self._probe, cancellation=cancellation)
+            found += search_live(wanted, self._unsure_columns(), probe, allow_typo=not found)
         return sorted(dict.fromkeys(found), key=lambda value: _distance(phrase, value))[:limit]
 
     def mentioned_in(self, question: str) -> list[StoredValue]:
@@ -74,6 +65,16 @@ class ValueIndex:
 
     def _facts(self, table: TableKey, column: str) -> ColumnFacts:
         return self._lexicon.columns.get((table, column)) or ColumnFacts()
+
+    def _unsure_columns(self) -> list[tuple[Table, Column]]:
+        """Those too big for the index, then, if rows have changed since it was built, all the others."""
+        columns = [(table, column) for table, own in searchable_columns(self._catalog) for column in own]
+        facts = [self._facts(table.key, column.name) for table, column in columns]
+        cut = [pair for pair, known in zip(columns, facts, strict=True) if known.cut]
+        others = [
+            pair for pair, known in zip(columns, facts, strict=True) if not known.cut and not known.secret
+        ]
+        return cut if self._job.is_current else cut + others
 
     @cached_property
     def _schema_words(self) -> frozenset[str]:

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from prosa.catalog.model import TableKey
@@ -14,6 +15,7 @@ from prosa.text import fold
 # Punctuation only separates words, except where it tells values apart: A+ and A-, C and C#, <18 and >18.
 TERM = re.compile(r"[<>]?[^\W_]+(?:[+#]+(?!\w)|-(?!\w))?")
 
+_SIMILAR = 80
 _MAX_NEAR_WORDS = 5
 _MAX_SCANNED_PHRASES = 5000
 
@@ -29,8 +31,11 @@ class StoredValue:
 class ColumnFacts:
     complete: bool = False
     """Whether every value of the column is in the index."""
+    cut: bool = True
+    """Whether short values are missing too, besides long texts and secrets."""
     personal: bool = False
     labels: tuple[str, ...] = ()
+    secret: bool = False
 
 
 def terms(text: str) -> list[str]:
@@ -65,7 +70,7 @@ class Lexicon:
             self.size += 1
             if phrase not in self._values:
                 for word in set(parts):
-                    if word not in self._phrases_by_word and _typos_allowed(word + "x"):
+                    if word not in self._phrases_by_word and word.isalpha():
                         self._words_by_length[len(word)].append(word)
                     self._phrases_by_word.setdefault(word, []).append(phrase)
             self._values.setdefault(phrase, []).append(StoredValue(table, column, value))
@@ -73,16 +78,24 @@ class Lexicon:
     def values(self, phrase: str) -> list[StoredValue]:
         return list(self._values.get(phrase, ()))
 
-    def phrases(self) -> list[str]:
-        return list(self._values)
+    def alike(self, words: Sequence[str], limit: int) -> list[StoredValue]:
+        """Some that resemble the whole text, hold its words, or hold it within a word."""
+        text, phrases = " ".join(words), list(self._values)
+        similar = process.extract(text, phrases, scorer=fuzz.ratio, score_cutoff=_SIMILAR, limit=limit)
+        found = [
+            *(phrase for phrase, _, _ in similar),
+            *self.phrases_with([[word, *self.near_words(word)] for word in words]),
+            *islice((phrase for phrase in phrases if len(text) > 2 and text in phrase), limit),
+        ]
+        return [value for phrase in dict.fromkeys(found) for value in self._values.get(phrase, ())]
 
     def is_personal(self, value: StoredValue) -> bool:
         return self.columns[value.table, value.column].personal
 
     def near_words(self, word: str) -> list[str]:
-        """The stored words that this one may be a misspelling of, nearest first, itself included."""
+        """The stored words that this one may be a misspelling of, nearest first."""
         if not (typos := _typos_allowed(word)):
-            return [word] if word in self._phrases_by_word else []
+            return []
         lengths = range(len(word) - typos, len(word) + typos + 1)
         choices = [known for length in lengths for known in self._words_by_length.get(length, ())]
         found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=typos, limit=_MAX_NEAR_WORDS)

@@ -18,11 +18,11 @@ _LATIN_LETTERS = [chr(code) for code in range(0x180) if chr(code).isalpha()]
 
 
 def search_live(
-    words: Sequence[str], columns: Sequence[tuple[Table, Column]], probe: Probe
+    words: Sequence[str], columns: Sequence[tuple[Table, Column]], probe: Probe, allow_typo: bool
 ) -> Iterator[StoredValue]:
     """Values that hold the words, or failing that the words with one typo."""
     deadline = time.monotonic() + _TOTAL_SECONDS
-    for pattern in dict.fromkeys([_pattern(words, typo=False), _pattern(words, typo=True)]):
+    for pattern in dict.fromkeys([_pattern(words, typo=False), _pattern(words, typo=allow_typo)]):
         found = False
         for table, column in columns:
             sql = (

@@ -16,7 +16,7 @@ _MAX_SPELLINGS = 32
 _MAX_PARTIAL_MATCHES = 3
 _MAX_VALUES_PER_SPAN = 6
 _MAX_VALUES = 20
-_ENDINGS = ("o", "a", "os", "as", "s", "es", "")
+_ENDINGS = ("os", "as", "es", "o", "a", "s", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +61,15 @@ class Mentions:
         spellings = islice(product(*(word.spellings for word in span)), _MAX_SPELLINGS)
         as_typed, *corrected = (self._lexicon.values(" ".join(spelling)) for spelling in spellings)
         values = as_typed or [value for values in corrected for value in values]
-        # "Marcos" is one letter from "março", and "Rosa" is a colour.
-        names_someone = len(span) > 1 or self._is_proper_name(start, end) or (as_typed and span[0].telling)
-        return values if names_someone else self._impersonal(values)
+        if len(span) > 1:
+            return values
+        return self._likeliest(values, self._names_someone(start, is_stored=bool(as_typed)))
 
     def _parts_of_values(self, start: int, end: int) -> list[StoredValue]:
         span = self._words[start:end]
         if not (span[0].telling and span[-1].telling) or all(word.text.isdigit() for word in span):
+            return []
+        if len(span) == 1 and self._is_in_longer_name(start):
             return []
         phrases = self._lexicon.phrases_with([[word.text] for word in span])
         phrases = phrases or self._lexicon.phrases_with([word.spellings for word in span])
@@ -75,15 +77,30 @@ class Mentions:
         if len(phrases) > _MAX_PARTIAL_MATCHES:
             return []
         values = [value for phrase in phrases for value in self._lexicon.values(phrase)]
-        return values if len(span) > 1 or self._is_proper_name(start, end) else self._impersonal(values)
+        return (
+            values if len(span) > 1 else self._likeliest(values, self._names_someone(start, is_stored=False))
+        )
 
-    def _is_proper_name(self, start: int, end: int) -> bool:
-        """Capitalised, and not a piece of a longer name."""
-        neighbours = self._words[max(start - 1, 0) : start] + self._words[end : end + 1]
-        return self._words[start].capitalised and not any(word.capitalised for word in neighbours)
+    def _names_someone(self, place: int, is_stored: bool) -> bool:
+        """Whether a lone word is used as a name: "rosa" is also a colour, and "marcos" is nearly a month."""
+        word = self._words[place]
+        if not word.telling:
+            return False
+        if not word.text.isalpha():
+            return is_stored
+        if word.capitalised:
+            return not self._is_in_longer_name(place)
+        before = self._words[max(place - 1, 0) : place]
+        introduced = all(w.text in listed("introducers") or w.text in listed("people") for w in before)
+        return introduced and (is_stored or word.text in listed("given_names"))
 
-    def _impersonal(self, values: list[StoredValue]) -> list[StoredValue]:
-        return [value for value in values if not self._lexicon.is_personal(value)]
+    def _is_in_longer_name(self, place: int) -> bool:
+        around = self._words[max(place - 1, 0) : place + 2]
+        return self._words[place].capitalised and sum(word.capitalised for word in around) > 1
+
+    def _likeliest(self, values: list[StoredValue], may_be_personal: bool) -> list[StoredValue]:
+        impersonal = [value for value in values if not self._lexicon.is_personal(value)]
+        return impersonal or (values if may_be_personal else [])
 
 
 def _read_words(question: str, lexicon: Lexicon, schema_words: Collection[str]) -> Iterator[_Word]:
@@ -102,5 +119,5 @@ def _read_words(question: str, lexicon: Lexicon, schema_words: Collection[str]) 
 
 def _inflections(word: str, lexicon: Lexicon) -> list[str]:
     """The stored forms in another gender or number: "pago" for "pagas"."""
-    stem = next(word.removesuffix(ending) for ending in ("os", "as", *_ENDINGS) if word.endswith(ending))
+    stem = next(word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending))
     return [stem + ending for ending in _ENDINGS if len(stem) > 2 and lexicon.values(stem + ending)]

@@ -31,7 +31,7 @@ _IDENTIFYING_VALUE = re.compile(
     r"|^(?:rua|av|avenida|alameda|travessa)\b|\d \w.* (?:st|street|ave|road)\b",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[a-z]+(?:_[a-z]+)*|[A-Z]+(?:_[A-Z]+)+|[A-Z0-9+-]{1,3}")
+_CODE = re.compile(r"[a-z]+(?:_[a-z]+)*|[a-z]\d|[A-Z]+(?:_[A-Z]+)+|[A-Z0-9+-]{1,3}")
 
 
 def is_secret_column(column: Column) -> bool:
@@ -54,13 +54,13 @@ def is_personal(table: Table, column: Column, values: Collection[str]) -> bool:
     if any(map(_IDENTIFYING_VALUE.search, judged)):
         return True
     if _names_a_category(table, column):
-        return _share_of_people(judged) > 1 / 2 and not _names_a_place(column)
+        return _holds_given_names(judged) and not _names_a_place(table, column)
     parts = words(column.name)
     return (
         _any_in("personal", parts)
         or _any_in("people", parts)
         or (_any_in("naming", parts) and _any_in("people", words(table.name)))
-        or _share_of_people(judged) > 1 / 10
+        or _holds_given_names(judged)
     )
 
 
@@ -75,29 +75,32 @@ def are_labels(table: Table, column: Column, counts: Mapping[str, int]) -> bool:
     return repeated and not _any_in("naming", words(column.name)) and all(map(_CODE.fullmatch, counts))
 
 
+def _subject(table: Table, column: Column) -> list[str]:
+    """The words that say what a column holds: its own, or for a bare "name" its table's."""
+    parts = [word for word in words(column.name) if word not in listed("naming")] or words(table.name)
+    return [word for word in parts if word not in listed("name_fillers")]
+
+
 def _names_a_category(table: Table, column: Column) -> bool:
-    parts = words(column.name)
-    if all(word in listed("naming") for word in parts):
-        return _is_category_name(words(table.name))
-    return _is_category_name(parts)
-
-
-def _is_category_name(parts: list[str]) -> bool:
-    """`tipo_cliente` and `customer_type` are, but not `gerente_regiao` or `department_manager`."""
-    if not _any_in("category", parts):
+    """`tipo_cliente` and `billing_country` do, but not `gerente_regiao` or `status_changed_by`."""
+    parts = _subject(table, column)
+    if not _any_in("category", parts) or _any_in("personal", parts):
         return False
-    if not (_any_in("people", parts) or _any_in("personal", parts)):
+    if _any_in("classifier", parts):
         return True
-    return _any_in("classifier", parts) and not _any_in("naming", parts) and not {"by", "por"} & set(parts)
+    if _any_in("people", parts):
+        return False
+    return all(word in listed_nouns("category") for word in parts) or _any_in("place", parts[-1:])
 
 
-def _names_a_place(column: Column) -> bool:
+def _names_a_place(table: Table, column: Column) -> bool:
     """Towns are often named after people."""
-    return _any_in("place", words(column.name))
+    return listed_nouns("place").issuperset(_subject(table, column))
 
 
-def _share_of_people(values: list[str]) -> float:
-    return sum(not listed("given_names").isdisjoint(words(value)) for value in values) / max(len(values), 1)
+def _holds_given_names(values: list[str]) -> bool:
+    names = [parts for parts in map(words, values) if not listed("saints").intersection(parts[:1])]
+    return sum(not listed("given_names").isdisjoint(parts) for parts in names) > len(values) / 10
 
 
 def _is_short(value: str) -> bool:

@@ -1,6 +1,7 @@
 """Filling a lexicon from the database, within limits of time and size."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -23,10 +24,12 @@ _QUERY_SECONDS = 2
 
 @dataclass
 class _Reading:
+    more_rows: bool
     counts: dict[str, int] = field(default_factory=dict)
     """The commonest first."""
-    saw_all_rows: bool = False
-    left_some_out: bool = False
+    more_values: bool = False
+    long_texts: bool = False
+    secrets: int = 0
 
 
 def searchable_columns(catalog: Catalog) -> Iterator[tuple[Table, list[Column]]]:
@@ -48,9 +51,11 @@ def fill(lexicon: Lexicon, catalog: Catalog, probe: Probe) -> None:
                 return
             group = columns[start : start + _COLUMNS_PER_QUERY]
             limit = MAX_COLUMN_VALUES if lexicon.size < MAX_VALUES / 2 else _FEW_VALUES
-            for column, reading in _read(table, group, probe, deadline, limit, SAMPLE_ROWS):
+            if not (readings := _read(table, group, probe, deadline, limit, SAMPLE_ROWS)):
+                break
+            for column, reading in readings:
                 _add(lexicon, table, column, reading)
-                if not reading.saw_all_rows and not reading.left_some_out:
+                if reading.more_rows and not reading.more_values and not reading.long_texts:
                     sampled.append((table, column, reading))
     # The first rows of a big table miss its rarer labels. Such a column is worth one full scan.
     for table, column, sample in sampled:
@@ -63,7 +68,9 @@ def _add_enums(lexicon: Lexicon, catalog: Catalog) -> None:
     for table in catalog.tables.values():
         for column in table.columns.values():
             if column.kind == "enum" and lexicon.size < MAX_VALUES / 2:
-                lexicon.columns[table.key, column.name] = ColumnFacts(True, labels=column.enum_labels)
+                lexicon.columns[table.key, column.name] = ColumnFacts(
+                    complete=True, cut=False, labels=column.enum_labels
+                )
                 lexicon.add(table.key, column.name, column.enum_labels)
 
 
@@ -71,15 +78,18 @@ def _add(
     lexicon: Lexicon, table: Table, column: Column, reading: _Reading, known: _Reading | None = None
 ) -> None:
     counts = reading.counts
+    if reading.secrets > len(counts):
+        # The few that look harmless are secrets too.
+        lexicon.columns[table.key, column.name] = ColumnFacts(cut=False, personal=True, secret=True)
+        return
+    cut = reading.more_rows or reading.more_values
+    plain = not (reading.long_texts or reading.secrets)
     personal = is_personal(table, column, counts)
-    shown = not personal and not reading.left_some_out and are_labels(table, column, counts)
-    lexicon.columns[table.key, column.name] = ColumnFacts(
-        complete=reading.saw_all_rows and not reading.left_some_out,
-        personal=personal,
-        labels=tuple(sorted(value for value in counts if value.strip())) if shown else (),
-    )
+    shown = plain and not personal and are_labels(table, column, counts)
+    labels = tuple(sorted(value for value in counts if value.strip())) if shown else ()
+    lexicon.columns[table.key, column.name] = ColumnFacts(plain and not cut, cut, personal, labels)
     lexicon.add(table.key, column.name, (value for value in counts if not known or value not in known.counts))
-    if reading.saw_all_rows and not reading.left_some_out:
+    if not cut:
         lexicon.add(table.key, column.name, _unused_labels(column, reading))
 
 
@@ -98,15 +108,20 @@ def _read(
     rows = probe.rows(sql, max_rows=(limit + 1) * len(columns) + 1, seconds=_QUERY_SECONDS, deadline=deadline)
     if rows is None:
         return []
-    saw_all_rows = all(place is not None for place, _, _ in rows)
-    readings = [_Reading(saw_all_rows=saw_all_rows) for _ in columns]
+    more_rows = any(place is None for place, _, _ in rows)
+    readings = [_Reading(more_rows) for _ in columns]
+    rows_by_place = Counter(place for place, _, _ in rows)
     for place, value, count in rows:
-        if place is not None:
-            reading = readings[place]
-            if value is None or len(reading.counts) == limit or is_secret_value(value):
-                reading.left_some_out = True
-            else:
-                reading.counts[value] = count
+        if place is None:
+            continue
+        reading = readings[place]
+        reading.more_values = rows_by_place[place] > limit
+        if value is None:
+            reading.long_texts = True
+        elif is_secret_value(value):
+            reading.secrets += 1
+        else:
+            reading.counts[value] = count
     return list(zip(columns, readings, strict=True))
 
 

@@ -53,6 +53,7 @@ def evaluate_pack(
     """Measure Prosa on questions with known answers."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
+    from rich.text import Text
 
     from prosa.cli.terminal import printable
     from prosa.evaluate import report
@@ -67,7 +68,7 @@ def evaluate_pack(
         sys.stdout.buffer.write(report.as_json(sections).encode() + b"\n")
         return
     for section in sections:
-        Console(width=_WIDTH).print(report.as_table(section), "")
+        Console(width=_WIDTH).print(Text(section.title, "bold"), report.as_table(section), "")
         for trial in section.trials if misses else ():
             if trial["miss"]:
                 print(printable(f"{trial['id']}  {trial['question']}\n  {' '.join(trial['miss'].split())}\n"))

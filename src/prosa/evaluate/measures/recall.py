@@ -5,25 +5,42 @@ from collections.abc import Sequence
 
 from prosa.caller import OWNER
 from prosa.catalog.describe import describe
+from prosa.catalog.search.finder import finder_of
+from prosa.catalog.search.model_files import find_model
+from prosa.errors import SetupError
 from prosa.evaluate.bench import Bench
 from prosa.evaluate.measures.measure import Figures, Measure, Outcome, Share, Trial, percentile, share
 from prosa.evaluate.pack import Prediction, Question
+from prosa.settings import Settings
 
 
 class Recall(Measure):
     name = "recall"
 
-    def __init__(self, top: int, catalog: str | None) -> None:
+    def __init__(self, top: int, catalog: str | None, settings: Settings) -> None:
         """`catalog` names a database that holds each of the pack's databases as a schema."""
         self._top = top
         self._catalog = catalog
-        self.title = f"Needed tables among the first {top}" + (f" of {catalog}" if catalog else "")
+        try:
+            self._encoder = find_model(settings)
+        except SetupError:
+            self._encoder = None
+        search = "words and meaning" if self._encoder else "words only (see prosa index)"
+        self.title = f"Needed tables among the first {top}{f' of {catalog}' if catalog else ''}, by {search}"
 
     def trials(self, questions: Sequence[Question], predictions: Sequence[Prediction]) -> list[Trial]:
         return [Trial(question) for question in questions if question.tables]
 
     def database_of(self, trial: Trial) -> str | None:
         return self._catalog or trial.question.db
+
+    def prepare(self, bench: Bench, databases: Sequence[str | None]) -> None:
+        super().prepare(bench, databases)
+        for name in databases:
+            knowledge = bench.source(name).knowledge(OWNER)
+            if self._encoder and len(knowledge.catalog.tables) > self._top:
+                home = bench.settings.private_home()
+                finder_of(knowledge).preparation.build_now(self._encoder, home, lambda *_: None)
 
     def run(self, trial: Trial, bench: Bench) -> Outcome:
         knowledge = bench.source(self.database_of(trial)).knowledge(OWNER)
