@@ -8,7 +8,7 @@ from prosa.catalog.model import Catalog, Metric, Table
 from prosa.catalog.rendering import TableRenderer, clip, remark_of
 from prosa.catalog.search.finder import Found, finder_of
 from prosa.catalog.search.matches import Relevance
-from prosa.catalog.tokens import estimate_tokens
+from prosa.catalog.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
 from prosa.settings import Settings
 
 __all__ = ["SchemaText", "describe", "estimate_tokens", "is_large"]
@@ -77,18 +77,19 @@ def _partial_text(
     room = budget - _cost(_PARTIAL_NOTICE, budget)
     notes = _fitting_notes(_notes(catalog, renderer), room // 3, found.relevance)
     room -= sum(_cost(line, budget) for line in notes)
+    others = []
+    if name_the_rest and 0 < len(catalog.tables) - len(found.tables) < room // 4:
+        rest = (renderer.name(table.key) for table in catalog.tables.values() if table not in found.tables)
+        others = _while_they_fit([f"-- The others: {', '.join(rest)}"], room // 4)
+        room -= sum(_cost(line, budget) for line in others)
     lines = _fitting_tables(found, renderer, room)
-    tables = found.tables[: len(lines)]
-    room -= sum(_cost(line, budget) for line in lines)
-    lines.append(_PARTIAL_NOTICE.format(shown=len(tables), total=len(catalog.tables)))
-    if name_the_rest and 0 < len(catalog.tables) - len(tables) < room // _MIN_COLUMN_TOKENS:
-        rest = (renderer.name(table.key) for table in catalog.tables.values() if table not in tables)
-        lines += _while_they_fit([f"-- The others: {', '.join(rest)}"], room)
-    return SchemaText(tables, "\n".join(notes + lines) if room >= 0 else "", complete=False)
+    notice = _PARTIAL_NOTICE.format(shown=len(lines), total=len(catalog.tables))
+    text = "\n".join([*notes, *lines, notice, *others]) if room >= 0 else ""
+    return SchemaText(found.tables[: len(lines)], text, complete=False)
 
 
 def _fitting_tables(found: Found, renderer: TableRenderer, room: int) -> list[str]:
-    """Each table gets its name. The rest is shared by rank, and what a small table leaves goes to the others."""
+    """Each gets its name. The rest is shared by rank, and what a small table leaves goes to the others."""
     names = _while_they_fit((renderer.shortened(table, 0, found.relevance) for table in found.tables), room)
     floors = [_cost(name, room) for name in names]
     spare = room - sum(floors)
@@ -145,5 +146,5 @@ def _while_they_fit(lines: Iterable[str], room: int, skip_large: bool = False) -
 
 
 def _cost(line: str, at_most: int) -> int:
-    """With its line break. No token is longer than 8 characters, so a huge line need not be read."""
-    return estimate_tokens(line[: 8 * max(at_most, 0) + 8]) + 1
+    """With its line break. Of a huge line, only enough is read to tell that it is too long."""
+    return estimate_tokens(line[: int(MAX_CHARS_PER_TOKEN * max(at_most + 1, 1))]) + 1

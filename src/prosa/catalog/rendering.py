@@ -1,4 +1,4 @@
-"""Tables as a model reads them, one to a line: `pedidos(id integer PK, cliente_id integer -> clientes.id)`."""
+"""Tables for a model, one to a line: `pedidos(id integer PK, cliente_id integer -> clientes.id)`."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -44,10 +44,11 @@ class TableFinder:
         if not self._index.tables:
             return Found([], Relevance({}))
         question = Question(text)
+        closeness, near = None, dict[str, Matches]()
         typed, phrases = question.as_typed(), question.phrases()
-        closeness, near = (
-            meanings.compare(question.text, [*typed.values(), *phrases]) if meanings and typed else (None, {})
-        )
+        if meanings and typed:
+            untranslated = [word for term, word in typed.items() if not self._spelling.is_translated(term)]
+            closeness, near = meanings.compare(question.text, untranslated + phrases)
         matches = {
             term: self._matches(term, near.get(typed.get(term, ""), {}))
             for term in question.terms(self._index.vocabulary)

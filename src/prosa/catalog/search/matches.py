@@ -27,13 +27,10 @@ def scaled(matches: Matches, factor: float) -> Matches:
 def column_words(column: Column) -> tuple[str, ...]:
     """Its name's words, the name run together, and what is said about it."""
     name = name_words(column.name)
-    if not (column.comment or column.synonyms or column.enum_labels):
-        return (*name, "".join(name)) if len(name) > 1 else name
-    return (
-        *name,
-        "".join(name),
-        *text_words(" ".join((*column.synonyms, column.comment, *column.enum_labels))),
-    )
+    found = (*name, "".join(name)) if len(name) > 1 else name
+    if texts := [*column.synonyms, *filter(None, [column.comment]), *column.enum_labels]:
+        return (*found, *(word for text in texts for word in text_words(text)))
+    return found
 
 
 @dataclass(frozen=True)

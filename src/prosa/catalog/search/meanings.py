@@ -12,7 +12,7 @@ from prosa.catalog.search.encoder import Encoder, Vectors
 from prosa.catalog.search.index import Scores
 from prosa.catalog.search.matches import Matches
 from prosa.catalog.search.model_files import fingerprint
-from prosa.catalog.search.terms import name_words, text_words
+from prosa.catalog.search.terms import STOP_WORDS, name_words, text_words
 from prosa.catalog.search.vector_cache import VectorCache
 from prosa.errors import SetupError
 
@@ -22,7 +22,7 @@ _UNRELATED, _SAME = 0.55, 0.95
 _DESCRIBED_COLUMNS = 30
 _DESCRIBED_COMMENT_CHARS = 120
 # Encoding is most of a search's time.
-_MAX_NEW_TERMS = 12
+_MAX_NEW_TERMS = 8
 _MAX_REMEMBERED_TERMS = 5000
 
 _loading = threading.Lock()
@@ -74,6 +74,7 @@ class MeaningsBuild:
         self._cache = VectorCache(home, fingerprint(model))
         self._words = sorted(
             {word for table in tables for word in _words(table) if len(word) > 2 and word.isalpha()}
+            - STOP_WORDS
         )
         self._texts = [_description(table) for table in tables]
         wanted = list(dict.fromkeys(self._words + self._texts))

@@ -18,7 +18,7 @@ _MEANING = 0.8
 _LOOKED_UP_BY_A_LEADER = 0.15
 _LEADERS = 3
 _CANDIDATES = 60
-_MAX_ANCHORS = 4
+_MAX_CONNECTED = 5
 _ANCHOR_SHARE = 0.06
 
 
@@ -55,7 +55,7 @@ class Ranker:
         self._prominence = 1e-3 * np.log(self._neighbours.sizes) + 1e-5 * np.log1p(rows)
 
     def best(self, evidence: Sequence[Scores], closeness: Scores | None, count: int) -> list[int]:
-        """`evidence` has a row for each word, and `closeness` compares whole tables with the whole question."""
+        """`evidence` has a row for each word. `closeness` compares each table with the whole question."""
         shares = _shares(evidence, len(self._index.tables))
         scores = self._scores(shares) + (0 if closeness is None else _MEANING * closeness)
         leaders = np.argsort(-scores, kind="stable")[:_LEADERS]
@@ -65,9 +65,11 @@ class Ranker:
             )
         order: list[int] = np.argsort(-scores, kind="stable")[: max(count, _CANDIDATES)].tolist()
         anchors = _anchors(order[:_CANDIDATES], scores, shares)
-        bridges = self._joins.connect(self._index.tables[anchor].key for anchor in anchors[:_MAX_ANCHORS])
-        first = [*anchors[:_MAX_ANCHORS], *(self._index.positions[key] for key in bridges)]
-        return list(dict.fromkeys([*first, *anchors, *order]))[:count]
+        joinable = [anchor for anchor in anchors if self._neighbours.sizes[anchor] > 1][:_MAX_CONNECTED]
+        bridges = self._joins.connect(self._index.tables[anchor].key for anchor in joinable)
+        return list(dict.fromkeys([*anchors, *(self._index.positions[key] for key in bridges), *order]))[
+            :count
+        ]
 
     def _scores(self, shares: Scores) -> Scores:
         scores: Scores = self._prominence + _OWN_WORDS * shares.sum(axis=0)

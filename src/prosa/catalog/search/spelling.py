@@ -42,6 +42,9 @@ class Spelling:
         }
         return merge([*translated, shortened, self._near(word)])
 
+    def is_translated(self, word: str) -> bool:
+        return any(other in self._known or other + "s" in self._known for other in translations(word))
+
     def _compounds(self, root: str) -> Iterator[str]:
         """`notafiscal`, for "nota" or "fiscal"."""
         if len(root) < 4:

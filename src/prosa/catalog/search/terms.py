@@ -18,6 +18,7 @@ STOP_WORDS = frozenset(word for group in read_word_groups("stop_words.txt") for 
 # Plurals that the Portuguese stemmer misses, or knows only with their accents.
 _PLURALS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m"}
 _MAX_WORD_CHARS = 40
+_MAX_TEXT_CHARS = 2000
 
 
 @lru_cache(maxsize=200_000)
@@ -25,10 +26,12 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(word for word in words(name) if len(word) <= _MAX_WORD_CHARS)
 
 
-def text_words(text: str, max_chars: int = 2000) -> list[str]:
+def text_words(text: str) -> list[str]:
     """The words of a comment or a question that carry meaning."""
     return [
-        word for word in words(text[:max_chars]) if word not in STOP_WORDS and len(word) <= _MAX_WORD_CHARS
+        word
+        for word in words(text[:_MAX_TEXT_CHARS])
+        if word not in STOP_WORDS and len(word) <= _MAX_WORD_CHARS
     ]
 
 
