@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 
 from prosa.errors import SetupError
 from prosa.settings import Settings
-from prosa.store import open_store
+from prosa.store import StoreError, open_store
 from prosa.store.tables import metadata
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import create_role, free_port, run_sql
@@ -110,6 +110,15 @@ def test_lost_connections_go_unnoticed(new_database):
         store.memory.write("ana", {"cargo": "x"})
         others = "datname = current_database() AND pid <> pg_backend_pid()"
         assert run_sql(url, f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
+        assert store.memory.read("ana") == {"cargo": "x"}
+
+
+def test_a_connection_that_hangs_is_given_up_and_replaced(new_database, monkeypatch):
+    with closing(open_store(Settings.load(prosa_state_url=new_database()))) as store:
+        monkeypatch.setattr("prosa.store.postgresql.SILENCE_SECONDS", 1)
+        with pytest.raises(StoreError), store._backend.writing() as connection:
+            connection.exec_driver_sql("SELECT pg_sleep(60)")
+        store.memory.write("ana", {"cargo": "x"})
         assert store.memory.read("ana") == {"cargo": "x"}
 
 

@@ -15,7 +15,18 @@ from prosa.application import open_application
 from prosa.client import Client
 from prosa.settings import Settings
 
+MCP_HEADERS = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
+
 _numbers = itertools.count(1)
+
+
+def tool_call(name, arguments):
+    return {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": name, "arguments": arguments},
+    }
 
 
 class User(httpx.Client):
@@ -46,16 +57,8 @@ class User(httpx.Client):
         """The decoded text of one MCP call."""
         return json.loads(self.post_tool(name, arguments).json()["result"]["content"][0]["text"])
 
-    def post_tool(self, name, arguments, **options):
-        call = {
-            "jsonrpc": "2.0",
-            "id": 1,
-            "method": "tools/call",
-            "params": {"name": name, "arguments": arguments},
-        }
-        return self.post(
-            "/mcp", json=call, headers={"Accept": "application/json, text/event-stream"}, **options
-        )
+    def post_tool(self, name, arguments):
+        return self.post("/mcp", json=tool_call(name, arguments), headers=MCP_HEADERS)
 
     def typed(self):
         return Client(self.url, self.token)

@@ -7,7 +7,6 @@ from typing import get_args
 
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic.json_schema import models_json_schema
 from starlette.routing import Route
@@ -75,8 +74,8 @@ def create_app(application: Application) -> FastAPI:
         "/metrics",
         tags=["operations"],
         dependencies=[NEEDS_TOKEN],
-        responses=documented(401),
-        response_class=PlainTextResponse,
+        responses={200: {"content": {"text/plain": {}}}, **documented(401)},
+        response_class=Response,
     )
     async def report_metrics() -> Response:
         """This process's counters, in Prometheus's text format."""

@@ -90,9 +90,8 @@ class Gate:
         checks_itself = (request.method, path) == ("POST", "/v1/session") or path.startswith("/v1/downloads/")
         if path in _OPEN_PATHS or checks_itself:
             return
-        token = bearer(request)
-        caller = token and await run_in_threadpool(
-            self.application.store.credentials.holder, digest_of(token)
+        caller = await run_in_threadpool(
+            self.application.store.credentials.holder, digest_of(bearer(request))
         )
         if not caller:
             raise RefusalError(401, NOT_SIGNED_IN)

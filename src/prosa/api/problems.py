@@ -11,8 +11,9 @@ from starlette.exceptions import HTTPException
 from prosa.errors import ErrorKind, ToolError
 from prosa.messages import Language, Sentence
 from prosa.messages.api import INVALID_REQUEST, MEMORY_REFUSED, NOT_FOUND, WRONG_METHOD
-from prosa.messages.failures import TOOL_ERRORS, TURN_FAILED
+from prosa.messages.failures import MEMORY_NOT_SAVED, TOOL_ERRORS, TURN_FAILED
 from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, Problem
+from prosa.store import MemoryRefusedError
 from prosa.support_log import record_failure
 
 _MEANINGS = {
@@ -64,17 +65,14 @@ def invalid(*fields: str) -> RefusalError:
     return RefusalError(422, INVALID_REQUEST, fields=", ".join(fields))
 
 
-def memory_refused() -> RefusalError:
-    return RefusalError(422, MEMORY_REFUSED, fields=", ".join(MEMORY_FIELDS), limit=MAX_MEMORY_CHARS)
-
-
 def as_refusal(error: Exception, request: Request) -> RefusalError:
     """Logs whatever the response cannot say."""
     if isinstance(error, RefusalError):
         return error
+    changes_memory = request.scope["path"] == "/v1/memory" and request.method != "GET"
+    if changes_memory and isinstance(error, RequestValidationError | MemoryRefusedError):
+        return RefusalError(422, MEMORY_REFUSED, fields=", ".join(MEMORY_FIELDS), limit=MAX_MEMORY_CHARS)
     if isinstance(error, RequestValidationError):
-        if request.scope["route"].name == "change_memory":
-            return memory_refused()
         places = ([part for part in problem["loc"] if isinstance(part, str)] for problem in error.errors())
         return invalid(*dict.fromkeys(place[-1] for place in places))
     if isinstance(error, HTTPException):
@@ -87,7 +85,7 @@ def as_refusal(error: Exception, request: Request) -> RefusalError:
     reference = record_failure("a request failed", error, route=route, user=caller and caller.user)
     if isinstance(error, ToolError) and error.kind is not ErrorKind.UNKNOWN:
         return RefusalError(_TOOL_STATUSES.get(error.kind, 409), TOOL_ERRORS[error.kind], reference=reference)
-    return RefusalError(500, TURN_FAILED, reference=reference)
+    return RefusalError(500, MEMORY_NOT_SAVED if changes_memory else TURN_FAILED, reference=reference)
 
 
 def replace_default_handlers(app: FastAPI, language: Language) -> None:

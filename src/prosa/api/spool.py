@@ -2,9 +2,11 @@
 
 import tempfile
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import IO
+
+from pydantic_core import to_json
 
 from prosa.api.admission import busy
 from prosa.api.problems import RefusalError
@@ -21,8 +23,23 @@ from prosa.results import Result
 
 # Each holds a connection of the pool that questions need too.
 MAX_LONG_EXPORTS = 4
-MAX_EXPORT_CHARACTERS = 2 * 10**9
-_SAMPLE_STEP = 10
+MAX_EXPORT_BYTES = 2 * 10**9
+
+
+class _Meter:
+    """Counts the rows that pass, and stops a file that would be too large for the disk."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._bytes = 0
+
+    def measure(self, batches: Iterable[Result]) -> Iterator[Result]:
+        for batch in batches:
+            self.rows += len(batch.rows)
+            self._bytes += len(to_json(batch.rows))
+            if self._bytes > MAX_EXPORT_BYTES:
+                raise ToolError(ErrorKind.TOO_LARGE)
+            yield batch
 
 
 class Spooler:
@@ -34,16 +51,19 @@ class Spooler:
     def spool(
         self, result: ChatResult, format: ExportFormat, caller: Caller, cancellation: Cancellation
     ) -> IO[bytes]:
-        """A file with no name, positioned at its end. The caller closes it."""
+        """A file with no name. The caller closes it."""
         home, language = self._settings.private_home(), self._settings.prosa_lang
         with ExitStack() as unless_finished:
             file = unless_finished.enter_context(tempfile.TemporaryFile(dir=home))
             try:
-                with self._all_rows(result, caller, cancellation) as batches:
+                with (
+                    self._all_rows(result, caller, cancellation) as batches,
+                    self._audited(result, caller) as meter,
+                ):
                     if format == "csv":
-                        write_csv(batches, file, language)
+                        write_csv(meter.measure(batches), file, language)
                     else:
-                        write_xlsx(batches, file, language, home)
+                        write_xlsx(meter.measure(batches), file, language, home, cancellation)
             except ExportTooLargeError:
                 raise RefusalError(413, EXPORT_TOO_LARGE_FOR_EXCEL) from None
             except ToolError as error:
@@ -59,23 +79,23 @@ class Spooler:
     def _all_rows(
         self, result: ChatResult, caller: Caller, cancellation: Cancellation
     ) -> Iterator[Iterable[Result]]:
-        """Also writes the export's line in the audit trail."""
-        rows = characters = 0
-
-        def counted(batches: Iterable[Result]) -> Iterator[Result]:
-            nonlocal rows, characters
-            for batch in batches:
-                cancellation.check()
-                rows += len(batch.rows)
-                characters += len(str(batch.rows[::_SAMPLE_STEP])) * _SAMPLE_STEP
-                if characters > MAX_EXPORT_CHARACTERS:
-                    raise ToolError(ErrorKind.TOO_LARGE)
-                yield batch
-
-        outcome = "failed"
+        if not result.truncated:
+            yield [result]
+            return
+        if not self._long_exports.acquire(blocking=False):
+            raise busy()
         try:
-            with closing(self._batches(result, caller, cancellation)) as batches:
-                yield counted(batches)
+            source = self._application.sources.get(result.database)
+            with closing(source.export(result.sql, caller, cancellation)) as batches:
+                yield batches
+        finally:
+            self._long_exports.release()
+
+    @contextmanager
+    def _audited(self, result: ChatResult, caller: Caller) -> Iterator[_Meter]:
+        meter, outcome = _Meter(), "failed"
+        try:
+            yield meter
             outcome = "ok"
         except CancelledError:
             outcome = "cancelled"
@@ -86,19 +106,6 @@ class Spooler:
                 channel="export",
                 database=result.database,
                 sql=result.sql,
-                row_count=rows if outcome == "ok" else None,
+                row_count=meter.rows if outcome == "ok" else None,
                 outcome=outcome,
             )
-
-    def _batches(
-        self, result: ChatResult, caller: Caller, cancellation: Cancellation
-    ) -> Generator[Result, None, None]:
-        if not result.truncated:
-            yield result
-            return
-        if not self._long_exports.acquire(blocking=False):
-            raise busy()
-        try:
-            yield from self._application.sources.get(result.database).export(result.sql, caller, cancellation)
-        finally:
-            self._long_exports.release()

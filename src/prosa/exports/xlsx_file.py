@@ -1,13 +1,15 @@
 """A worksheet with real numbers and dates, wherever Excel can hold them without loss."""
 
+import pickle
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import IO, Any
 
 from xlsxwriter import Workbook
 
+from prosa.cancellation import Cancellation
 from prosa.exports.cells import DECIMAL_MARKS, ExportTooLargeError, as_text, is_finite, local_moment
 from prosa.formats import MOMENT_TYPES, NUMBER_TYPES
 from prosa.messages import Language
@@ -34,18 +36,35 @@ class _Exact(float):
         return repr(self)
 
 
-def write_xlsx(batches: Iterable[Result], file: IO[bytes], language: Language, scratch: Path) -> None:
+def write_xlsx(
+    batches: Iterable[Result], file: IO[bytes], language: Language, scratch: Path, cancellation: Cancellation
+) -> None:
     """Rows go through a folder made in `scratch`, not through memory. Raises `ExportTooLargeError`."""
     with tempfile.TemporaryDirectory(prefix="export-", dir=scratch) as folder:
         book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet = _Sheet(book, language)
         try:
-            for batch in batches:
+            for batch in _counted_first(batches, folder):
+                cancellation.check()
                 sheet.append(batch)
         except BaseException:
             sheet.discard()
             raise
         book.close()
+
+
+def _counted_first(batches: Iterable[Result], folder: str) -> Iterator[Result]:
+    """Reading is ten times faster than writing cells: the query ends early, and so does a refusal."""
+    with tempfile.TemporaryFile(dir=folder) as waiting:
+        rows = 0
+        for batch in batches:
+            if (rows := rows + len(batch.rows)) > MAX_ROWS:
+                raise ExportTooLargeError
+            pickle.dump(batch, waiting)
+        end = waiting.tell()
+        waiting.seek(0)
+        while waiting.tell() < end:
+            yield pickle.load(waiting)
 
 
 class _Sheet:
@@ -65,8 +84,6 @@ class _Sheet:
         if self._writers is None:
             self._write_header(batch)
             self._writers = [self._writer_for(column.type) for column in batch.columns]
-        if self._rows + len(batch.rows) > MAX_ROWS:
-            raise ExportTooLargeError
         for row, values in enumerate(batch.rows, self._rows + 1):
             for column, value in enumerate(values):
                 if value is not None:

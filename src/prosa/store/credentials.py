@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Literal
 
-from sqlalchemy import Connection, bindparam, delete, insert, or_, select
+from sqlalchemy import Connection, Row, bindparam, delete, insert, or_, select
 from sqlalchemy import text as sql_text
 
 from prosa.caller import OWNER, Caller
@@ -46,7 +46,10 @@ def issue(connection: Connection, user: str, kind: Kind) -> tuple[str, datetime 
 
 
 def revoke_all(connection: Connection, user: str) -> None:
-    connection.execute(delete(credentials).where(credentials.c.user_name == user))
+    theirs = credentials.c.user_name == user
+    # Waits for a session that is being opened, which the DELETE would otherwise not see.
+    connection.execute(select(credentials.c.digest).where(theirs).with_for_update()).all()
+    connection.execute(delete(credentials).where(theirs))
 
 
 class Credentials:
@@ -55,8 +58,7 @@ class Credentials:
 
     def holder(self, digest: str) -> Caller | None:
         """Whose token or session has this digest."""
-        with self._backend.reading() as connection:
-            found = connection.execute(_HOLDER, {"digest": digest, "now": now()}).first()
+        found = self._find(digest)
         return Caller(found.user_name, found.role) if found and found.kind != "code" else None
 
     def sign_in_code(self, user: str) -> str:
@@ -66,13 +68,16 @@ class Credentials:
 
     def open_session(self, token_or_code: str) -> Session | None:
         digest = digest_of(token_or_code)
+        found = self._find(digest)
+        # A session that opened others would never end.
+        if not found or found.kind == "session":
+            return None
         with self._backend.writing() as connection:
-            found = connection.execute(_HOLDER, {"digest": digest, "now": now()}).first()
-            # A session that opened others would never end.
-            if not found or found.kind == "session":
+            # Locked, so that a revocation under way either comes first or finds the new session too.
+            still_valid = select(credentials.c.kind).filter_by(digest=digest).with_for_update()
+            if not connection.scalar(still_valid):
                 return None
-            if found.kind == "code" and not _revoke(connection, digest, "code"):
-                return None
+            _revoke(connection, digest, "code")
             token, expires_at = issue(connection, found.user_name, "session")
             assert expires_at
             return Session(token=token, expires_at=expires_at)
@@ -91,6 +96,10 @@ class Credentials:
             )
             return str(connection.scalar(select(signing_keys.c.secret).filter_by(purpose="links")))
 
+    def _find(self, digest: str) -> Row[str, str, str | None] | None:
+        with self._backend.reading() as connection:
+            return connection.execute(_HOLDER, {"digest": digest, "now": now()}).first()
 
-def _revoke(connection: Connection, digest: str, kind: Kind) -> bool:
-    return bool(connection.execute(delete(credentials).filter_by(digest=digest, kind=kind)).rowcount)
+
+def _revoke(connection: Connection, digest: str, kind: Kind) -> None:
+    connection.execute(delete(credentials).filter_by(digest=digest, kind=kind))

@@ -8,11 +8,13 @@ from prosa.postgres.targets import parse_url
 from prosa.resources import MAX_MEMORY_CHARS
 from prosa.settings import Settings
 from prosa.store.audit import INSERT_LINE, Audit
-from prosa.store.backend import Backend, PostgresBackend, SqliteBackend
+from prosa.store.backend import Backend
 from prosa.store.conversations import Conversations, OpenConversation
 from prosa.store.credentials import Credentials
 from prosa.store.memory import Memory, save_field
 from prosa.store.migrations import migrate
+from prosa.store.postgresql import PostgresBackend
+from prosa.store.sqlite import SqliteBackend
 from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation
 from prosa.store.users import Users
 from prosa.store.verified import Verified

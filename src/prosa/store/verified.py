@@ -1,5 +1,7 @@
 """The answers that each user has marked as right. A mark outlives its conversation."""
 
+from typing import Any
+
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
 from prosa.resources import Mark
@@ -48,5 +50,5 @@ class Verified:
             connection.execute(update(marks).filter_by(id=mark_id, user_name=user).values(set_aside=True))
 
 
-def _read_mark(row: Row[tuple[object, ...]]) -> Mark:
+def _read_mark(row: Row[*tuple[Any, ...]]) -> Mark:
     return Mark(**row._asdict(), queries=read_queries(row.queries_json))

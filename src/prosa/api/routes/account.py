@@ -1,19 +1,13 @@
 """Who the caller is, their sessions, and what is remembered about them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from fastapi import APIRouter, Request
 
 from prosa.api.gate import SignedIn, bearer
-from prosa.api.problems import RefusalError, memory_refused
+from prosa.api.problems import RefusalError
 from prosa.application import Application
 from prosa.messages.api import NOT_SIGNED_IN
-from prosa.messages.failures import MEMORY_NOT_SAVED
 from prosa.resources import Me, MemoryFields, Session
-from prosa.store import MemoryRefusedError, StoreError
 from prosa.store.credentials import digest_of
-from prosa.support_log import record_failure
 
 
 def account_routes(application: Application) -> APIRouter:
@@ -33,7 +27,7 @@ def account_routes(application: Application) -> APIRouter:
     @router.post("/v1/session", status_code=201)
     def open_session(request: Request) -> Session:
         """Trade a token, or a sign-in code, for a token that expires and can be closed."""
-        if not (token := bearer(request)) or not (session := store.credentials.open_session(token)):
+        if not (session := store.credentials.open_session(bearer(request))):
             raise RefusalError(401, NOT_SIGNED_IN)
         return session
 
@@ -50,24 +44,11 @@ def account_routes(application: Application) -> APIRouter:
     @router.patch("/v1/memory", response_model_exclude_none=True)
     def change_memory(fields: MemoryFields, caller: SignedIn) -> MemoryFields:
         """Save all the given fields, or none."""
-        with _saving_memory(caller.user):
-            store.memory.write(caller.user, fields.model_dump(exclude_unset=True))
+        store.memory.write(caller.user, fields.model_dump(exclude_unset=True))
         return read_memory(caller)
 
     @router.delete("/v1/memory", status_code=204)
     def erase_memory(caller: SignedIn) -> None:
-        with _saving_memory(caller.user):
-            store.memory.erase(caller.user)
+        store.memory.erase(caller.user)
 
     return router
-
-
-@contextmanager
-def _saving_memory(user: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryRefusedError:
-        raise memory_refused() from None
-    except StoreError as error:
-        reference = record_failure("memory was not saved", error, user=user)
-        raise RefusalError(500, MEMORY_NOT_SAVED, reference=reference) from None

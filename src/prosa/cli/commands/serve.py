@@ -1,6 +1,6 @@
 """`prosa serve`."""
 
-import signal
+import time
 from contextlib import suppress
 from typing import Annotated
 
@@ -34,4 +34,4 @@ def register(app: typer.Typer) -> None:
                 if not application.store.users.all():
                     typer.echo("Requests need a token. Create one with: prosa users add NAME")
                 while True:
-                    signal.pause()
+                    time.sleep(1)

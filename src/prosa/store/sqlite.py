@@ -1,0 +1,84 @@
+"""The store in one private file."""
+
+import fcntl
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Executable, create_engine, event
+from sqlalchemy.exc import SQLAlchemyError
+
+from prosa.store.backend import ENGINE_OPTIONS, Backend
+
+WAIT_SECONDS = 5
+
+
+class SqliteBackend(Backend):
+    def __init__(self, path: Path) -> None:
+        self._advice = f"Check {path}: that no other program holds it, and that its disk has room."
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": WAIT_SECONDS},
+            max_overflow=-1,
+            **ENGINE_OPTIONS,
+        )
+        event.listen(self._engine, "connect", self._configure)
+        # SQLite waits for a writer by sleeping and trying again; our own threads queue up instead.
+        self._write_lock = threading.Lock()
+        try:
+            self._writer = self._open_privately(path)
+        except (OSError, SQLAlchemyError) as error:
+            raise self._failure(error) from error
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._only_writer(), self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    def migrating(self) -> AbstractContextManager[Connection]:
+        return self.writing()
+
+    def write_once(self, statement: Executable, values: Mapping[str, Any]) -> None:
+        with self._only_writer():
+            try:
+                self._writer.execute(statement, values)
+            except SQLAlchemyError as error:
+                raise self._failure(error) from error
+
+    def close(self) -> None:
+        with self._write_lock:
+            self._writer.close()
+        super().close()
+
+    @contextmanager
+    def _only_writer(self) -> Iterator[None]:
+        if not self._write_lock.acquire(timeout=WAIT_SECONDS):
+            raise self._failure("database is locked")
+        try:
+            yield
+        finally:
+            self._write_lock.release()
+
+    def _open_privately(self, path: Path) -> Connection:
+        # Turning on the write-ahead log does not wait for another process that is doing the same.
+        with os.fdopen(os.open(path.with_suffix(".lock"), os.O_WRONLY | os.O_CREAT, 0o600), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            path.touch(0o600)
+            # SQLite gives its other files the mode of this one.
+            path.chmod(0o600)
+            connection = self._engine.connect()
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+            return connection
+
+    @staticmethod
+    def _configure(connection: Any, _record: object) -> None:
+        # NORMAL hands each commit to the operating system, where the death of this process cannot undo it.
+        connection.executescript(
+            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+        )
