@@ -107,6 +107,11 @@ def test_a_question_brings_only_the_values_that_it_names(shop, question, mention
     assert set(texts(shop.mentioned_in(question))) == mentioned
 
 
+def test_containing_takes_whole_words_only(shop):
+    assert set(texts(shop.containing("PAULO"))) == {"São Paulo", "Paulo Novo", "paulo@exemplo.com"}
+    assert shop.containing("paul") == shop.containing("?") == []
+
+
 @pytest.mark.parametrize("secret", ["abacaxi", "melancia", "$2b$12$abcdefghij", "5f4dcc3b5aa7", "goiaba"])
 def test_secrets_are_never_found(shop, secret):
     assert shop.search(secret, 5) == []

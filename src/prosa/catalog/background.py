@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from prosa.cancellation import CancelledError
 from prosa.support_log import record_failure
@@ -13,11 +14,20 @@ _BURST_SECONDS = 0.5
 _RETRY_SECONDS = 1
 
 
+@dataclass(frozen=True, slots=True)
+class Background:
+    data_version: Callable[[], str]
+    """A text that changes with every commit."""
+    slots: threading.Semaphore
+    """Shared by a database's jobs, so that they leave most connections to the users."""
+
+
 class BackgroundJob:
-    def __init__(self, name: str, work: Callable[[], None], data_version: Callable[[], str]) -> None:
+    def __init__(self, name: str, work: Callable[[], None], background: Background) -> None:
         self._name = name
         self._work = work
-        self._data_version = data_version
+        self._data_version = background.data_version
+        self._slots = background.slots
         self._lock = threading.Lock()
         self._idle = threading.Event()
         self._idle.set()
@@ -41,9 +51,10 @@ class BackgroundJob:
         return self._done_for is not None
 
     def _run(self) -> None:
-        started, version = time.monotonic(), self._data_version()
         try:
-            self._work()
+            with self._slots:
+                started, version = time.monotonic(), self._data_version()
+                self._work()
         except Exception as error:
             if not isinstance(error, CancelledError):
                 record_failure(f"{self._name} failed", error)

@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from prosa.catalog.background import Background
 from prosa.catalog.changes import CatalogWatch
 from prosa.catalog.introspection import read_catalog
 from prosa.catalog.joins import JoinGraph
@@ -26,13 +26,13 @@ class Knowledge:
     """One role's view of one version of the schema. A change of schema or notes makes a new one."""
 
     def __init__(
-        self, catalog: Catalog, problems: tuple[str, ...], probe: Probe, data_version: Callable[[], str]
+        self, catalog: Catalog, problems: tuple[str, ...], probe: Probe, background: Background
     ) -> None:
         self.catalog = catalog
         self.problems = problems
         """The notes that do not fit the database, each as `file:line: cause`."""
-        self.joins = JoinGraph(catalog, probe, data_version)
-        self.values = ValueIndex(catalog, probe, data_version)
+        self.joins = JoinGraph(catalog, probe, background)
+        self.values = ValueIndex(catalog, probe, background)
         self._probe = probe
 
     def stop_background_work(self) -> None:
@@ -60,6 +60,7 @@ class KnowledgeCache:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._timeout_seconds = settings.pg_statement_timeout_ms / 1000
+        self._slots = threading.Semaphore(max(settings.pg_pool_size // 3, 1))
         self._notes = NotesFile(settings.prosa_notes, database.name)
         self._entries: dict[str | None, _Entry] = {}
         self._lock = threading.Lock()
@@ -102,4 +103,4 @@ class KnowledgeCache:
         if notes:
             catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
         probe = Probe(self._database, role, max_seconds=self._timeout_seconds)
-        return Knowledge(catalog, problems, probe, lambda: watch.snapshot)
+        return Knowledge(catalog, problems, probe, Background(lambda: watch.snapshot, self._slots))

@@ -2,11 +2,11 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
-from prosa.catalog.background import BackgroundJob
+from prosa.catalog.background import Background, BackgroundJob
 from prosa.catalog.joins.inference import infer_keys
 from prosa.catalog.model import Catalog, ForeignKey, TableKey
 from prosa.catalog.probe import Probe
@@ -27,10 +27,10 @@ def _other_end(key: ForeignKey, table: TableKey) -> TableKey:
 class JoinGraph:
     """Inference starts at the first look-up, which waits a moment for it and then goes on without."""
 
-    def __init__(self, catalog: Catalog, probe: Probe, data_version: Callable[[], str]) -> None:
+    def __init__(self, catalog: Catalog, probe: Probe, background: Background) -> None:
         self._catalog = catalog
         self._probe = probe
-        self._job = BackgroundJob("inferring joins", self._infer, data_version)
+        self._job = BackgroundJob("inferring joins", self._infer, background)
         self._with_inferred: dict[TableKey, list[ForeignKey]] | None = None
 
     def wait(self, seconds: float) -> bool:

@@ -16,7 +16,6 @@ _FILE_KEYS = (
     "allowed_functions",
     "verified",
 )
-_TABLE_KEYS = ("synonyms", "columns", "hidden")
 _NAME = r'(?:"[^"]+"|[^\s.,;()"]+)'
 _FOREIGN_KEY = re.compile(rf"\bFK\s*(?:-+>|→|=>)\s*({_NAME}(?:\.{_NAME})*)", re.IGNORECASE)
 _LABELS = re.compile(r"\(([^()|]+(?:\|[^()|]+)+)\)")
@@ -80,8 +79,7 @@ class Notes:
 def read_notes(root: Entry) -> Notes:
     """Raises `SetupError` at the first entry that has the wrong shape."""
     fields = root.fields(_FILE_KEYS)
-    _refuse_misplaced_hidden(fields["tables"])
-    tables = [(name, _fields_or_description(entry, *_TABLE_KEYS)) for name, entry in fields["tables"].pairs()]
+    tables = [(name, _table_fields(name, entry)) for name, entry in fields["tables"].pairs()]
     return Notes(
         database=None if fields["database"].is_empty else fields["database"].name(),
         description=fields["description"].text(),
@@ -95,15 +93,11 @@ def read_notes(root: Entry) -> Notes:
     )
 
 
-def _refuse_misplaced_hidden(tables: Entry) -> None:
-    """Indented one step too far, `hidden` would pass for the name of a table or column, and hide nothing."""
-    for name, table in tables.pairs():
-        if name.text == "hidden" and not table.is_mapping:
-            raise table.error("`hidden` lists tables only at the start of a line. Remove its indent.")
-        columns = _fields_or_description(table, *_TABLE_KEYS)["columns"]
-        for column, entry in columns.pairs():
-            if column.text == "hidden" and not entry.is_mapping and entry.text().lower() == "true":
-                raise entry.error("`hidden: true` goes beside `columns`, not under it. Correct its indent.")
+def _table_fields(name: Text, entry: Entry) -> dict[str, Entry]:
+    # Indented one step too far, `hidden` would pass for the name of a table, and hide nothing.
+    if name.text == "hidden" and not entry.is_mapping:
+        raise entry.error("`hidden` lists tables only at the start of a line. Remove its indent.")
+    return _fields_or_description(entry, "synonyms", "columns", "hidden")
 
 
 def _fields_or_description(entry: Entry, *others: str) -> dict[str, Entry]:
@@ -124,6 +118,8 @@ def _table(name: Text, fields: dict[str, Entry]) -> TableNote:
 def _column(name: Text, entry: Entry) -> ColumnNote:
     fields = _fields_or_description(entry, "synonyms")
     description = fields["description"].text()
+    if name.text == "hidden" and description.lower() == "true":
+        raise entry.error("`hidden: true` goes beside `columns`, not under it. Correct its indent.")
     key, labels = _FOREIGN_KEY.search(description), _LABELS.search(description)
     return ColumnNote(
         name,

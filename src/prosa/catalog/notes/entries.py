@@ -129,5 +129,5 @@ def _refuse_deep_nesting(content: bytes, path: Path) -> None:
     depth = 0
     for event in yaml.parse(content, yaml.CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > _MAX_DEPTH:
+        if depth > _MAX_DEPTH and event.start_mark:
             raise SetupError(f"{path}:{event.start_mark.line + 1}: This is nested too deeply. Flatten it.")

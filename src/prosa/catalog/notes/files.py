@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from prosa.catalog.notes.document import Notes, read_notes
@@ -71,22 +72,26 @@ class NotesFile:
             try:
                 stamp = _stamp(path)
                 if stamp != self._stamp:
-                    self._notes, self._stamp = self._parse(path) if stamp else self._emptied(), stamp
+                    self._notes, self._stamp = (
+                        (_parse(path, stamp) if stamp else None) or self._emptied(),
+                        stamp,
+                    )
             except OSError as error:
                 raise SetupError(f"{path} cannot be read: {error.strerror}. Check the file.") from None
             return self._notes
 
-    def _parse(self, path: Path) -> Notes:
-        if path.stat().st_size > MAX_NOTES_BYTES:
-            raise SetupError(
-                f"{path} is larger than {MAX_NOTES_BYTES >> 20} MB. Keep only what adds meaning."
-            )
-        root = read_entries(path.read_bytes(), path)
-        return self._emptied() if root.is_empty else read_notes(root)
-
     def _emptied(self) -> Notes:
         """An editor may empty or remove the file while it saves, and that must not unhide anything."""
         return Notes(hidden=self._notes.hidden if self._notes else ())
+
+
+# The check at start-up and the first question then parse a large file once between them.
+@lru_cache(maxsize=8)
+def _parse(path: Path, _version: object) -> Notes | None:
+    if path.stat().st_size > MAX_NOTES_BYTES:
+        raise SetupError(f"{path} is larger than {MAX_NOTES_BYTES >> 20} MB. Keep only what adds meaning.")
+    root = read_entries(path.read_bytes(), path)
+    return None if root.is_empty else read_notes(root)
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -8,13 +8,13 @@ from rapidfuzz.distance import OSA
 
 from prosa.catalog.model import Catalog, TableKey
 from prosa.catalog.notes.entries import Text
-from prosa.catalog.notes.names import plain, spellings
+from prosa.catalog.notes.names import NoteError, plain, spellings
 from prosa.errors import SetupError
 
 
 def hide(
     catalog: Catalog, names: Sequence[Text], unreadable: Collection[TableKey]
-) -> tuple[Catalog, list[str]]:
+) -> tuple[Catalog, list[NoteError]]:
     """The catalog without them, and the problems found."""
     relations: dict[str, list[TableKey]] = {}
     for key in (*catalog.tables, *catalog.partitions, *unreadable):
@@ -26,12 +26,10 @@ def hide(
         if not (found := _matching(plain(name.text), relations)):
             _refuse_column(name, catalog, relations)
             found = _misspelt(plain(name.text), relations)
-            meanwhile = (
-                f" Until then {', '.join(sorted({key[1] for key in found}))} is hidden." if found else ""
-            )
-            problems.append(
-                f'{name.place}: There is no table "{name.text}" to hide. Correct the name.{meanwhile}'
-            )
+            cause = f'There is no table "{name.text}" to hide. Correct the name.'
+            if found:
+                cause += f" Until then these are hidden: {', '.join(sorted({key[1] for key in found}))}."
+            problems.append(NoteError(name.place, cause))
         hidden.update(found)
     # A parent would give away the rows of a hidden partition, and the other way round.
     hidden |= {parent for partition, parent in catalog.partitions.items() if partition in hidden}

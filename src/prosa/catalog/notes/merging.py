@@ -9,13 +9,14 @@ from prosa.catalog.model import Catalog, Column, ForeignKey, Metric, Table, Veri
 from prosa.catalog.notes.document import ColumnNote, JoinNote, MetricNote, Notes, TableNote, VerifiedNote
 from prosa.catalog.notes.entries import Text
 from prosa.catalog.notes.hiding import hide
-from prosa.catalog.notes.names import Names, NoteError, lacking, plain, spellings
+from prosa.catalog.notes.names import LackingError, Names, NoteError, plain, spellings
 from prosa.catalog.notes.queries import check_query
 from prosa.catalog.notes.withheld import Unreadable, Withheld
 
 Note = TypeVar("Note")
 Merged = TypeVar("Merged")
 
+_MAX_PROBLEMS = 100
 _TYPE = re.compile(
     r"(?:(?:small|big)?(?:int|serial)(?:eger|[248])?|numeric|decimal|real|double precision|float[48]?|text"
     r"|(?:var)?char(?:acter)?(?: varying)?|bool(?:ean)?|date|time(?:stamp)?(?:tz| with(?:out)? time zone)?"
@@ -27,14 +28,16 @@ _TYPE = re.compile(
 def merge_notes(catalog: Catalog, notes: Notes, unreadable: Unreadable) -> tuple[Catalog, tuple[str, ...]]:
     """The catalog with the notes that fit it, and why each of the others does not."""
     visible, problems = hide(catalog, notes.hidden, unreadable)
-    merger = _Merger(visible, Withheld(visible, unreadable), problems)
-    merged = merger.merge(notes)
+    merged = _Merger(visible, Withheld(visible, unreadable), problems).merge(notes)
     # For a user's role they would only list what it may not see.
-    return merged, () if catalog.restricted else tuple(problems)
+    if catalog.restricted:
+        return merged, ()
+    rest = [f"And {len(problems) - _MAX_PROBLEMS} more."] if len(problems) > _MAX_PROBLEMS else []
+    return merged, (*map(str, problems[:_MAX_PROBLEMS]), *rest)
 
 
 class _Merger:
-    def __init__(self, catalog: Catalog, withheld: Withheld, problems: list[str]) -> None:
+    def __init__(self, catalog: Catalog, withheld: Withheld, problems: list[NoteError]) -> None:
         self._catalog = catalog
         self._withheld = withheld
         self._problems = problems
@@ -43,10 +46,8 @@ class _Merger:
 
     def merge(self, notes: Notes) -> Catalog:
         if notes.database and plain(notes.database.text) != plain(self._catalog.database):
-            self._problems.append(
-                f'{notes.database.place}: These notes are read for "{self._catalog.database}", '
-                f'not "{notes.database.text}". Correct the name here or in the name of the file.'
-            )
+            cause = f'These notes are read for "{self._catalog.database}", not "{notes.database.text}".'
+            self._problems.append(NoteError(notes.database.place, f"{cause} Correct the name."))
         hidden = {spelling for key in self._catalog.hidden for spelling in spellings(key)}
         hidden -= {spelling for key in self._tables for spelling in spellings(key)}
         self._each([note for note in notes.tables if plain(note.name.text) not in hidden], self._add_table)
@@ -67,16 +68,16 @@ class _Merger:
             try:
                 merged.append(merge(note))
             except NoteError as problem:
-                self._problems.append(str(problem))
+                self._problems.append(problem)
         return tuple(merged)
 
     def _if_open(self, description: str) -> str:
         return "" if self._catalog.restricted and self._withheld.named_in(description) else description
 
-    def _require_open(self, place: str, *texts: str) -> None:
-        if self._withheld.named_in(*texts):
+    def _require_open(self, note: Text) -> None:
+        if self._withheld.named_in(note.text):
             raise NoteError(
-                place, "This names what is hidden or cannot be read, so it is left out. Reword it."
+                note.place, "This names what is hidden or cannot be read, so it is left out. Reword it."
             )
 
     def _comment(self, stored: str, noted: str) -> str:
@@ -123,19 +124,22 @@ class _Merger:
     def _metric(self, note: MetricNote) -> Metric:
         table = self._names.table(note.table)
         query = f"SELECT {note.sql}\nFROM {table.sql_name} WHERE {note.where or 'true'}"
-        check_query(Text(query, note.name.place), self._catalog)
+        self._check(Text(query, note.name.place))
         description = self._if_open(note.description)
         return Metric(note.name.text, table.key, note.sql, note.where, description, note.synonyms)
 
     def _rule(self, rule: Text) -> str:
-        self._require_open(rule.place, rule.text)
+        self._require_open(rule)
         return rule.text
 
     def _verified(self, note: VerifiedNote) -> VerifiedQuestion:
-        check_query(note.sql, self._catalog)
-        if self._catalog.restricted:
-            self._require_open(note.sql.place, note.sql.text)
+        self._check(note.sql)
         return VerifiedQuestion(note.question, note.sql.text)
+
+    def _check(self, sql: Text) -> None:
+        check_query(sql, self._catalog)
+        if self._catalog.restricted:
+            self._require_open(sql)
 
     def _function(self, name: Text) -> str:
         written = name.text.removesuffix("()").replace('"', "")
@@ -143,7 +147,7 @@ class _Merger:
             schema, _, bare = spelling.rpartition(".")
             if any(schema in ("", function.schema) for function in self._catalog.functions.get(bare, ())):
                 return spelling
-        raise lacking(name, "function", self._catalog.functions)
+        raise LackingError(name, "function", self._catalog.functions)
 
 
 def _as_sentence(text: str) -> str:

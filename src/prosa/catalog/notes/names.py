@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from rapidfuzz import fuzz, process
 
@@ -28,12 +28,19 @@ def spellings(key: TableKey) -> tuple[str, str]:
     return plain(key[1]), plain(".".join(key))
 
 
-def lacking(name: Text, what: str, real_names: Iterable[str]) -> NoteError:
-    nearest = process.extractOne(
-        name.text, list(real_names), scorer=fuzz.ratio, processor=plain, score_cutoff=70
-    )
-    fix = f'Did you mean "{nearest[0]}"?' if nearest else "Correct or remove the note."
-    return NoteError(name.place, f'There is no {what} "{name.text}". {fix}')
+class LackingError(NoteError):
+    """Its message is worked out only when read, since that takes a look at every real name."""
+
+    def __init__(self, name: Text, what: str, real_names: Collection[str]) -> None:
+        super().__init__(name.place, f'There is no {what} "{name.text}".')
+        self._name = name.text
+        self._real_names = real_names
+
+    def __str__(self) -> str:
+        choices = list(self._real_names)
+        nearest = process.extractOne(self._name, choices, scorer=fuzz.ratio, processor=plain, score_cutoff=70)
+        fix = f'Did you mean "{nearest[0]}"?' if nearest else "Correct or remove the note."
+        return f"{super().__str__()} {fix}"
 
 
 class Names:
@@ -51,7 +58,7 @@ class Names:
         found = [table for table in found if written in (table.name, table.qualified_name)] or found
         found = [table for table in found if table.on_search_path] or found
         if not found:
-            raise lacking(name, "table", self._tables)
+            raise LackingError(name, "table", self._tables)
         if len(found) > 1:
             options = " or ".join(table.qualified_name for table in found[:3])
             raise NoteError(name.place, f'Several tables are called "{name.text}". Write {options}.')
@@ -62,7 +69,7 @@ class Names:
             return column
         found = [column for column in table.columns.values() if plain(column.name) == plain(name.text)]
         if len(found) != 1:
-            raise lacking(name, f"column in {table.name} called", table.columns)
+            raise LackingError(name, f"column in {table.name} called", table.columns)
         return found[0]
 
     def table_and_column(self, name: Text) -> tuple[Table, Column]:

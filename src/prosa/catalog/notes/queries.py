@@ -8,10 +8,11 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Catalog, Table
 from prosa.catalog.notes.entries import Text
-from prosa.catalog.notes.names import NoteError, lacking
+from prosa.catalog.notes.names import LackingError, NoteError
 
 # Well below the 4,000 levels that can crash the parser.
 _MAX_TOKENS = 3000
+_COLUMN_MAKERS = (pg.RangeSubselect, pg.RangeFunction, pg.RangeTableFunc, pg.JsonTable)
 
 
 def check_query(sql: Text, catalog: Catalog) -> None:
@@ -23,8 +24,8 @@ def check_query(sql: Text, catalog: Catalog) -> None:
         if table := catalog.resolve(reference.schemaname, reference.relname):
             tables.append(table)
         elif reference.relname not in made_here:
-            real_names = (table.sql_name for table in catalog.tables.values())
-            raise lacking(Text(reference.relname, sql.place), "table", real_names)
+            real_names = [name for _, name in catalog.tables]
+            raise LackingError(Text(reference.relname, sql.place), "table", real_names)
     # Subqueries and functions in FROM make up columns of their own.
     if made_here or any(any(postgast.find_nodes(tree, kind)) for kind in _COLUMN_MAKERS):
         return
@@ -36,10 +37,7 @@ def check_query(sql: Text, catalog: Catalog) -> None:
         known |= {alias.aliasname, *(name.string.sval for name in alias.colnames)}
     for reference in postgast.find_nodes(tree, pg.ColumnRef):
         if (name := reference.fields[-1].string.sval) and name not in known:
-            raise lacking(Text(name, sql.place), "column", columns)
-
-
-_COLUMN_MAKERS = (pg.RangeSubselect, pg.RangeFunction, pg.RangeTableFunc, pg.JsonTable)
+            raise LackingError(Text(name, sql.place), "column", columns)
 
 
 def _parse(sql: Text) -> Any:

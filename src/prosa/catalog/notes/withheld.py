@@ -45,10 +45,10 @@ class Withheld:
                 compound = {column for column in columns if "_" in " ".join(column)}
                 self._names |= {_parts(".".join(key)), _parts(key[1]), *compound} - known
 
-    def named_in(self, *texts: str) -> bool:
+    def named_in(self, text: str) -> bool:
         if not self._names and not self._columns_of_tables:
             return False
-        parts = _parts(" ".join(texts))
+        parts = _parts(text)
         runs = {parts[i : i + length] for i in range(len(parts)) for length in range(1, _MAX_NAME_WORDS + 1)}
         return not self._names.isdisjoint(runs) or any(
             table in runs and column in runs for table, column in self._columns_of_tables

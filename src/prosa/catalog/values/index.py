@@ -1,13 +1,12 @@
 """One role's stored values."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
 from rapidfuzz import fuzz
 
 from prosa.cancellation import Cancellation
-from prosa.catalog.background import BackgroundJob
+from prosa.catalog.background import Background, BackgroundJob
 from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.probe import Probe
 from prosa.catalog.values.lexicon import ColumnFacts, Lexicon, StoredValue, phrase_of, terms
@@ -22,10 +21,10 @@ _SEARCH_WAIT_SECONDS = 5
 class ValueIndex:
     """Empty until `wait` or `search` is first called. The other methods never touch the database."""
 
-    def __init__(self, catalog: Catalog, probe: Probe, data_version: Callable[[], str]) -> None:
+    def __init__(self, catalog: Catalog, probe: Probe, background: Background) -> None:
         self._catalog = catalog
         self._probe = probe
-        self._job = BackgroundJob("indexing stored values", self._build, data_version)
+        self._job = BackgroundJob("indexing stored values", self._build, background)
         self._lexicon = Lexicon()
 
     def wait(self, seconds: float) -> bool:
@@ -35,6 +34,12 @@ class ValueIndex:
     def exact(self, text: str) -> list[StoredValue]:
         """Equal but for case, accents and punctuation."""
         return self._lexicon.values(phrase_of(text))
+
+    def containing(self, text: str) -> list[StoredValue]:
+        """Those that hold all of these words, whole and as typed."""
+        spellings, lexicon = [[word] for word in terms(text)], self._lexicon
+        phrases = lexicon.phrases_with(spellings) if spellings else ()
+        return [value for phrase in phrases for value in lexicon.values(phrase)]
 
     def search(self, text: str, limit: int, cancellation: Cancellation | None = None) -> list[StoredValue]:
         """The most alike first. Asks the database about what the index may lack."""

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
@@ -101,10 +101,14 @@ class Lexicon:
         found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=typos, limit=_MAX_NEAR_WORDS)
         return [known for known, _, _ in found]
 
-    def phrases_with(self, spellings: Sequence[Sequence[str]]) -> list[str]:
+    def known(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if word in self._phrases_by_word]
+
+    def phrases_with(self, spellings: Sequence[Sequence[str]]) -> Iterator[str]:
         """Those that hold every word, in any order. Each word is given as its possible spellings."""
         holders = [[self._phrases_by_word.get(word, ()) for word in options] for options in spellings]
-        rarest = min(holders, key=lambda lists: sum(map(len, lists)), default=[])
-        candidates = dict.fromkeys(phrase for phrases in rarest for phrase in phrases[:_MAX_SCANNED_PHRASES])
+        rarest = min(holders, key=lambda lists: sum(map(len, lists)))
         wanted = [frozenset(options) for options in spellings]
-        return [phrase for phrase in candidates if not any(o.isdisjoint(phrase.split()) for o in wanted)]
+        for phrase in dict.fromkeys(islice(chain(*rarest), _MAX_SCANNED_PHRASES)):
+            if not any(map(set(phrase.split()).isdisjoint, wanted)):
+                yield phrase

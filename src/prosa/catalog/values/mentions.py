@@ -13,6 +13,7 @@ _MAX_QUESTION_WORDS = 300
 _MAX_CORRECTED_WORDS = 30
 _MAX_SPAN_WORDS = 10
 _MAX_SPELLINGS = 32
+_MAX_PARTIAL_SEARCHES = 60
 _MAX_PARTIAL_MATCHES = 3
 _MAX_VALUES_PER_SPAN = 6
 _MAX_VALUES = 20
@@ -40,6 +41,7 @@ class Mentions:
         self._lexicon = lexicon
         self._words = list(_read_words(question, lexicon, schema_words))
         self._taken: set[int] = set()
+        self._partial_searches = 0
 
     def find(self) -> list[StoredValue]:
         """Longer spans first, so that "São Paulo" leaves no "Paulo" behind."""
@@ -71,8 +73,16 @@ class Mentions:
             return []
         if len(span) == 1 and self._is_in_longer_name(start):
             return []
-        phrases = self._lexicon.phrases_with([[word.text] for word in span])
-        phrases = phrases or self._lexicon.phrases_with([word.spellings for word in span])
+        spellings = [self._lexicon.known(word.spellings) for word in span]
+        if not all(spellings) or self._partial_searches == _MAX_PARTIAL_SEARCHES:
+            return []
+        self._partial_searches += 1
+        # A word that is stored as typed is no typo.
+        spellings = [
+            options[:1] if options[0] == w.text else options
+            for w, options in zip(span, spellings, strict=True)
+        ]
+        phrases = list(islice(self._lexicon.phrases_with(spellings), _MAX_PARTIAL_MATCHES + 1))
         # Words that many values hold point at none of them.
         if len(phrases) > _MAX_PARTIAL_MATCHES:
             return []

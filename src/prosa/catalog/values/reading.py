@@ -12,6 +12,8 @@ from prosa.catalog.values.privacy import are_labels, is_personal, is_secret_colu
 
 MAX_VALUE_CHARACTERS = 120
 MAX_VALUES = 150_000
+# There may be many roles, each with an index.
+MAX_VALUES_FOR_A_ROLE = 50_000
 MAX_COLUMN_VALUES = 10_000
 SAMPLE_ROWS = 50_000
 
@@ -43,14 +45,15 @@ def searchable_columns(catalog: Catalog) -> Iterator[tuple[Table, list[Column]]]
 
 def fill(lexicon: Lexicon, catalog: Catalog, probe: Probe) -> None:
     deadline = time.monotonic() + _TOTAL_SECONDS
-    _add_enums(lexicon, catalog)
+    room = MAX_VALUES_FOR_A_ROLE if catalog.restricted else MAX_VALUES
+    _add_enums(lexicon, catalog, room // 2)
     sampled: list[tuple[Table, Column, _Reading]] = []
     for table, columns in searchable_columns(catalog):
         for start in range(0, len(columns), _COLUMNS_PER_QUERY):
-            if lexicon.size >= MAX_VALUES or time.monotonic() > deadline:
+            if lexicon.size >= room or time.monotonic() > deadline:
                 return
             group = columns[start : start + _COLUMNS_PER_QUERY]
-            limit = MAX_COLUMN_VALUES if lexicon.size < MAX_VALUES / 2 else _FEW_VALUES
+            limit = MAX_COLUMN_VALUES if lexicon.size < room / 2 else _FEW_VALUES
             if not (readings := _read(table, group, probe, deadline, limit, SAMPLE_ROWS)):
                 break
             for column, reading in readings:
@@ -59,15 +62,15 @@ def fill(lexicon: Lexicon, catalog: Catalog, probe: Probe) -> None:
                     sampled.append((table, column, reading))
     # The first rows of a big table miss its rarer labels. Such a column is worth one full scan.
     for table, column, sample in sampled:
-        if lexicon.size < MAX_VALUES:
+        if lexicon.size < room:
             for _, reading in _read(table, [column], probe, deadline, MAX_COLUMN_VALUES, None):
                 _add(lexicon, table, column, reading, known=sample)
 
 
-def _add_enums(lexicon: Lexicon, catalog: Catalog) -> None:
+def _add_enums(lexicon: Lexicon, catalog: Catalog, room: int) -> None:
     for table in catalog.tables.values():
         for column in table.columns.values():
-            if column.kind == "enum" and lexicon.size < MAX_VALUES / 2:
+            if column.kind == "enum" and lexicon.size < room:
                 lexicon.columns[table.key, column.name] = ColumnFacts(
                     complete=True, cut=False, labels=column.enum_labels
                 )

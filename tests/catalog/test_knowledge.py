@@ -1,0 +1,64 @@
+import threading
+
+from prosa.caller import OWNER, Caller
+from prosa.catalog import knowledge as knowledge_module
+from prosa.catalog.background import Background, BackgroundJob
+from tests.support.postgres import create_role, run_sql
+from tests.support.waiting import wait_until
+
+SCRIPT = """
+CREATE TABLE clientes (id int PRIMARY KEY, cidade text); INSERT INTO clientes VALUES (1, 'Natal');
+CREATE TABLE pedidos (cliente_id int);
+"""
+
+
+def test_a_plain_query_builds_no_index(new_database, open_source):
+    source = open_source(new_database(SCRIPT))
+    assert source.run("SELECT count(*) FROM clientes", OWNER).rows == [[1]]
+    assert source.knowledge(OWNER).values.exact("natal") == []
+
+
+def test_new_rows_keep_the_knowledge_and_a_new_column_replaces_it(new_database, open_source):
+    url = new_database(SCRIPT)
+    source = open_source(url)
+    first = source.knowledge(OWNER)
+    run_sql(url, "INSERT INTO pedidos VALUES (1)")
+    assert source.knowledge(OWNER) is first
+    run_sql(url, "ALTER TABLE pedidos ADD canal text DEFAULT 'Balcão'")
+    assert [found.column for found in source.knowledge(OWNER).values.search("balcao", 5)] == ["canal"]
+    assert first.values.search("natal", 5)
+
+
+def test_the_role_unused_for_longest_makes_room(server, new_database, open_source, monkeypatch):
+    monkeypatch.setattr(knowledge_module, "MAX_CACHED_ROLES", 2)
+    source = open_source(new_database(SCRIPT))
+    ana, bia = (Caller(name, create_role(server)) for name in ("ana", "bia"))
+    owners, anas = source.knowledge(OWNER), source.knowledge(ana)
+    source.knowledge(OWNER)
+    source.knowledge(bia)
+    assert source.knowledge(OWNER) is owners
+    assert source.knowledge(ana) is not anas
+
+
+def job(work, version=lambda: ""):
+    return BackgroundJob("test", work, Background(version, threading.Semaphore()))
+
+
+def test_background_work_runs_once_for_each_version_of_the_data():
+    runs, version, go = [], ["a"], threading.Event()
+    background = job(lambda: go.wait() and runs.append(version[0]), lambda: version[0])
+    assert not background.wait(0)
+    go.set()
+    assert background.wait(30)
+    assert background.wait(30)
+    version[0] = "b"
+    wait_until(lambda: background.wait(30) and background.is_current)
+    assert runs == ["a", "b"]
+
+
+def test_background_work_that_failed_is_tried_again():
+    divisors = [1, 0]
+    background = job(lambda: 1 / divisors.pop())
+    assert not background.wait(30)
+    wait_until(lambda: background.wait(30))
+    assert divisors == []
