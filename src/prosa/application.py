@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from prosa.errors import SetupError, ToolError
@@ -62,6 +62,13 @@ class Application:
             *data_tools(self.sources, self.settings, lambda: self.store),
         ]
         return build_server(tools, identify, self.settings, self._audit)
+
+    def warm_up(self) -> None:
+        """Load what the first call would wait for. A failure comes up again in that call."""
+        with suppress(SetupError):
+            self.store  # noqa: B018
+            if self.settings.llm_model:
+                self.chat.warm_up()
 
     def check_databases(self) -> list[SetupError]:
         """Why each unreachable database is so. Raises when none can be reached."""

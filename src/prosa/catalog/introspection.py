@@ -14,7 +14,8 @@ from prosa.postgres.database import Database
 # Prosa's own store counts as internal: it holds every user's conversations, and may share the database.
 _RELATIONS = r"""
 SELECT c.oid, n.nspname, c.relname, c.relkind, coalesce(d.description, ''),
-       n.nspname ~ '^pg_' OR n.nspname IN ('information_schema', 'prosa_store') OR e.objid IS NOT NULL,
+       n.nspname ~ '^pg_' OR n.nspname IN ('information_schema', 'prosa_store')
+           OR e.objid IS NOT NULL,
        has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
        pg_table_is_visible(c.oid), c.reltuples, c.relispartition, c.relrowsecurity,
        coalesce(c.reloptions::text ~* 'security_invoker=(t|y|on|1)', false),

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import signal
 import sys
@@ -30,6 +31,8 @@ def _exit_in_order(number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    # The search encoder's products are small: more threads only spin, and stall on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _exit_in_order)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -48,6 +48,8 @@ class Progress:
                 self._spinner.update(Text(printable(event.message)))
             case ToolFailed():
                 self.notify(event.message)
+            case MemorySaved(field="ultimo_tema"):
+                pass  # it only repeats the question
             case MemorySaved():
                 self.notify(terminal.REMEMBERED.say(self._language, field=event.field, value=event.value))
             case Failure():

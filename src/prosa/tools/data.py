@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from prosa.store import Store
 
 _VALUES_SHOWN = 20
-_INDEX_WAIT_SECONDS = 10
+_LABEL_WAIT_SECONDS = 1
 
 
 class NoArguments(BaseModel):
@@ -54,12 +54,12 @@ def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "St
         from prosa.catalog.describe import describe
 
         knowledge = sources.get(arguments.database_name).knowledge(call.caller)
+        knowledge.values.wait(_LABEL_WAIT_SECONDS)
         schema = describe(knowledge, settings, arguments.query or None, limit=arguments.limit)
         return {"tables": [table.qualified_name for table in schema.tables], "schema": schema.text}
 
     def find_values(arguments: ValueArguments, call: Call) -> object:
         index = sources.get(arguments.database_name).knowledge(call.caller).values
-        index.wait(_INDEX_WAIT_SECONDS)
         found = index.search(arguments.text, _VALUES_SHOWN)
         return {"values": [{"table": ".".join(v.table), "column": v.column, "value": v.value} for v in found]}
 

@@ -4,6 +4,9 @@ import typer
 
 from prosa.cli.options import Databases, Demo
 
+# Late enough not to slow the handshake, and well before a person has typed a question.
+_WARM_UP_DELAY_SECONDS = 0.3
+
 
 def register(app: typer.Typer) -> None:
     app.command()(mcp)
@@ -12,6 +15,7 @@ def register(app: typer.Typer) -> None:
 def mcp(db: Databases = None, demo: Demo = False) -> None:
     """Serve the MCP tools on standard input and output."""
     import asyncio
+    import threading
 
     from prosa.application import open_application
     from prosa.caller import OWNER
@@ -21,4 +25,8 @@ def mcp(db: Databases = None, demo: Demo = False) -> None:
 
     wire = claim_stdout()
     with open_application(Settings.load(), db or (), demo) as application:
-        asyncio.run(serve_stdio(application.mcp_server(lambda _request: Call(OWNER)), wire))
+        server = application.mcp_server(lambda _request: Call(OWNER))
+        warm_up = threading.Timer(_WARM_UP_DELAY_SECONDS, application.warm_up)
+        warm_up.daemon = True
+        warm_up.start()
+        asyncio.run(serve_stdio(server, wire))
