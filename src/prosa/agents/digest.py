@@ -5,6 +5,7 @@ import re
 from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
+from prosa.catalog.tokens import estimate_tokens
 from prosa.formats import NUMBER_TYPES, is_key, is_period
 from prosa.results import Result, Row
 from prosa.text import words
@@ -36,13 +37,13 @@ def outline(result: Result) -> dict[str, Any]:
     return facts | ({"truncated": True} if result.truncated else {})
 
 
-def digest(result: Result, budget_chars: int) -> dict[str, Any]:
+def digest(result: Result, budget_tokens: int) -> dict[str, Any]:
     """The first rows that fit. A cut result has no count, so that the cap is never taken for one."""
     rows: list[Row] = []
     for row in result.rows:
         cells = [_cell(value) for value in row[:_MAX_COLUMNS]]
-        budget_chars -= len(compact_json(cells))
-        if rows and budget_chars < 0:
+        budget_tokens -= estimate_tokens(compact_json(cells))
+        if rows and budget_tokens < 0:
             break
         rows.append(cells)
     count = {} if result.truncated else {"row_count": len(result.rows)}

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+_ENGLISH = re.compile(r"\d+(,\d{3})*(\.\d+)?")
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _LIST_MARKER = re.compile(r"^[ \t*]*+\d{1,2}[.)](?=[\s*]++\w)|(?<!\w)\(?\d\)(?= \w)", re.MULTILINE)
 
 
@@ -20,5 +22,7 @@ def invented_figures(reply: str, prompt: Iterable[str]) -> list[str]:
 
 
 def _readings(figure: str) -> set[Decimal]:
-    spellings = (figure.replace(",", ""), figure.replace(".", "").replace(",", "."))
-    return {Decimal(spelling) for spelling in spellings if spelling.count(".") <= 1}
+    """As English and as Portuguese write numbers, or else as a date or a version."""
+    spellings = (figure, figure.translate(_SWAP_MARKS))
+    numbers = {Decimal(spelling.replace(",", "")) for spelling in spellings if _ENGLISH.fullmatch(spelling)}
+    return numbers or {Decimal(part) for part in re.split("[.,]", figure)}

@@ -38,7 +38,9 @@ def _import_crewai() -> None:
 _import_crewai()
 
 from crewai import Agent, BaseLLM  # noqa: E402
+from crewai.agents.agent_executor import AgentExecutor, AgentExecutorState  # noqa: E402
 from crewai.events.event_bus import crewai_event_bus  # noqa: E402
+from crewai.flow.flow import FlowState  # noqa: E402
 from crewai.llms.cache import mark_cache_breakpoint  # noqa: E402
 from crewai.llms.retry import _active_llm_rate_limit_retry as retries_taken_over  # noqa: E402
 from crewai.tools import BaseTool  # noqa: E402
@@ -48,5 +50,7 @@ from crewai.utilities import agent_utils  # noqa: E402
 crewai_event_bus.emit = lambda *_, **__: None  # type: ignore[method-assign]
 # The analyst bounds its own steps, and CrewAI's limit would leave the calls of a long step unanswered.
 agent_utils.MAX_REPEATED_TOOL_CALLS = sys.maxsize
+# CrewAI would build this class anew for each agent, at a fifth of a question's CPU time.
+AgentExecutor._initial_state_t = type("State", (FlowState, AgentExecutorState), {"__module__": __name__})  # type: ignore[attr-defined]
 
 __all__ = ["Agent", "BaseLLM", "BaseTool", "agent_utils", "mark_cache_breakpoint", "retries_taken_over"]

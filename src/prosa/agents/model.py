@@ -61,7 +61,7 @@ class Model:
             cancellation.check()
             attempt += 1
             visible = VisibleText(show, self._starts_by_reasoning) if show else None
-            exchange = Exchange(cancellation, visible and visible.add)
+            exchange = Exchange(cancellation, visible.add if visible else None)
             try:
                 reply = self._try(messages, tools, exchange, usage)
             except Exception as error:

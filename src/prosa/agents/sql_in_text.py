@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from prosa.errors import ToolError
@@ -17,10 +18,10 @@ _START = re.compile(
     | (?i:\bwith\s+(?:recursive\s+)?(?:\w+|"[^"\n]{1,63}")\s*(?:\([^()]{0,500}\)\s*)?
          as\s*(?:(?:not\s+)?materialized\s*)?\()
     | (?:^[ \t]*+|(?<=:[ ])|(?<=`))(?:
-          select\b(?![^\n]{0,300}\?)
+          select\b(?![^\n'=(*]{0,300}\?)
         | Select\b(?=[^\n?]{0,300}(?:\*|\w\(|=|_|;))
-        | (?:INSERT\s+INTO|DELETE\s+FROM|UPDATE\s+\S+\s+SET|DROP|TRUNCATE|ALTER|CREATE|VALUES|TABLE)\b
       )
+    | \A\s*+(?:INSERT|DELETE|UPDATE|DROP|TRUNCATE|ALTER|CREATE|VALUES|TABLE)\b
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -40,6 +41,7 @@ _PROSE = re.compile(
     r"|[ ](?=[A-ZÀ-Þ][a-zà-ÿ']*+,?[ ][^\n=<>]{0,300}[.!]$)",
     re.MULTILINE,
 )
+_READS_DATA = re.compile(r"(?i)\bfrom\b|[\d*']")
 _MAX_TRIES = 30
 
 
@@ -52,6 +54,10 @@ def unfence(sql: str) -> str:
 
 def find_sql(text: str) -> list[str]:
     """Each statement that the reply offers. One that is broken is returned whole, never a part of it."""
+    return list(islice(filter(None, _offered(text)), _MAX_TRIES))
+
+
+def _offered(text: str) -> Iterable[str]:
     if calls := _CALL_AS_JSON.findall(text):
         return [unfence(json.loads(argument, strict=False)) for argument in calls]
     fenced = [
@@ -59,18 +65,23 @@ def find_sql(text: str) -> list[str]:
         for label, inline_label, body in _FENCE.findall(text)
         if (label or inline_label).lower() in _SQL_LABELS or (not label and _START.search(body))
     ]
-    if fenced := list(filter(None, fenced)):
-        return fenced
-    prose = _FENCE.sub("\n", text)
-    statements: list[str] = []
+    return fenced or _statements_in(_FENCE.sub("\n", text).strip())
+
+
+def _statements_in(prose: str) -> Iterator[str]:
     position = 0
-    while len(statements) < _MAX_TRIES and (start := _START.search(prose, position)):
-        rest = prose[start.start() :]
-        in_backticks = prose[start.start() - 1 : start.start()] == "`"
-        statement = _without_prose(_up_to_semicolon(rest.partition("`")[0] if in_backticks else rest))
-        statements.append(statement.strip())
-        position = start.start() + max(len(statement), 1)
-    return [statement for statement in statements if _is_offered(statement, prose)]
+    for _ in range(_MAX_TRIES):
+        if not (start := _START.search(prose, position)):
+            return
+        before, rest = prose[: start.start()], prose[start.start() :]
+        statement = _without_prose(_up_to_semicolon(rest.partition("`")[0] if before[-1:] == "`" else rest))
+        position = start.start() + len(statement)
+        # Else it is only mentioned, as in "I can only run SELECT queries".
+        set_apart = before.rstrip(" \t")[-1:] in ("", "\n", ":", "`", ";")
+        if len(statement.split()) > 1 and (
+            set_apart or (_READS_DATA.search(statement) and _parses(statement))
+        ):
+            yield statement.strip()
 
 
 def _up_to_semicolon(text: str) -> str:
@@ -88,12 +99,6 @@ def _without_prose(text: str) -> str:
         if not doubtful and not continued and _parses(head):
             return head
     return text
-
-
-def _is_offered(statement: str, prose: str) -> bool:
-    """Rather than mentioned, as in "I only run SELECT queries"."""
-    alone = statement == prose.strip().rstrip(";").strip()
-    return len(statement.split()) > 1 and (alone or bool(re.search(r"(?i)\bfrom\b|[\d(*']", statement)))
 
 
 def _parses(sql: str) -> bool:

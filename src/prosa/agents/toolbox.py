@@ -16,7 +16,7 @@ from prosa.support_log import record_failure
 from prosa.text import words
 from prosa.tools.tool import Call
 
-_DIGEST_CHARS = 3000
+_DIGEST_TOKENS = 1000
 _TRUE = (True, "true", "True", "1")
 
 
@@ -87,7 +87,7 @@ class Toolbox:
         exploratory = arguments.get("exploratory") in _TRUE
         self._observer.querying()
         payload, failed = self._bridge.call(
-            "executar_sql", {"sql": sql, "database_name": database}, self._call
+            "executar_sql", {"sql": sql or None, "database_name": database}, self._call
         )
         if not exploratory:
             self.part_failed = failed or (self.part_failed and self._queries > 0)
@@ -113,7 +113,7 @@ class Toolbox:
 
     def _describe(self, result: Result) -> dict[str, Any]:
         share = self._assignment.share_rows
-        told = digest(result, _DIGEST_CHARS) if share else outline(result) | {"rows": prompts.ROWS_WITHHELD}
+        told = digest(result, _DIGEST_TOKENS) if share else outline(result) | {"rows": prompts.ROWS_WITHHELD}
         if result.warnings:
             # A warning's message is for the user, and may quote a stored value.
             told["warnings"] = [w.detail or (w.message if share else w.kind) for w in result.warnings]

@@ -28,7 +28,7 @@ _HISTORY_TOKENS = 800
 _NOTE_TOKENS = 250
 _PAST_TEXT_CHARS = 500
 _SQL_CHARS = 2000
-_DIGEST_CHARS = 800
+_DIGEST_TOKENS = 220
 _QUESTIONS_FOR_WRITER = 3
 
 
@@ -84,7 +84,8 @@ class Briefing:
         if len(names) > (room := max(budget // _MIN_SCHEMA_TOKENS, 1)):
             names = self.reachable.ranked_for(topic)
         described = sorted(names[:room], key=lambda name: (_size(self.reachable.knowledge[name]), name))
-        whole, searched = [], []
+        whole: list[str] = []
+        searched: list[str] = []
         for position, name in enumerate(described):
             share = budget // (len(described) - position)
             schema = describe(self.reachable.knowledge[name], self.settings, topic, budget_tokens=share)
@@ -149,7 +150,9 @@ def _summary(result: ChatResult) -> str:
         "sums_of_these_rows": totals(result),
         "warnings": [warning.message for warning in result.warnings],
     }
-    return compact_json(digest(result, _DIGEST_CHARS) | {name: part for name, part in extras.items() if part})
+    return compact_json(
+        digest(result, _DIGEST_TOKENS) | {name: part for name, part in extras.items() if part}
+    )
 
 
 def _size(knowledge: Knowledge) -> int:

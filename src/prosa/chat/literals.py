@@ -53,22 +53,24 @@ def states_its_filters(question: str, sql: str) -> bool:
     return all(text in _ARITHMETIC or _DATE.match(text) or said.issuperset(words(text)) for text in constants)
 
 
-def without_stored_values(sql: str, questions: str) -> str:
-    """The SQL with `?` for each constant that the user did not type: it may have come from a row."""
-    typed = set(re.findall(r"\d+", questions))
+def without_stored_values(sql: str, question: str) -> str:
+    """With no comments, and `?` for each constant that the user did not type: it may come from a row."""
     source, masked, position = sql.encode(), b"", 0
     for token in postgast.scan(sql).tokens:
-        text = source[token.start : token.end].decode()
-        if token.token in _CONSTANT_TOKENS:
-            is_text = text.startswith("'") and not text[1:2].isdigit()
-            stated = text.strip("'%") in questions if is_text else text.strip("'") in typed
-            if stated or _HARMLESS.fullmatch(text):
-                continue
-        elif token.token not in _COMMENT_TOKENS:
-            continue
-        masked += source[position : token.start] + (b"?" if token.token in _CONSTANT_TOKENS else b"")
-        position = token.end
+        is_constant = token.token in _CONSTANT_TOKENS
+        if token.token in _COMMENT_TOKENS or (
+            is_constant and not _is_typed(source[token.start : token.end].decode(), question)
+        ):
+            masked += source[position : token.start] + (b"?" if is_constant else b" ")
+            position = token.end
     return (masked + source[position:]).decode()
+
+
+def _is_typed(constant: str, question: str) -> bool:
+    text = constant.strip("'%")
+    if _DATE.fullmatch(text):
+        return states_its_dates(question, f"SELECT {constant}")
+    return bool(_HARMLESS.fullmatch(constant) or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", question))
 
 
 def _constants(tree: Any) -> list[str]:

@@ -1,0 +1,1 @@
+from tests.chat.harness import shop, shop_url, start  # noqa: F401

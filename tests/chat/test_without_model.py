@@ -1,0 +1,37 @@
+import pytest
+
+from prosa.cancellation import Cancellation
+from prosa.chat.wording import word_results
+from prosa.errors import ToolError
+from prosa.results import Result, ResultColumn
+from tests.chat.harness import ANA
+
+
+def test_the_direct_engine_answers_and_shows_its_reading(start):
+    turn = start(provider=None).ask("quantos pedidos?")
+    assert (turn.ending.source, turn.rows, turn.ending.usage.model_calls) == ("direct", [[[3]]], 0)
+    assert turn.ending.text == "Entendi assim: número de pedidos.\n\nResultado: 3."
+
+
+def test_a_declined_question_has_no_results_and_says_what_to_do(start):
+    shop = start(provider=None)
+    answer = shop.ask("por que os pedidos minguaram?").ending
+    assert (answer.source, answer.results) == ("none", [])
+    assert answer.suggestions
+    with pytest.raises(ToolError, match="LLM_MODEL"):
+        shop.application.chat.find_rows("por que os pedidos minguaram?", None, ANA, Cancellation())
+
+
+@pytest.mark.parametrize(
+    ("rows", "truncated", "text"),
+    [
+        ([], False, "Nada foi encontrado."),
+        ([["Sul", "1234.50"]], False, "Resultado: região = Sul; valor total = 1.234,50."),
+        ([["Sul", "2"], ["Norte", None]], False, "São 2 linhas: Sul (2); Norte (sem valor)."),
+        ([["A", "1"]] * 1200, False, "São 1.200 linhas, começando por A (1); A (1); A (1)."),
+        ([["A", "1"]] * 1000, True, "Estas são as primeiras 1.000 linhas; há mais."),
+    ],
+)
+def test_rows_are_worded_in_code(rows, truncated, text):
+    columns = [ResultColumn(name="região", type="text"), ResultColumn(name="valor_total", type="numeric")]
+    assert word_results([Result(sql="", columns=columns, rows=rows, truncated=truncated)], "pt-BR") == text
