@@ -77,6 +77,13 @@ def test_a_stopped_run_goes_on_without_asking_again(pack, new_database, private_
     assert not (private_home / "store.db").exists()
 
 
+def test_a_provider_that_is_down_stops_the_run_instead_of_lowering_the_score(pack, new_database):
+    with ScriptedModel([]) as model:
+        env = model.env
+    with pytest.raises(SetupError):
+        evaluate(pack, "--db", new_database(SHOP), "--measure", "answers", env=env)
+
+
 def test_recorded_outputs_are_counted_by_how_they_ran(pack, new_database):
     outputs = [
         "SELECT count(*) FROM clientes;",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rich.progress import Progress
@@ -41,9 +41,7 @@ def evaluate(plan: Plan, settings: Settings, progress: Progress) -> list[Section
     by = plan.by or ("category" if any(question.category for question in pack.questions) else "lang")
     if plan.by and not any(plan.by in trial.fields for trials in work.values() for trial in trials):
         raise SetupError(f'No question has the field "{plan.by}". Try --by category, lang, db or model.')
-    # Other settings, such as another model, are another run.
-    run = digest(pack.folder.resolve(), plan.urls, plan.demo, [m.title for m in work], settings.model_dump())
-    journal = Journal(settings.private_home() / "evaluations" / f"{run}.jsonl")
+    journal = _open_journal(plan, settings)
     if plan.restart:
         journal.discard()
     if done := len(journal.read()):
@@ -59,6 +57,14 @@ def evaluate(plan: Plan, settings: Settings, progress: Progress) -> list[Section
         ]
     journal.discard()
     return sections
+
+
+def _open_journal(plan: Plan, settings: Settings) -> Journal:
+    """Another model or database is another run. A corrected key is not, and neither is another report."""
+    trials = replace(plan, pack=plan.pack.resolve(), by=None, jobs=1, restart=False)
+    database_url = settings.database_url and settings.database_url.get_secret_value()
+    run = digest(trials, database_url, settings.model_dump())
+    return Journal(settings.private_home() / "evaluations" / f"{run}.jsonl")
 
 
 def _choose_work(plan: Plan, pack: Pack, settings: Settings) -> dict[Measure, list[Trial]]:

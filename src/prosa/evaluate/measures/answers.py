@@ -49,6 +49,9 @@ class Answers(Measure):
         ending, timing = self._ask(question, database, bench)
         outcome: Outcome = {"answerable": bool(question.gold), **timing}
         if isinstance(ending, Failure):
+            # An outage is not the model's score: it stops the run, which can be resumed.
+            if self._model:
+                self._chat.ping_model()
             return outcome | {"verdict": "failed", "miss": f"failed: see {ending.reference} in support.log"}
         verdict = bench.judges[database].verdict(question, ending.results) if ending.results else "declined"
         sql = [result.sql for result in ending.results]
