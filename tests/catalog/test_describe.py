@@ -168,7 +168,7 @@ def test_the_budget_always_holds_and_the_list_agrees_with_the_text(huge):
 
 
 def test_tables_left_out_of_a_prompt_are_named_when_there_is_room(open_source, new_database):
-    columns = ", ".join(f"campo_{number} text" for number in range(15))
+    columns = ", ".join(f"campo_{number} text" for number in range(25))
     url = new_database("".join(f"CREATE TABLE t{number}({columns});" for number in range(50)))
     schema = describe(open_source(url).knowledge(OWNER), Settings.load(), "t7")
     others = schema.text.splitlines()[-1].removeprefix("-- The others: ").split(", ")

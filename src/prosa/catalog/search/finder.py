@@ -60,8 +60,8 @@ class TableFinder:
 
     def _matches(self, term: str, near_in_meaning: Matches) -> Matches:
         forms = self._spelling.forms(term)
-        if term.isdigit():
-            return scaled(forms, _NUMBER)
+        if not term.isalpha():
+            return scaled(forms, _NUMBER if term.isdigit() else 1)
         guesses = merge([self._spelling.guesses(term), scaled(near_in_meaning, _NEAR_IN_MEANING)])
         return merge([forms, scaled(guesses, _GUESS_FOR_A_KNOWN_WORD if 1 in forms.values() else 1)])
 

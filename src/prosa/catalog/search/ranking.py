@@ -85,7 +85,7 @@ class Ranker:
 def _shares(evidence: Sequence[Scores], table_count: int) -> Scores:
     """Rare words weigh more, and the best evidence for all the words adds up to 1."""
     rows = np.array([row for row in evidence if row.any()], np.float32).reshape(-1, table_count)
-    rows *= np.log1p(table_count / (1 + rows.sum(axis=1, keepdims=True)))
+    rows *= np.log1p(table_count / (1 + (rows * rows).sum(axis=1, keepdims=True)))
     rows /= rows.max(axis=1).sum()
     return rows
 
