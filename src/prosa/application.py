@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+from prosa.catalog.notes.files import check_notes, notes_path
 from prosa.errors import SetupError, ToolError
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
@@ -107,6 +108,11 @@ def _connection_problem(source: Source) -> SetupError | None:
     return None
 
 
+def _has_notes_for(settings: Settings, databases: Sequence[str]) -> bool:
+    folder = settings.prosa_notes
+    return folder is not None and any(notes_path(folder, name).exists() for name in databases)
+
+
 @contextmanager
 def open_application(
     settings: Settings, urls: Sequence[str] = (), demo: bool = False
@@ -117,13 +123,12 @@ def open_application(
         if demo:
             if urls:
                 raise SetupError("--demo and --db were both given. Choose one.")
-            from prosa.demo import open_demo
+            from prosa.demo import DATABASES, open_demo
 
             databases = cleanup.enter_context(open_demo(settings))
-            urls, settings = databases.urls, settings.model_copy(update={"prosa_notes": databases.notes})
+            urls = databases.urls
+            if not _has_notes_for(settings, DATABASES):
+                settings = settings.model_copy(update={"prosa_notes": databases.notes})
         sources = cleanup.enter_context(closing(Sources(find_targets(settings, urls), settings)))
-        if settings.prosa_notes:
-            from prosa.catalog.notes import check_notes
-
-            check_notes(settings, sources.names)
+        check_notes(settings, sources.names)
         yield Application(settings, sources, cleanup)

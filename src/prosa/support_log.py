@@ -10,7 +10,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from urllib.parse import quote
 
-_URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)\S+(@)")
+_URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)(?!PASSWORD@HOST)\S+(@)")
 _MASK = "***"
 _MAX_VALUE_CHARS = 20_000
 # Masking a placeholder such as "x" would blank that letter all over the log.

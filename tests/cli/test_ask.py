@@ -62,7 +62,7 @@ def only_line(done):
 @pytest.mark.parametrize(
     ("env", "cause"),
     [
-        ({"DATABASE_URL": ""}, "--db"),
+        ({"DATABASE_URL": ""}, "--db postgresql://USER:PASSWORD@HOST"),
         ({"LLM_MODEL": "anthropic/claude"}, "ANTHROPIC_API_KEY"),
         ({"LLM_MODEL": "inventado/modelo"}, "LLM_MODEL"),
         ({"PROSA_MAX_ROWS": "muitas"}, "PROSA_MAX_ROWS"),

@@ -38,7 +38,8 @@ _COLUMNS = """
 WITH RECURSIVE domains(oid, base, modifier) AS (
     SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
     UNION ALL
-    SELECT d.oid, t.typbasetype, t.typtypmod FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'
+    SELECT d.oid, t.typbasetype, t.typtypmod
+    FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'
 ), bases AS (SELECT d.* FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype <> 'd')
 SELECT a.attrelid, a.attname, format_type(a.atttypid, a.atttypmod),
        format_type(b.base, b.modifier), t.typname, t.typcategory,

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Literal
 
 from prosa.application import Application
 from prosa.caller import OWNER
+from prosa.catalog.notes.files import notes_path
 from prosa.errors import SetupError
 from prosa.postgres.privileges import read_only_role_advice
 from prosa.query.source import Source
@@ -16,7 +18,10 @@ Finding = tuple[Literal["ok", "warning", "error"], str]
 def examine(application: Application) -> Iterator[Finding]:
     checks: list[Callable[[], Iterator[Finding]]] = [
         partial(_check_store, application),
-        *(partial(_check_database, source) for source in application.sources),
+        *(
+            partial(_check_database, source, application.settings.prosa_notes)
+            for source in application.sources
+        ),
         partial(_check_model, application),
     ]
     for check in checks:
@@ -39,7 +44,7 @@ def _check_store(application: Application) -> Iterator[Finding]:
     )
 
 
-def _check_database(source: Source) -> Iterator[Finding]:
+def _check_database(source: Source, notes: Path | None) -> Iterator[Finding]:
     database = source.database
     database.check_connection()
     knowledge = source.knowledge(OWNER)
@@ -48,6 +53,13 @@ def _check_database(source: Source) -> Iterator[Finding]:
     yield "ok", f"{source.name}: PostgreSQL {version}, {len(tables)} tables, time zone {database.zone}."
     if not tables:
         yield "warning", f"{source.name}: the login can read no table. Grant it SELECT on those to ask about."
+    if notes:
+        path = notes_path(notes, source.name)
+        yield (
+            ("ok", f"{source.name}: notes from {path}.")
+            if path.exists()
+            else ("warning", f"There is no {path}.")
+        )
     for problem in knowledge.problems:
         yield "warning", f"{source.name}: {problem}"
     if statements := read_only_role_advice(database, (schema for schema, _ in tables)):

@@ -60,7 +60,7 @@ def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "St
 
     def find_values(arguments: ValueArguments, call: Call) -> object:
         index = sources.get(arguments.database_name).knowledge(call.caller).values
-        found = index.search(arguments.text, _VALUES_SHOWN)
+        found = index.search(arguments.text, _VALUES_SHOWN, call.cancellation)
         return {"values": [{"table": ".".join(v.table), "column": v.column, "value": v.value} for v in found]}
 
     def run_sql(arguments: SqlArguments, call: Call) -> Result:
