@@ -1,5 +1,6 @@
 """One database behind the guard."""
 
+import time
 from collections.abc import Generator
 
 from prosa.caller import Caller
@@ -8,7 +9,7 @@ from prosa.catalog.knowledge import Knowledge, KnowledgeCache
 from prosa.errors import ErrorKind, ToolError
 from prosa.postgres.database import Database
 from prosa.postgres.targets import Target
-from prosa.query.details import explain
+from prosa.query.execution import Execution
 from prosa.results import Result
 from prosa.settings import Settings
 from prosa.sql.guard import guard
@@ -32,13 +33,14 @@ class Source:
     def run(self, sql: str, caller: Caller, cancellation: Cancellation | None = None) -> Result:
         """Guard, run, repair and check. Raises `ToolError`."""
         knowledge = self._knowledge.get(caller.role, _CATALOG_MAX_AGE_SECONDS)
+        execution = Execution(self.database, knowledge, self._settings, caller, cancellation)
+        deadline = time.monotonic() + self._settings.pg_statement_timeout_ms / 1000
         try:
-            return self._execute(sql, knowledge, caller, cancellation)
+            return execution.run(sql)
         except ToolError as error:
             if error.kind in _MAYBE_STALE and self.knowledge(caller) is not knowledge:
                 return self.run(sql, caller, cancellation)
-            error.detail = explain(error, sql, knowledge.catalog, self._settings.prosa_share_rows)
-            raise
+            return execution.repair(sql, error, deadline)
 
     def export(
         self, sql: str, caller: Caller, cancellation: Cancellation | None = None
@@ -55,11 +57,3 @@ class Source:
     def close(self) -> None:
         self._knowledge.close()
         self.database.close()
-
-    def _execute(
-        self, sql: str, knowledge: Knowledge, caller: Caller, cancellation: Cancellation | None
-    ) -> Result:
-        statement = guard(sql, knowledge.catalog)
-        result = self.database.execute(statement.body, caller.role, cancellation)
-        result.sql = statement.text
-        return result

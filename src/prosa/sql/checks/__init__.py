@@ -1,0 +1,71 @@
+"""Reasons to doubt a result: queries that run, and still give a wrong number."""
+
+from collections.abc import Iterator
+
+from prosa.cancellation import CancelledError
+from prosa.messages import Language
+from prosa.messages.warnings import STORED_AS, WARNINGS
+from prosa.postgres.quoting import quote_text
+from prosa.results import QueryWarning
+from prosa.sql.checks import counts, filters, joins, literals, nulls, numbers, repetition
+from prosa.sql.checks.review import Doubt, Review
+from prosa.support_log import record_failure
+
+__all__ = ["Review", "check"]
+
+MAX_WARNINGS = 8
+_MAX_SHOWN_CHARACTERS = 100
+
+# Each with the type of node that it needs, so that a plain query pays for almost none.
+_RULES = (
+    (joins.unrelated_keys, "RangeVar"),
+    (joins.missing_joins, "RangeVar"),
+    (joins.captured_columns, "SubLink"),
+    (repetition.inflated_aggregates, "FuncCall"),
+    (repetition.repeated_rows, "JoinExpr"),
+    (counts.unmatched_rows_counted, "JoinExpr"),
+    (counts.counts_of_one, "SortBy"),
+    (numbers.integer_divisions, "A_Expr"),
+    (numbers.numbers_sorted_as_text, "RangeVar"),
+    (nulls.nulls_ranked_first, "SortBy"),
+    (nulls.not_in_over_null, "SubLink"),
+    (filters.last_day_cut_off, "A_Expr"),
+    (filters.comparisons_with_null, "A_Expr"),
+    (filters.contradictions, "BoolExpr"),
+    (literals.misspelled_literals, "A_Expr"),
+)
+
+
+def check(review: Review, language: Language, share_rows: bool) -> list[QueryWarning]:
+    doubts = list(dict.fromkeys(_doubts(review)))[:MAX_WARNINGS]
+    by_message: dict[str, QueryWarning] = {}
+    for warning in (_word(doubt, language, share_rows) for doubt in doubts):
+        # The user reads each sentence once; the author needs every place.
+        if (first := by_message.setdefault(warning.message, warning)) is not warning:
+            first.detail = f"{first.detail} {warning.detail}"
+    return list(by_message.values())
+
+
+def _doubts(review: Review) -> Iterator[Doubt]:
+    nodes = review.binding.statement.nodes
+    for rule, needed in _RULES:
+        try:
+            if nodes.get(needed):
+                yield from rule(review)
+        except CancelledError:
+            raise
+        except Exception as bug:
+            # The rows are there, and are no worse for a check that broke.
+            record_failure(f"checking a result for {rule.__name__}", bug, sql=review.result.sql)
+
+
+def _word(doubt: Doubt, language: Language, share_rows: bool) -> QueryWarning:
+    message, detail = WARNINGS[doubt.kind].say(language), doubt.detail
+    if doubt.stored and share_rows:
+        stored = [value[:_MAX_SHOWN_CHARACTERS] for value in doubt.stored]
+        written = doubt.written[:_MAX_SHOWN_CHARACTERS]
+        message += " " + STORED_AS.say(
+            language, written=f"“{written}”", stored=", ".join(f"“{v}”" for v in stored)
+        )
+        detail += f" Written: {quote_text(written)}. Stored: {', '.join(map(quote_text, stored))}."
+    return QueryWarning(kind=doubt.kind, message=message, detail=detail)

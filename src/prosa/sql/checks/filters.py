@@ -1,0 +1,108 @@
+"""Conditions that leave out more than their author meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.sql.binding import Field
+from prosa.sql.checks.review import Doubt, Review, quoted
+from prosa.sql.expressions import (
+    expression_sql,
+    is_comparison,
+    is_null_literal,
+    number_literal,
+    operands,
+    operator,
+    text_literal,
+)
+from prosa.sql.parsing import unwrap
+from prosa.sql.probes import finds_rows, is_ever_true, over_rows
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def last_day_cut_off(review: Review) -> Iterator[Doubt]:
+    for operation in review.nodes("A_Expr"):
+        if (symbol := operator(operation)) not in ("<=", ">=", "=", "BETWEEN") or not is_comparison(
+            operation
+        ):
+            continue
+        moment, bounds = operands(operation)
+        moment, bound = (bounds[0], moment) if symbol == ">=" else (moment, bounds[-1])
+        if not _DAY.fullmatch(day := text_literal(bound) or ""):
+            continue
+        origin = review.binding.origin(moment)
+        if origin and origin[1].kind == "timestamp":
+            next_day = date.fromisoformat(day) + timedelta(days=1)
+            if _has_rows_later_that_day(
+                operation, moment, f"{{0}} > '{day}' AND {{0}} < '{next_day}'", review
+            ):
+                yield Doubt(
+                    "last_day_cut",
+                    f"{quoted(moment)} has a time of day, so {quoted(operation)} stops at 00:00 of {day}. "
+                    f"End the range with {quoted(moment)} < '{next_day}'.",
+                )
+
+
+def _has_rows_later_that_day(operation: Any, moment: Any, later: str, review: Review) -> bool:
+    scope = review.binding.scope_of(operation)
+    found = None
+    if any(condition is operation for condition in scope.filters):
+        rows = over_rows(scope, "true", [later.format(expression_sql(moment))], without=operation)
+        found = is_ever_true(review.probe, scope, rows)
+    if found is None and (origin := review.binding.origin(moment)):
+        table, column = origin
+        found = finds_rows(
+            review.probe, f"SELECT FROM {table.sql_name} WHERE {later.format(column.sql_name)}"
+        )
+    return found is not False
+
+
+def comparisons_with_null(review: Review) -> Iterator[Doubt]:
+    if not any(constant.isnull for constant in review.nodes("A_Const")):
+        return
+    for operation in filter(is_comparison, review.nodes("A_Expr")):
+        if not any(map(is_null_literal, operands(operation)[1])):
+            continue
+        if operation.kind == pg.AEXPR_IN and operator(operation) == "<>":
+            yield Doubt("not_in_null", f"{quoted(operation)} is never true. Take NULL out of the list.")
+        elif operation.kind == pg.AEXPR_OP:
+            yield Doubt(
+                "impossible_filter", f"{quoted(operation)} is never true. Use IS NULL or IS NOT NULL."
+            )
+
+
+def contradictions(review: Review) -> Iterator[Doubt]:
+    """`cor = 'azul' AND cor = 'verde'`, for things that have a row of each."""
+    if len(review.nodes("A_Expr")) < 2 or not review.found_nothing:
+        return
+    for select in review.nodes("SelectStmt"):
+        demands: dict[Field, list[Any]] = defaultdict(list)
+        for condition in review.binding.scope_of(select).filters:
+            if is_comparison(condition) and condition.kind == pg.AEXPR_OP:
+                if column := review.binding.field(unwrap(condition.lexpr)):
+                    demands[column].append(condition)
+        for conditions in demands.values():
+            if _exclude_one_another(conditions):
+                yield Doubt(
+                    "impossible_filter",
+                    f"No row can meet {' AND '.join(map(quoted, conditions))}. "
+                    "For either use OR; for a row of each use INTERSECT or two EXISTS.",
+                )
+
+
+def _exclude_one_another(conditions: list[Any]) -> bool:
+    texts = {text_literal(unwrap(one.rexpr)) for one in conditions if operator(one) == "="} - {None}
+    numbers = [
+        (operator(one), Decimal(number))
+        for one in conditions
+        if (number := number_literal(unwrap(one.rexpr)))
+    ]
+    floors = [number for symbol, number in numbers if symbol in (">", ">=", "=")]
+    ceilings = [number for symbol, number in numbers if symbol in ("<", "<=", "=")]
+    return len(texts) > 1 or bool(floors and ceilings and max(floors) > min(ceilings))

@@ -1,0 +1,96 @@
+"""NULL where it changes the answer without a sign."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.sql.binding import Scope
+from prosa.sql.checks.review import Doubt, Review, quoted
+from prosa.sql.expressions import call_name, expression_sql, select_sql
+from prosa.sql.parsing import names, unwrap
+from prosa.sql.probes import is_ever_true, over_groups
+from prosa.sql.value_kinds import may_be_null
+
+_RANKINGS = ("row_number", "rank", "dense_rank", "first_value", "ntile")
+
+
+def nulls_ranked_first(review: Review) -> Iterator[Doubt]:
+    for order in review.nodes("SortBy"):
+        if order.sortby_dir != pg.SORTBY_DESC or order.sortby_nulls != pg.SORTBY_NULLS_DEFAULT:
+            continue
+        scope = review.binding.scope_of(order)
+        if _decides_a_ranking(order, scope, review) and _has_null_on_top(order, scope, review):
+            yield Doubt(
+                "null_ranked_first",
+                f"ORDER BY {quoted(unwrap(order.node))} DESC puts NULL first. Add NULLS LAST.",
+            )
+
+
+def _decides_a_ranking(order: Any, scope: Scope, review: Review) -> bool:
+    select = scope.select
+    keys = [unwrap(key) for key in select.sort_clause]
+    if any(key is order for key in keys):
+        deciding = sum(unwrap(key) is not None for key in select.distinct_clause)
+        is_cut = deciding > 0 or select.HasField("limit_count")
+        return is_cut and any(key is order for key in keys[deciding : deciding + 1])
+    window, user, *_ = review.binding.ancestors(order)
+    is_first = type(window) is pg.WindowDef and unwrap(window.order_clause[0]) is order
+    return is_first and call_name(user) in _RANKINGS
+
+
+def _has_null_on_top(order: Any, scope: Scope, review: Review) -> bool:
+    key = scope.output_meant_by(unwrap(order.node))
+    if not may_be_null(key, review.binding):
+        return False
+    place = shown_at(order, review)
+    if place is not None and not scope.select.distinct_clause:
+        return any(row[place] is None for row in review.result.rows[:1])
+    return bool(is_ever_true(review.probe, scope, over_groups(scope, f"({expression_sql(key)}) IS NULL")))
+
+
+def shown_at(order: Any, review: Review) -> int | None:
+    """The column of the result that shows what the result is first sorted by."""
+    scope = review.top
+    if not scope.select.sort_clause or unwrap(scope.select.sort_clause[0]) is not order:
+        return None
+    key = scope.output_meant_by(unwrap(order.node))
+    field = review.binding.field(key)
+    headers = [column.name for column in review.result.columns]
+    if scope.has_star or not scope.targets:
+        name = names(key.fields)[-1] if type(key) is pg.ColumnRef else ""
+        is_shown = headers.count(name) == 1 and (not scope.targets or len(scope.relations) == 1)
+        return headers.index(name) if is_shown else None
+    for place, value in enumerate(unwrap(target.val) for target in scope.targets):
+        if value is key or (review.binding.field(value) == field if field else _is_same(value, key)):
+            return place
+    return None
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    return type(one) is type(other) and expression_sql(one) == expression_sql(other)
+
+
+def not_in_over_null(review: Review) -> Iterator[Doubt]:
+    for link in review.nodes("SubLink"):
+        if not _excludes(link, review):
+            continue
+        inner = review.binding.scope_of(unwrap(link.subselect))
+        if not any(may_be_null(output, review.binding) for output in inner.outputs.values()):
+            continue
+        nulls = f"SELECT value IS NULL FROM ({select_sql(inner.select)}) AS listed(value)"
+        if is_ever_true(review.probe, review.binding.scope_of(link), nulls):
+            yield Doubt(
+                "not_in_null",
+                f"The subquery after {quoted(unwrap(link.testexpr))} NOT IN gives a NULL, so no row passes. "
+                "Use NOT EXISTS.",
+            )
+
+
+def _excludes(link: Any, review: Review) -> bool:
+    if link.sub_link_type == pg.ALL_SUBLINK:
+        return names(link.oper_name) == ["<>"]
+    if link.sub_link_type != pg.ANY_SUBLINK:
+        return False
+    parent = next(review.binding.ancestors(link))
+    return type(parent) is pg.BoolExpr and bool(parent.boolop == pg.NOT_EXPR)

@@ -1,0 +1,104 @@
+"""Arithmetic and order that a type gets wrong."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from prosa.sql.binding import Scope
+from prosa.sql.checks.nulls import shown_at
+from prosa.sql.checks.review import Doubt, Review, quoted
+from prosa.sql.expressions import (
+    arguments,
+    call_name,
+    cast_type,
+    expression_sql,
+    is_aggregate,
+    number_literal,
+    operator,
+)
+from prosa.sql.parsing import unwrap
+from prosa.sql.probes import is_ever_true, over_groups, over_rows, sample_of
+from prosa.sql.value_kinds import WHOLE, kind_of
+
+_TEXT_TYPES = ("text", "character varying")
+_NUMBER = r"-?\d+(\.\d+)?"
+
+
+def integer_divisions(review: Review) -> Iterator[Doubt]:
+    binding = review.binding
+    for division in review.nodes("A_Expr"):
+        if operator(division) != "/" or kind_of(division, binding) not in WHOLE:
+            continue
+        scope = binding.scope_of(division)
+        if not _is_meant_to_be_whole(division, scope, review) and _leaves_a_remainder(
+            division, scope, review
+        ):
+            yield Doubt(
+                "integer_division",
+                f"{quoted(division)} divides integers and drops the fraction. Cast the dividend to numeric, "
+                "or write floor() around it if that is meant.",
+            )
+
+
+def _is_meant_to_be_whole(division: Any, scope: Scope, review: Review) -> bool:
+    """Decades, age bands, or hours beside the minutes that remain."""
+    parent = next(review.binding.ancestors(division))
+    if call_name(parent) in ("floor", "trunc") or cast_type(parent).startswith("int"):
+        return True
+    dividend, divisor = unwrap(division.lexpr), number_literal(unwrap(division.rexpr))
+    if not divisor:
+        return False
+    if any(expression_sql(division) in expression_sql(key) for key in scope.group_keys):
+        return True
+    if operator(parent) == "*" and divisor in map(number_literal, map(unwrap, (parent.lexpr, parent.rexpr))):
+        return True
+    remainders = (node for node in review.nodes("A_Expr") if operator(node) == "%")
+    return any(expression_sql(unwrap(node.lexpr)) == expression_sql(dividend) for node in remainders)
+
+
+def _leaves_a_remainder(division: Any, scope: Scope, review: Review) -> bool:
+    dividend, divisor = (expression_sql(unwrap(side)) for side in (division.lexpr, division.rexpr))
+    has_remainder = f"({dividend}) % NULLIF({divisor}, 0) <> 0"
+    enclosing = [division, *review.binding.ancestors(division)]
+    # A condition that holds the division would hide the rows that it wrongly drops.
+    having = unwrap(scope.select.having_clause)
+    condition = next(
+        (one for one in (*scope.filters, having) if any(one is node for node in enclosing)), None
+    )
+    if (condition is not None and condition is not having) or any(map(is_aggregate, enclosing)):
+        rows = over_rows(scope, has_remainder, without=condition)
+    else:
+        rows = over_groups(scope, has_remainder, without=condition)
+    return is_ever_true(review.probe, scope, rows) is not False
+
+
+def numbers_sorted_as_text(review: Review) -> Iterator[Doubt]:
+    """Looked into only when the first row shows digits in a column of text."""
+    for value, place in _ranked_outputs(review):
+        first = review.result.rows[0][place]
+        origin = review.binding.origin(value)
+        if not (origin and origin[1].kind == "text" and re.fullmatch(_NUMBER, first or "")):
+            continue
+        # Codes are sorted as text on purpose, and have one width or leading zeros.
+        number = f"CASE WHEN value ~ '^{_NUMBER}$' THEN value::numeric END"
+        disagree = f"max({number})::text <> max(value) OR min({number})::text <> min(value)"
+        are_numbers = f"bool_and(value ~ '^{_NUMBER}$' AND value !~ '^0\\d')"
+        if review.probe(f"SELECT {are_numbers} AND ({disagree}) FROM {sample_of(*origin)}") == [[True]]:
+            yield Doubt(
+                "numbers_as_text", f"{quoted(value)} is text, in which '9' > '10'. Cast it to numeric."
+            )
+
+
+def _ranked_outputs(review: Review) -> Iterator[tuple[Any, int]]:
+    if not review.result.rows or not any(column.type in _TEXT_TYPES for column in review.result.columns):
+        return
+    for order in review.nodes("SortBy"):
+        if (
+            review.binding.statement.tree.HasField("limit_count")
+            and (place := shown_at(order, review)) is not None
+        ):
+            yield review.top.output_meant_by(unwrap(order.node)), place
+    if review.nodes("FuncCall") and not review.top.has_star:
+        for place, value in enumerate(unwrap(target.val) for target in review.top.targets):
+            if call_name(value) in ("min", "max"):
+                yield arguments(value)[0], place

@@ -1,0 +1,131 @@
+"""Which columns fix which others, by keys and by the equalities of a query."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.sql.binding import Field, Relation, Scope
+from prosa.sql.expressions import conjuncts, number_literal, operands, operator
+from prosa.sql.parsing import names, unwrap
+
+
+class Equality(NamedTuple):
+    left: Field
+    right: Field | None
+    """None for a value that is the same for every row."""
+    always: bool
+    """False in an outer join, where rows without a match stay."""
+
+
+def equalities(scope: Scope) -> list[Equality]:
+    return scope.binding.remember("equalities", scope, lambda: list(_equalities(scope)))
+
+
+def _equalities(scope: Scope) -> Iterator[Equality]:
+    for condition in scope.filters:
+        yield from _stated_by(condition, scope, always=True)
+    for join, left, right in scope.joins:
+        always = join.jointype == pg.JOIN_INNER
+        for condition in conjuncts(unwrap(join.quals)):
+            yield from _stated_by(condition, scope, always)
+        shared = [name for relation in right for name in relation.columns] if join.is_natural else []
+        for name in shared or names(join.using_clause):
+            for one in (relation for relation in left if name in relation.columns):
+                for other in (relation for relation in right if name in relation.columns):
+                    yield Equality(Field(one, name), Field(other, name), always)
+
+
+def _stated_by(condition: Any, scope: Scope, always: bool) -> Iterator[Equality]:
+    if operator(condition) != "=" or condition.kind not in (pg.AEXPR_OP, pg.AEXPR_IN):
+        return
+    left, (right, *more) = operands(condition)
+    for one, other in () if more else ((left, right), (right, left)):
+        if (column := scope.binding.field(one)) and column.relation in scope.relations:
+            if not scope.fields_in(other):
+                yield Equality(column, None, always)
+            elif one is left and (partner := scope.binding.field(other)):
+                yield Equality(column, partner, always)
+
+
+def equal_to(column: Field, scope: Scope) -> set[Field]:
+    """The columns that hold the same value in every row, itself included."""
+    same = {column}
+    pairs = [{left, right} for left, right, always in equalities(scope) if right and always]
+    while linked := [pair for pair in pairs if pair & same and not pair <= same]:
+        same.update(*linked)
+    return same
+
+
+def fixed_by(
+    scope: Scope, columns: Iterable[Field] = (), rows: Iterable[Relation] = (), *, outer_joins: bool = True
+) -> tuple[set[Field], set[Relation]]:
+    """Given these columns and one row of these relations: the columns known, and the relations down to a row."""
+    known, single = set(columns), set(rows)
+    links = [equality for equality in equalities(scope) if outer_joins or equality.always]
+    known.update(left for left, right, _ in links if right is None)
+
+    def is_known(column: Field) -> bool:
+        return column in known or column.relation in single
+
+    size = -1
+    while size != (size := len(known) + len(single)):
+        for left, right, _ in links:
+            if right and (is_known(left) or is_known(right)):
+                known.update((left, right))
+        for relation in scope.relations:
+            if any(all(Field(relation, name) in known for name in key) for key in unique_keys(relation)):
+                single.add(relation)
+    return known, single
+
+
+def grouped_fields(scope: Scope) -> list[Field]:
+    return [column for key in scope.group_keys if (column := scope.binding.field(key))]
+
+
+def unique_keys(relation: Relation) -> Sequence[tuple[str, ...]]:
+    """The empty key means that there is one row at most."""
+    if not (query := relation.query):
+        return relation.table.unique_keys if relation.table else ()
+    return query.binding.remember("keys", relation, lambda: list(_keys_of_query(relation, query)))
+
+
+def _keys_of_query(relation: Relation, query: Scope) -> Iterator[tuple[str, ...]]:
+    select = query.select
+    if select.HasField("larg") or select.values_lists:
+        return
+    if number_literal(unwrap(select.limit_count)) == "1":
+        yield ()
+    distinct_on = [
+        query.output_meant_by(key) for key in map(unwrap, select.distinct_clause) if key is not None
+    ]
+    if distinct_on or query.is_grouped:
+        keys = [query.binding.field(key) or key for key in distinct_on or query.group_keys]
+        yield from _named(relation, keys)
+    if select.distinct_clause:
+        yield tuple(relation.columns)
+    for inner in query.relations:
+        if query.is_grouped or len(fixed_by(query, rows=[inner])[1]) == len(query.relations):
+            for key in unique_keys(inner):
+                columns = [Field(inner, name) for name in key]
+                if not query.is_grouped or _fix_the_group(columns, query):
+                    yield from _named(relation, columns)
+
+
+def _fix_the_group(columns: list[Field], query: Scope) -> bool:
+    known, single = fixed_by(query, columns)
+    read = (column for key in query.group_keys for column in query.fields_in(key))
+    return all(column in known or column.relation in single for column in read)
+
+
+def _named(relation: Relation, parts: list[Any]) -> Iterator[tuple[str, ...]]:
+    """The outputs that show these fields or expressions, if all are shown."""
+    labels = [
+        next(
+            (name for name, shown in relation.columns.items() if type(shown) is type(part) and shown == part),
+            "",
+        )
+        for part in parts
+    ]
+    if all(labels):
+        yield tuple(labels)

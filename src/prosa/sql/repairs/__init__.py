@@ -1,0 +1,91 @@
+"""Rewriting SQL that failed, only where it has one possible meaning. The caller guards the outcome again."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from prosa.sql.repairs import (
+    dialect_functions,
+    dialect_syntax,
+    grouping,
+    markdown,
+    names,
+    quoting,
+    types,
+    values,
+)
+from prosa.sql.repairs.failure import Failure, UnrepairableError
+from prosa.sql.repairs.text import Edit, apply_edits
+
+__all__ = ["Failure", "Repairer"]
+
+Rule = Callable[[Failure], Iterable[Edit]]
+
+MAX_REPAIRED_CHARACTERS = 20_000
+
+_SYNTAX, _TABLE, _COLUMN, _FUNCTION = "42601", "42P01", "42703", "42883"
+_SCHEMA, _TYPE, _AMBIGUOUS, _GROUPING, _DIVISION = "3F000", "42704", "42702", "42803", "22012"
+# Foreign syntax often parses as something else, and then fails on a name.
+_MISREAD = (_SYNTAX, _COLUMN, _FUNCTION, _TABLE, _TYPE)
+
+# In order: the first rule with an edit has the round. No SQLSTATE here is a refusal's.
+_RULES: dict[Rule, tuple[str, ...]] = {
+    markdown.remove_fence: (_SYNTAX,),
+    markdown.remove_escapes: (_SYNTAX,),
+    quoting.requote_backticks: _MISREAD,
+    dialect_syntax.turn_top_into_limit: _MISREAD,
+    quoting.requote_square_brackets: (_SYNTAX,),
+    dialect_syntax.split_limit_and_offset: (_SYNTAX,),
+    quoting.requote_text_as_alias: (_SYNTAX,),
+    values.turn_empty_name_into_text: (_SYNTAX,),
+    quoting.quote_names_with_symbols: _MISREAD,
+    names.respell_tables: (_TABLE, _SCHEMA),
+    dialect_functions.translate_functions: _MISREAD,
+    dialect_syntax.respell: _MISREAD,
+    dialect_syntax.rename_types: (_SYNTAX, _TYPE),
+    dialect_syntax.cross_joins_without_condition: (_SYNTAX,),
+    quoting.quote_reserved_words: (_SYNTAX,),
+    names.respell_columns: (_COLUMN, _TABLE),
+    grouping.expand_output_alias: (_COLUMN,),
+    values.turn_quoted_word_into_text: (_COLUMN,),
+    names.move_column_to_its_table: (_COLUMN, _TABLE),
+    dialect_syntax.turn_rownum_into_limit: (_COLUMN,),
+    names.qualify_ambiguous_columns: (_AMBIGUOUS,),
+    types.cast_arguments: (_FUNCTION, "42725"),
+    types.reconcile_operands: (_FUNCTION,),
+    grouping.group_by_determined_column: (_GROUPING,),
+    values.leave_undefined_ratios_empty: (_DIVISION,),
+}
+# Nobody who had PostgreSQL or Oracle in mind writes these.
+_SIGNS_OF_ANOTHER_DIALECT = (
+    quoting.requote_backticks,
+    quoting.requote_square_brackets,
+    dialect_syntax.turn_top_into_limit,
+    dialect_syntax.split_limit_and_offset,
+    values.turn_quoted_word_into_text,
+)
+
+
+class Repairer:
+    """The rounds of one query."""
+
+    def __init__(self) -> None:
+        self._is_foreign = False
+
+    def next_attempt(self, failure: Failure) -> str | None:
+        """None when no rule is sure."""
+        if len(failure.sql) > MAX_REPAIRED_CHARACTERS:
+            return None
+        for rule, sqlstates in _RULES.items():
+            if failure.error.sqlstate in sqlstates and (sql := _apply(rule, failure)) != failure.sql:
+                self._is_foreign |= rule in _SIGNS_OF_ANOTHER_DIALECT
+                if self._is_foreign:
+                    return _apply(dialect_syntax.keep_foreign_meaning, replace(failure, sql=sql))
+                return sql
+        return None
+
+
+def _apply(rule: Rule, failure: Failure) -> str:
+    try:
+        return apply_edits(failure.sql, rule(failure))
+    except UnrepairableError:
+        return failure.sql

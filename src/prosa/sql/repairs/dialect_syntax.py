@@ -1,0 +1,122 @@
+"""Clauses, operators and type names of SQLite, MySQL, SQL Server and Oracle."""
+
+import re
+from collections.abc import Iterator
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.sql.expressions import is_pattern_match, number_literal, operands, operator
+from prosa.sql.parsing import names, unwrap
+from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.text import Edit, find, own_level
+from prosa.sql.value_kinds import may_be_null
+
+TYPE_NAMES = {
+    "datetime": "timestamp",
+    "datetime2": "timestamp",
+    "double": "double precision",
+    "number": "numeric",
+    "nvarchar": "varchar",
+    "signed": "bigint",
+    "string": "text",
+    "tinyint": "smallint",
+    "unsigned": "bigint",
+    "varchar2": "varchar",
+}
+_UNIT = "second|minute|hour|day|week|month|year"
+
+# Each applies everywhere, once the error lies in one of its matches.
+_RESPELLINGS = {
+    r"==": "=",
+    r"\s?<=>\s?": " IS NOT DISTINCT FROM ",
+    r"\bnot\s++(?:regexp|rlike)\b": "!~*",
+    r"\b(?:regexp|rlike)\b": "~*",
+    r"\bminus(?=\s*+\(?\s*+select\b)\s*+(\(?\s*+select)": r"EXCEPT \1",
+    r"\b(?:sysdate|systimestamp)\b(?!\s*+\()": "LOCALTIMESTAMP",
+    r"\bfrom\s++dual\b": "FROM (SELECT) AS dual",
+    rf"\binterval\s++(-?\d+)\s++({_UNIT})\b": r"INTERVAL '\1 \2'",
+    r"\bcross\s++apply\b": "CROSS JOIN LATERAL",
+    r"\bgroup\s++by\s++([\w.,\s]+?)\s++with\s++rollup\b": r"GROUP BY ROLLUP (\1)",
+}
+_SET_OPERATION = r"\b(?:union|intersect|except|minus)\b"
+
+
+def respell(failure: Failure) -> Iterator[Edit]:
+    for pattern, replacement in _RESPELLINGS.items():
+        matches = list(find(pattern, failure.masked))
+        # The parser may take the word for an alias, and stumble only on the next.
+        if any(failure.is_within(match.start(), match.end() + 2) for match in matches):
+            yield from (Edit(*match.span(), match.expand(replacement)) for match in matches)
+
+
+def rename_types(failure: Failure) -> Iterator[Edit]:
+    pattern = rf"(?:\bas\s|::)\s*+(({'|'.join(TYPE_NAMES)})(?:\s++int(?:eger)?)?)\b(?!\s++precision)"
+    for match in find(pattern, failure.masked):
+        if failure.is_within(*match.span(1)):
+            yield Edit(*match.span(1), TYPE_NAMES[match[2].lower()])
+
+
+def turn_top_into_limit(failure: Failure) -> Iterator[Edit]:
+    pattern = r"\bselect\s++(?:distinct\s++)?(top(?:\s++(\d++)|\s*+\((\d++)\))\s*+(with\s++ties\s++)?+)(?!percent\b)"
+    for top in find(pattern, failure.masked):
+        rest = own_level(failure.masked, top.end()).partition(";")[0].rstrip()
+        # In a UNION, TOP cuts one branch and LIMIT would cut the whole.
+        if not re.search(_SET_OPERATION, rest + _before_at_own_level(failure.masked, top.start()), re.I):
+            count, end = top[2] or top[3], top.end() + len(rest)
+            yield Edit(*top.span(1), "")
+            yield Edit(end, end, f" FETCH FIRST {count} ROWS WITH TIES" if top[4] else f" LIMIT {count}")
+
+
+def _before_at_own_level(masked: str, end: int) -> str:
+    return own_level(masked[:end][::-1].translate(str.maketrans("()[]", ")(][")))[::-1]
+
+
+def split_limit_and_offset(failure: Failure) -> Iterator[Edit]:
+    for limit in find(r"\blimit\s++(\d++)\s*+,\s*+(\d++)", failure.masked):
+        yield Edit(*limit.span(), f"LIMIT {limit[2]} OFFSET {limit[1]}")
+
+
+def turn_rownum_into_limit(failure: Failure) -> Iterator[Edit]:
+    """Oracle counts rows before it sorts or groups them, so only a SELECT that does neither."""
+    for reference in failure.blamed("ColumnRef"):
+        scope = failure.binding.scope_of(reference)
+        if names(reference.fields) != ["rownum"] or scope.is_grouped:
+            return
+        for condition in (one for one in scope.filters if operator(one) in ("<", "<=", "=")):
+            left, (right, *_) = operands(condition)
+            count = number_literal(right) or ""
+            start, end = failure.span(condition)
+            after = own_level(failure.masked, end).partition(";")[0].rstrip()
+            whole = _before_at_own_level(failure.masked, start) + after
+            if re.search(rf"{_SET_OPERATION}|\b(?:order|distinct|over)\b", whole, re.IGNORECASE):
+                return
+            if left is reference and count.isdigit() and (operator(condition) != "=" or count == "1"):
+                yield Edit(start, end, "true")
+                yield Edit(
+                    end + len(after), end + len(after), f" LIMIT {int(count) - (operator(condition) == '<')}"
+                )
+
+
+def cross_joins_without_condition(failure: Failure) -> Iterator[Edit]:
+    """SQLite and MySQL let the condition come later. With nothing after it, the text was cut off."""
+    table = r"""[\w."#]++(?:\s++(?:as\s++)?(?!(?:inner|join|where|on|using)\b)\w++)?+"""
+    for join in find(rf"\b(\w++)\s++(join)\s++(?={table}\s++(?:inner|join|where)\b)", failure.masked):
+        if join[1].lower() not in ("left", "right", "full", "outer", "cross", "natural"):
+            yield Edit(join.start(1 if join[1].lower() == "inner" else 2), join.end(2), "CROSS JOIN")
+
+
+def keep_foreign_meaning(failure: Failure) -> Iterator[Edit]:
+    """What also runs here, but means something else in SQLite, MySQL and SQL Server alike."""
+    binding = failure.binding
+    for match in filter(is_pattern_match, failure.nodes("A_Expr")):
+        start = binding.statement.position_of(match)
+        if like := re.compile(r"(?:not\s+)?(like)", re.IGNORECASE).match(failure.masked, start):
+            yield Edit(*like.span(1), "ILIKE")
+    for bare_char in find(r"\bas\s++(char)\s*+\)", failure.masked):
+        yield Edit(*bare_char.span(1), "text")
+    for order in failure.nodes("SortBy"):
+        if order.sortby_dir == pg.SORTBY_DESC and order.sortby_nulls == pg.SORTBY_NULLS_DEFAULT:
+            key = binding.scope_of(order).output_meant_by(unwrap(order.node))
+            if (type(key) is not pg.ColumnRef or binding.field(key)) and may_be_null(key, binding):
+                end = failure.masked.lower().index("desc", failure.span(unwrap(order.node))[1]) + len("desc")
+                yield Edit(end, end, " NULLS LAST")

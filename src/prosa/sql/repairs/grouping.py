@@ -1,0 +1,68 @@
+"""Output aliases and ungrouped columns, which other dialects allow."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.sql.binding import Field, Scope
+from prosa.sql.dependencies import fixed_by, grouped_fields, unique_keys
+from prosa.sql.expressions import call_name, has_aggregate, is_aggregate, walk
+from prosa.sql.parsing import names, unwrap
+from prosa.sql.probes import is_ever_true, over_groups
+from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.names import name_span
+from prosa.sql.repairs.text import Edit, atom
+from prosa.sql.value_kinds import may_be_null
+
+
+def expand_output_alias(failure: Failure) -> Iterator[Edit]:
+    """`HAVING total > 1`, `ORDER BY a / b`."""
+    for reference in failure.blamed("ColumnRef"):
+        scope = failure.binding.scope_of(reference)
+        found = [unwrap(target.val) for target in scope.targets if [target.name] == names(reference.fields)]
+        if len(found) == 1 and _may_stand_at(reference, found[0], scope):
+            yield Edit(*name_span(failure, reference), atom(failure.text(found[0])))
+
+
+def _may_stand_at(reference: Any, value: Any, scope: Scope) -> bool:
+    parts = list(walk(value, stop_at=()))
+    # In `sum(total) AS total` the column is invented, and a second random() would be another number.
+    if any(part is reference or call_name(part) == "random" for part in parts):
+        return False
+    enclosing = [reference, *scope.binding.ancestors(reference)]
+    before_grouping = any(
+        is_aggregate(node) or node is unwrap(scope.select.where_clause) for node in enclosing
+    )
+    has_window = any(type(part) is pg.WindowDef for part in parts)
+    return not (before_grouping and (has_window or has_aggregate(value)))
+
+
+def group_by_determined_column(failure: Failure) -> Iterator[Edit]:
+    """A column with one value in each group joins GROUP BY, which then leaves the groups as they were."""
+    for reference in failure.blamed("ColumnRef"):
+        column, scope = failure.binding.field(reference), failure.binding.scope_of(reference)
+        keys = [unwrap(key) for key in scope.select.group_clause]
+        if not column or not keys or any(type(key) is pg.GroupingSet for key in keys):
+            return
+        if column in grouped_fields(scope) or column.relation not in scope.relations:
+            return
+        if _is_fixed_by_keys(column, scope) or _is_fixed_in_the_data(column, scope, failure):
+            yield failure.replace(keys[-1], f"{failure.text(keys[-1])}, {failure.text(reference)}")
+
+
+def _is_fixed_by_keys(column: Field, scope: Scope) -> bool:
+    # A unique column still has many rows in its NULL group.
+    grouped = [
+        key
+        for key in grouped_fields(scope)
+        if not (may_be_null(key, scope.binding) and any(key.name in one for one in unique_keys(key.relation)))
+    ]
+    known, single = fixed_by(scope, grouped, outer_joins=False)
+    return column in known or column.relation in single
+
+
+def _is_fixed_in_the_data(column: Field, scope: Scope, failure: Failure) -> bool:
+    """For keys that nobody declared."""
+    varies = f"count(DISTINCT ROW({column.sql})) > 1"
+    return is_ever_true(failure.probe, scope, over_groups(scope, varies)) is False

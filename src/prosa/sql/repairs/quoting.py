@@ -1,0 +1,66 @@
+"""Names quoted another dialect's way, or not at all."""
+
+import re
+from collections.abc import Iterator
+
+from prosa.postgres.quoting import quote_name
+from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.text import Edit, find
+from prosa.text import fold
+
+_BEFORE_AN_OPERAND = (
+    r"(?:[,(.=<>+*/|-]|\b(?:select|distinct|from|join|on|where|and|or|not|by|having|when|then|else))"
+)
+_PLAIN_WORD = re.compile(r"[^\W\d]\w*")
+
+
+def requote_backticks(failure: Failure) -> Iterator[Edit]:
+    for quoted in find(r"`#+`", failure.masked):
+        yield Edit(*quoted.span(), quote_name(failure.sql[quoted.start() + 1 : quoted.end() - 1]))
+
+
+def requote_square_brackets(failure: Failure) -> Iterator[Edit]:
+    """Where a name may start: after a value, a bracket is a subscript."""
+    for quoted in find(rf"(?:{_BEFORE_AN_OPERAND}|\bas|\btop\s+\d+)\s*+(\[[^\[\]\n'\"]+\])", failure.masked):
+        start, end = quoted.span(1)
+        if not re.search(r"\barray\s*\[[^()]*$", failure.masked[:start], re.IGNORECASE):
+            yield Edit(start, end, quote_name(failure.sql[start + 1 : end - 1]))
+
+
+def requote_text_as_alias(failure: Failure) -> Iterator[Edit]:
+    for alias in find(r"\bas\s++('#+')", failure.masked):
+        start, end = alias.span(1)
+        yield Edit(start, end, quote_name(failure.sql[start + 1 : end - 1].replace("''", "'")))
+
+
+def quote_names_with_symbols(failure: Failure) -> Iterator[Edit]:
+    """`f.Valor Total`, when the error lies in it."""
+    text = "".join(folded if len(folded := fold(letter)) == 1 else letter for letter in failure.masked)
+    awkward = [name for name in _names_in_reach(failure) if not _PLAIN_WORD.fullmatch(name)]
+    for name in sorted(awkward, key=len, reverse=True):
+        if fold(name) not in text or not _PLAIN_WORD.search(name):
+            continue
+        places = list(re.finditer(rf"(?<![\w.])(?:\w++\.)?({re.escape(fold(name))})(?!\w)", text))
+        if any(failure.is_within(*place.span()) for place in places):
+            yield from (Edit(*place.span(1), quote_name(name)) for place in places)
+            return
+
+
+def quote_reserved_words(failure: Failure) -> Iterator[Edit]:
+    """A table or column called `order`, where the error is at it or at the word after it."""
+    reserved = {name.lower() for name in _names_in_reach(failure) if quote_name(name.lower()) != name.lower()}
+    pattern = rf"{_BEFORE_AN_OPERAND}\s*+(?=(\w++)(?!\s*+(?:by\b|\())(\s*+.?))"
+    for word in find(pattern, failure.masked):
+        if (
+            word[1].isascii()
+            and word[1].lower() in reserved
+            and failure.is_within(word.start(1), word.end(2) + 1)
+        ):
+            yield Edit(*word.span(1), quote_name(word[1].lower()))
+
+
+def _names_in_reach(failure: Failure) -> set[str]:
+    """Of the tables that the text seems to mention, and of their columns."""
+    text = fold(failure.sql)
+    tables = [table for table in failure.catalog.tables.values() if fold(table.name) in text]
+    return {name for table in tables for name in (table.name, *table.columns)}

@@ -1,0 +1,71 @@
+"""Values written as another dialect lets them be."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.postgres.quoting import quote_text
+from prosa.sql.binding import Binding
+from prosa.sql.expressions import (
+    call_name,
+    column_references,
+    is_aggregate,
+    is_comparison,
+    is_pattern_match,
+    operands,
+    operator,
+    walk,
+)
+from prosa.sql.parsing import names, unwrap
+from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.names import name_span, unknown_columns
+from prosa.sql.repairs.text import Edit
+from prosa.sql.value_kinds import NUMERIC, kind_of
+
+
+def turn_quoted_word_into_text(failure: Failure) -> Iterator[Edit]:
+    """Only as the value compared with a real column, so that an invented column stays an error."""
+    binding = failure.binding
+    for reference in unknown_columns(failure):
+        start, end = name_span(failure, reference)
+        if len(names(reference.fields)) > 1 or failure.sql[start] != '"':
+            continue
+        # From the text, since the parser cuts a name at 63 bytes.
+        word = failure.sql[start + 1 : end - 1].replace('""', '"')
+        subject = _compared_with(reference, binding)
+        if subject is None or not any(map(binding.field, column_references(subject))):
+            continue
+        if kind_of(subject, binding) not in NUMERIC or word.strip("-%").replace(".", "", 1).isdigit():
+            yield Edit(start, end, quote_text(word))
+
+
+def _compared_with(value: Any, binding: Binding) -> Any:
+    """The left side of the comparison that has this value on its right."""
+    for parent in binding.ancestors(value):
+        if type(parent) is pg.CaseWhen and unwrap(parent.expr) is value:
+            return unwrap(next(binding.ancestors(parent)).arg)
+        if is_comparison(parent) or is_pattern_match(parent):
+            left, _ = operands(parent)
+            return None if any(part is value for part in walk(left)) else left
+        if type(parent) is not pg.List and call_name(parent) not in ("lower", "upper"):
+            break
+    return None
+
+
+def turn_empty_name_into_text(failure: Failure) -> Iterator[Edit]:
+    """`nome <> ""`, which does not even parse."""
+    start = failure.error.position or 0
+    if failure.masked.startswith('""', start) and failure.masked[:start].rstrip().endswith(("=", "<>")):
+        yield Edit(start, start + 2, "''")
+
+
+def leave_undefined_ratios_empty(failure: Failure) -> Iterator[Edit]:
+    """Division by zero is NULL in SQLite and MySQL. Inside an aggregate, it would leave rows out unseen."""
+    binding = failure.binding
+    for division in (node for node in failure.nodes("A_Expr") if operator(node) == "/"):
+        divisor = unwrap(division.rexpr)
+        varies = any(type(part) is pg.ColumnRef or is_aggregate(part) for part in walk(divisor, stop_at=()))
+        is_guarded = type(divisor) is pg.A_Expr and divisor.kind == pg.AEXPR_NULLIF
+        if varies and not is_guarded and not any(map(is_aggregate, binding.ancestors(division))):
+            yield failure.replace(divisor, f"NULLIF({failure.text(divisor)}, 0)")
