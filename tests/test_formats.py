@@ -68,3 +68,10 @@ def test_keys_and_years_have_no_thousands_separator(name):
 @pytest.mark.parametrize("name", ["quantidade", "idade", "paid", "anos", "vendas_por_ano", "dias"])
 def test_quantities_do(name):
     assert format_cell(2026, ResultColumn(name=name, type="integer"), "pt-BR") == "2.026"
+
+
+def test_a_month_is_shown_without_its_first_day():
+    month = ResultColumn(name="mês", type="timestamp with time zone")
+    assert format_cell("2026-03-01T00:00:00-03:00", month, "pt-BR") == "03/2026"
+    assert format_cell("2026-03-02T00:00:00-03:00", month, "pt-BR") == "02/03/2026"
+    assert format_cell("2026-03-01", ResultColumn(name="dia", type="date"), "pt-BR") == "01/03/2026"

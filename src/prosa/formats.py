@@ -20,13 +20,16 @@ MOMENT_TYPES = frozenset({"date", "timestamp without time zone", "timestamp with
 LOCALES: dict[Language, Locale] = {"pt-BR": Locale("pt", "BR"), "en": Locale("en", "US")}
 # English spells the month: 03/04 is a different day on each side of the Atlantic.
 _DATE_PATTERNS: dict[Language, str] = {"pt-BR": "dd/MM/yyyy", "en": "MMM d, yyyy"}
+_MONTH_PATTERNS: dict[Language, str] = {"pt-BR": "MM/yyyy", "en": "MMM yyyy"}
 _BOOLEANS: dict[Language, tuple[str, str]] = {"pt-BR": ("não", "sim"), "en": ("no", "yes")}
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T([\d:.]+)(?:[+-][\d:]+)?)?")
+_MONTH_START = re.compile(r"\d{4}-\d\d-01(T00:00:00([+-].*)?)?")
 _MAX_PLAIN_EXPONENT = 20
 
 _KEY_NAME = re.compile(
     r"(?i:(^|[\W_])(id|c[oó]digo|code|cod|cd|cpf|cnpj|cep|zip|telefone|phone|matr[ií]cula)($|[\W_]))|[a-z]I[dD]$"
 )
+_MONTH_NAME = re.compile(r"(?i)m[eê]s|month")
 _PERIOD_NAME = re.compile(
     r"(?i)(ano|year|m[eê]s|month|trimestre|quarter|semestre|semana|week|dia|day|hora|hour|d[eé]cada|decade)"
     r"([\W_].*)?|(?!.*(por|per|no|in|last|this)[\W_]).*[\W_](ano|year|m[eê]s|month)|extract|date_part"
@@ -41,6 +44,13 @@ def is_key(column: ResultColumn) -> bool:
 def is_period(column: ResultColumn) -> bool:
     """Whether its name says that it holds a year, a month or the like."""
     return _PERIOD_NAME.fullmatch(column.name) is not None
+
+
+def period_order(period: object) -> list[int]:
+    """A key that puts in order of time periods written as 9, "2026-03", "2026-Q1" or "03/2026"."""
+    text = str(period)
+    numbers = [int(digits) for digits in re.findall("[0-9]{1,9}", text)]
+    return numbers[::-1] if text[2:3] == "/" else numbers
 
 
 def format_value(value: Any, column_type: str, language: Language) -> str:
@@ -59,11 +69,17 @@ def format_value(value: Any, column_type: str, language: Language) -> str:
 
 
 def format_cell(value: Any, column: ResultColumn, language: Language) -> str:
-    """Like `format_value`, but a year or a key has no thousands separator: 2026, not 2.026."""
+    """Like `format_value`, guided by the name too: a year is 2026, not 2.026, and a month has no day."""
     if column.type in NUMBER_TYPES and (is_key(column) or is_period(column)):
         digits = str(value).removesuffix(".0")
         if digits.isdigit():
             return digits
+    if (
+        column.type in MOMENT_TYPES
+        and _MONTH_NAME.fullmatch(column.name)
+        and _MONTH_START.fullmatch(str(value))
+    ):
+        return format_date(date.fromisoformat(value[:10]), _MONTH_PATTERNS[language], LOCALES[language])
     return format_value(value, column.type, language)
 
 

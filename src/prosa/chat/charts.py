@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from prosa.events import Chart
-from prosa.formats import MOMENT_TYPES, NUMBER_TYPES, is_key, is_period
+from prosa.formats import MOMENT_TYPES, NUMBER_TYPES, is_key, is_period, period_order
 from prosa.results import Result
 
 _MAX_BARS = 40
@@ -89,7 +89,8 @@ def _axes(
         if len(set(columns[series])) <= _MAX_SERIES
         and len(set(zip(columns[x], columns[series], strict=True))) == count
     ]
-    return min(pairs, key=lambda pair: (pair[0] not in periods, len(set(columns[pair[1]]))), default=None)
+    timelines = [index for index in periods if len(set(columns[index])) >= _MIN_LINE_POINTS]
+    return min(pairs, key=lambda pair: (pair[0] not in timelines, len(set(columns[pair[1]]))), default=None)
 
 
 def _on_one_scale(columns: list[tuple[Any, ...]], measures: list[int]) -> list[int]:
@@ -111,8 +112,7 @@ def _descends(values: tuple[Any, ...]) -> bool:
 
 def _is_ranking(periods: tuple[Any, ...], measure: tuple[Any, ...]) -> bool:
     """The best months, say: a line would hide the order and invent the months between them."""
-    texts = [str(period) for period in periods if period is not None]
-    known = [(len(text), text.split("/")[::-1] if text[2:3] == "/" else [text]) for text in texts]
+    known = [period_order(period) for period in periods if period is not None]
     return _descends(measure) and known != sorted(known)
 
 

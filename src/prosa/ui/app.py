@@ -10,7 +10,7 @@ from prosa.support_log import record_failure
 from prosa.ui import markup
 from prosa.ui.components import asset
 from prosa.ui.conversation import show_conversation
-from prosa.ui.sidebar import show_sidebar
+from prosa.ui.sidebar import show_panel, show_sidebar
 from prosa.ui.signing_in import Backend, current_visit, forget_visit
 from prosa.ui.visit import Visit
 
@@ -19,11 +19,19 @@ def show_page(backend: Backend) -> None:
     # With an item of ours in it, the menu appears, and brings the choice of light or dark.
     st.set_page_config("Prosa", asset("logo.svg"), menu_items={"About": page.ABOUT.say(backend.language)})
     st.html(f"<style>{asset('page.css')}</style>")
-    if visit := current_visit(backend):
-        _stop_on_leaving(visit, id(visit))
-        visit.update_address()
+    if not (visit := current_visit(backend)):
+        return
+    _stop_on_leaving(visit, id(visit))
+    visit.update_address()
+    try:
         show_sidebar(visit)
+        show_panel(visit)
         show_conversation(visit)
+    except ApiError as error:
+        if error.status != HTTPStatus.UNAUTHORIZED:
+            raise
+        forget_visit(refused=True)
+        st.rerun()
 
 
 def show_error(backend: Backend, error: Exception) -> bool:
@@ -33,7 +41,7 @@ def show_error(backend: Backend, error: Exception) -> bool:
     if not isinstance(error, ApiError):
         error = ApiError(page.PAGE_FAILED.say(language), reference=record_failure("the page failed", error))
     if visit and error.status == HTTPStatus.UNAUTHORIZED:
-        forget_visit()
+        forget_visit(refused=True)
     st.html(f"<style>{asset('page.css')}</style>")
     st.html(markup.problem(error.message, error.reference, language))
     st.button(page.TRY_AGAIN.say(language), key="reload", icon=":material/refresh:")

@@ -9,7 +9,7 @@ from babel.dates import get_day_names, get_month_names
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from prosa.events import Chart
-from prosa.formats import LOCALES, MOMENT_TYPES, NUMBER_TYPES, format_cell, is_period
+from prosa.formats import LOCALES, MOMENT_TYPES, NUMBER_TYPES, format_cell, is_period, period_order
 from prosa.messages import Language
 from prosa.results import Result
 
@@ -27,8 +27,10 @@ _YEAR_MONTH = re.compile(r"\d{4}-\d\d")
 def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
     """For a line or bar chart that has an `x`."""
     assert chart.x is not None
-    column = result.columns[chart.x]
-    times = _instants([row[chart.x] for row in result.rows], column.type)
+    x, column = chart.x, result.columns[chart.x]
+    if chart.kind == "line" and all(row[x] is None or str(row[x])[:1].isdigit() for row in result.rows):
+        result = result.model_copy(update={"rows": sorted(result.rows, key=lambda row: period_order(row[x]))})
+    times = _instants([row[x] for row in result.rows], column.type)
     points = _points(result, chart, times, language)
     encoding: Spec = {"tooltip": {"field": "tip"}}
     if chart.series is not None or len(chart.y) > 1:
@@ -90,8 +92,17 @@ def _time_axis(times: list[float], language: Language) -> Spec:
         pattern = day
     else:
         pattern = "%b %Y" if any(moment.month != 1 for moment in moments) else "%Y"
-    axis = {"format": pattern, "values": sorted(set(times)), "labelOverlap": "parity", "labelSeparation": 16}
-    return {"field": "time", "type": "temporal", "scale": {"type": "utc"}, "title": None, "axis": axis}
+    # Ticks stand at the rows' own moments, which a temporal axis would shift into the browser's zone.
+    ticks = sorted(set(times))
+    axis = {
+        "values": ticks[:: 1 + len(ticks) // _MAX_DOTS],
+        "labelExpr": f"utcFormat(datum.value, '{pattern}')",
+        "labelOverlap": "parity",
+        "labelSeparation": 12,
+        "grid": False,
+    }
+    scale = {"zero": False, "nice": False, "padding": 16}
+    return {"field": "time", "type": "quantitative", "scale": scale, "title": None, "axis": axis}
 
 
 def _label_axis(**axis: Any) -> Spec:
@@ -123,7 +134,7 @@ def _bars(points: list[Spec], encoding: Spec) -> Spec:
     """Lying down, so that long names can be read, each with its value at the tip."""
     encoding |= {"y": _label_axis(labelLimit=220, labelFontSize=13), "x": {**_VALUE_AXIS, "axis": None}}
     if "color" in encoding:
-        encoding["yOffset"] = {"field": "series", "sort": None}
+        encoding["yOffset"] = {"field": "series", "sort": None, "bandPosition": 0.5}
     tips = {"x": {"field": "tip_at", "type": "quantitative"}, "text": {"field": "text"}}
     return {
         "height": 24 + (_BAR_HEIGHT - 8 * (len(points) > 8)) * len(points) + 30 * ("color" in encoding),
@@ -132,7 +143,7 @@ def _bars(points: list[Spec], encoding: Spec) -> Spec:
             {
                 "transform": [{"calculate": "max(datum.value, 0)", "as": "tip_at"}],
                 "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 13},
-                "encoding": encoding | tips | {"color": {"value": "#7d8590"}},
+                "encoding": encoding | tips | {"color": {"value": "#78868a"}},
             },
         ],
     }

@@ -20,6 +20,11 @@ def browser_storage() -> ComponentRenderer:
 
 
 @cache
+def scroller() -> ComponentRenderer:
+    return st.components.v2.component("prosa_scroll", js=asset("scroll.js"))
+
+
+@cache
 def sortable_table() -> ComponentRenderer:
     frame = '<div class="frame" tabindex="0"></div>'
     return st.components.v2.component("prosa_table", html=frame, css=asset("table.css"), js=asset("table.js"))

@@ -8,6 +8,7 @@ import streamlit as st
 from prosa.events import MemorySaved
 from prosa.messages import page
 from prosa.ui import markup
+from prosa.ui.components import scroller
 from prosa.ui.result import show_result
 from prosa.ui.thread import TURNS_PER_PAGE, Exchange
 from prosa.ui.visit import Visit
@@ -18,7 +19,7 @@ _POLL_SECONDS = 0.2
 
 def show_conversation(visit: Visit) -> None:
     thread = visit.thread
-    if question := st.chat_input(visit.say(page.ASK), key="question"):
+    if question := st.bottom.chat_input(visit.say(page.ASK), key="question"):
         visit.ask(question)
     if not thread.exchanges:
         _show_welcome(visit)
@@ -37,6 +38,7 @@ def show_conversation(visit: Visit) -> None:
                     arriving.append((exchange, _start_drawing(visit, exchange)))
                 else:
                     _show_answer(visit, exchange)
+    scroller()(key="scroll", data={"key": f"exchange_{thread.exchanges[-1].key}", "opened": thread.key})
     if arriving:
         _follow(visit, *arriving[0])
 
@@ -46,7 +48,7 @@ def _show_earlier(visit: Visit) -> None:
 
 
 def _show_welcome(visit: Visit) -> None:
-    with st.container(key="welcome"):
+    with st.container(key="welcome"), visit.failing_alone():
         st.html(markup.tag("h1", "title", visit.say(page.WELCOME)))
         markup.show("hint", visit.say(page.WELCOME_HINT))
         starters = visit.prepared(lambda: visit.client.starters(visit.database), "starters", visit.database)
@@ -101,16 +103,18 @@ def _show_answer(visit: Visit, exchange: Exchange) -> None:
 
 def _show_mark(visit: Visit, exchange: Exchange) -> None:
     def toggle() -> None:
-        (visit.client.unmark if exchange.marked else visit.client.mark)(exchange.results[0].id)
-        exchange.marked = not exchange.marked
+        if exchange.mark_id:
+            visit.unmark(exchange.mark_id)
+        else:
+            exchange.mark_id = visit.client.mark(exchange.results[0].id).id
 
     if exchange.source == "verified":
-        markup.show("verified", visit.say(page.FROM_VERIFIED))
+        markup.show("done", visit.say(page.FROM_VERIFIED))
         return
     st.button(
-        visit.say(page.MARKED_RIGHT if exchange.marked else page.MARK_RIGHT),
+        visit.say(page.MARKED_RIGHT if exchange.mark_id else page.MARK_RIGHT),
         key=f"mark_{exchange.key}",
-        icon=":material/check_circle:" if exchange.marked else ":material/thumb_up:",
+        icon=":material/check_circle:" if exchange.mark_id else ":material/thumb_up:",
         type="tertiary",
         size="small",
         on_click=toggle,

@@ -17,7 +17,9 @@ _MAX_MARKS = 50
 
 def show_tables(visit: Visit) -> None:
     database = visit.database or st.selectbox(visit.say(page.DATABASE), visit.databases)
-    search = st.text_input(visit.say(page.SEARCH_TABLES), type="search", live=True, max_chars=100)
+    search = st.text_input(
+        visit.say(page.SEARCH_TABLES), type="search", placeholder="", live=True, max_chars=100
+    )
     schema = visit.client.schema(database, search=search, limit=_MAX_TABLES)
     if schema.description:
         markup.show("hint", schema.description)
@@ -43,50 +45,50 @@ def _column(column: SchemaColumn) -> str:
 
 
 def show_memory(visit: Visit) -> None:
-    state = st.session_state
-
-    def save() -> None:
-        # Only what was edited: a conversation in another tab may have changed the rest.
-        edited = {name: state[f"memory_{name}"] for name in MEMORY_FIELDS}
-        too_long = [name for name, value in edited.items() if len(value) > MAX_MEMORY_CHARS]
-        if too_long:
-            field = visit.say(page.MEMORY_FIELDS[too_long[0]])
-            state.memory_news = (
-                "failure",
-                visit.say(page.MEMORY_TOO_LONG, field=field, limit=MAX_MEMORY_CHARS),
-            )
-            return
-        visit.client.update_memory({k: v for k, v in edited.items() if v != memory.get(k, "")})
-        state.memory_news = "verified", visit.say(page.SAVED)
-
-    def erase() -> None:
-        visit.client.erase_memory()
-        state.update({f"memory_{name}": "" for name in MEMORY_FIELDS})
-        state.memory_news = "verified", visit.say(page.ERASED)
-
-    memory = visit.client.memory()
     markup.show("hint", visit.say(page.MEMORY_HINT))
+    memory = visit.client.memory()
     with st.form("memory", border=False):
-        for name in MEMORY_FIELDS:
-            state.setdefault(f"memory_{name}", memory.get(name, ""))
-            st.text_area(visit.say(page.MEMORY_FIELDS[name]), key=f"memory_{name}", height="content")
+        typed = {
+            name: st.text_area(
+                visit.say(page.MEMORY_FIELDS[name]),
+                memory.get(name, ""),
+                key=f"memory_{name}",
+                height="content",
+            )
+            for name in MEMORY_FIELDS
+        }
         with st.container(horizontal=True):
-            st.form_submit_button(visit.say(page.SAVE), type="primary", on_click=save)
-            st.form_submit_button(visit.say(page.ERASE_MEMORY), on_click=erase)
-    if news := state.pop("memory_news", None):
-        markup.show(*news)
+            saving = st.form_submit_button(visit.say(page.SAVE), type="primary")
+            erased = st.form_submit_button(
+                visit.say(page.ERASE_MEMORY), on_click=_erase_memory, args=(visit,)
+            )
+    if saving:
+        _save_memory(visit, typed)
+    elif erased:
+        markup.show("done", visit.say(page.ERASED))
     _show_marks(visit)
 
 
-def _show_marks(visit: Visit) -> None:
-    def unmark(mark_id: str) -> None:
-        visit.client.unmark(mark_id)
-        visit.open(visit.thread.id)
+def _save_memory(visit: Visit, fields: dict[str, str]) -> None:
+    if too_long := next((name for name, value in fields.items() if len(value) > MAX_MEMORY_CHARS), None):
+        field = visit.say(page.MEMORY_FIELDS[too_long])
+        markup.show("failure", visit.say(page.MEMORY_TOO_LONG, field=field, limit=MAX_MEMORY_CHARS))
+        return
+    with visit.failing_alone():
+        visit.client.update_memory(fields)
+        markup.show("done", visit.say(page.SAVED))
 
+
+def _erase_memory(visit: Visit) -> None:
+    visit.client.erase_memory()
+    st.session_state.update({f"memory_{name}": "" for name in MEMORY_FIELDS})
+
+
+def _show_marks(visit: Visit) -> None:
     if marks := visit.client.marks():
         markup.show("heading", visit.say(page.MARKS))
     if len(marks) > _MAX_MARKS:
-        search = fold(st.text_input(visit.say(page.SEARCH_MARKS), type="search", live=True))
+        search = fold(st.text_input(visit.say(page.SEARCH_MARKS), type="search", placeholder="", live=True))
         marks = [mark for mark in marks if search in fold(mark.question)]
     for mark in marks[:_MAX_MARKS]:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -94,7 +96,11 @@ def _show_marks(visit: Visit) -> None:
                 "mark", visit.say(page.SET_ASIDE, question=mark.question) if mark.set_aside else mark.question
             )
             st.button(
-                visit.say(page.UNMARK), f"unmark_{mark.id}", size="medium", on_click=unmark, args=(mark.id,)
+                visit.say(page.UNMARK),
+                f"unmark_{mark.id}",
+                size="medium",
+                on_click=visit.unmark,
+                args=(mark.id,),
             )
 
 

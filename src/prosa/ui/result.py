@@ -32,7 +32,8 @@ def show_result(visit: Visit, result: ChatResult) -> None:
             kind = _choose_kind(visit, result)
             wanted = _offer_downloads(result)
         if wanted:
-            _download(visit, result, wanted)
+            with visit.failing_alone():
+                _download(visit, result, wanted)
         if result.truncated:
             markup.show("warning", visit.say(page.ROWS_CUT, count=count))
         if kind == "number":
@@ -44,7 +45,8 @@ def show_result(visit: Visit, result: ChatResult) -> None:
         # A lone number needs no table to say it again.
         if result.rows and not (kind == "number" and len(result.columns) == len(result.chart.y)):
             columns = visit.prepared(lambda: table_data(result, visit.language), "table", result.id)
-            sortable_table()(key=f"table_{result.id}", data={"identity": result.id, "columns": columns})
+            data = {"identity": result.id, "columns": columns, "short": kind != "none"}
+            sortable_table()(key=f"table_{result.id}", data=data)
         with st.expander(visit.say(page.SHOW_SQL), type="compact"):
             st.code(result.sql, language="sql", wrap_lines=True)
 

@@ -1,5 +1,9 @@
 """The side of the page: conversations, the database, and the way to each panel."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
 import streamlit as st
 
 from prosa.messages import page
@@ -7,11 +11,11 @@ from prosa.ui import markup, panels
 from prosa.ui.signing_in import sign_out
 from prosa.ui.visit import Visit
 
-_PANELS = (
-    (page.TABLES, ":material/table:", panels.show_tables),
-    (page.MEMORY, ":material/person:", panels.show_memory),
-    (page.HELP, ":material/help:", panels.show_help),
-)
+_PANELS = {
+    page.TABLES: ("table", panels.show_tables),
+    page.MEMORY: ("person", panels.show_memory),
+    page.HELP: ("help", panels.show_help),
+}
 
 
 def show_sidebar(visit: Visit) -> None:
@@ -19,30 +23,32 @@ def show_sidebar(visit: Visit) -> None:
         markup.show_brand()
         new = visit.say(page.NEW_CONVERSATION)
         st.button(
-            new, icon=":material/add:", type="primary", width="stretch", on_click=visit.open, args=(None,)
+            new, icon=":material/add:", type="primary", width="stretch", on_click=lambda: visit.open(None)
         )
         _pick_database(visit)
-        with st.container(key="conversations", gap=None):
+        with st.container(key="conversations", gap=None), visit.failing_alone():
             _list_conversations(visit)
         with st.container(key="panels", gap=None):
-            pressed = [
-                (visit.say(title), show)
-                for title, icon, show in _PANELS
-                if st.button(visit.say(title), icon=icon, type="tertiary", width="stretch")
-            ]
-            leave = visit.say(page.SIGN_OUT)
-            st.button(
-                leave,
-                icon=":material/logout:",
-                type="tertiary",
-                width="stretch",
-                on_click=sign_out,
-                args=(visit,),
-            )
+            for title, (icon, _) in _PANELS.items():
+                _entry(visit.say(title), partial(visit.open_panel, title), icon=f":material/{icon}:")
+            _entry(visit.say(page.SIGN_OUT), partial(sign_out, visit), icon=":material/logout:")
             if not visit.me.has_model:
                 markup.show("mode", visit.say(page.DIRECT_MODE))
-    for title, show in pressed:
-        st.dialog(title, position="right", on_dismiss="rerun")(show)(visit)
+
+
+def show_panel(visit: Visit) -> None:
+    if visit.panel:
+        _, show = _PANELS[visit.panel]
+        width: Literal["small", "medium"] = "medium" if visit.panel == page.HELP else "small"
+        st.dialog(visit.say(visit.panel), position="right", width=width, on_dismiss=visit.open_panel)(show)(
+            visit
+        )
+
+
+def _entry(
+    label: str, on_click: Callable[[], None], *, key: str | None = None, icon: str | None = None
+) -> None:
+    st.button(label, key, on_click=on_click, icon=icon, type="tertiary", width="stretch")
 
 
 def _pick_database(visit: Visit) -> None:
@@ -66,18 +72,13 @@ def _list_conversations(visit: Visit) -> None:
         with st.container(
             key="open_conversation" if is_open else None, horizontal=True, wrap=False, gap=None
         ):
-            st.button(
-                markup.label(summary.title),
-                key=f"conversation_{summary.id}",
-                type="tertiary",
-                width="stretch",
-                on_click=visit.open,
-                args=(summary.id,),
+            _entry(
+                markup.label(summary.title), partial(visit.open, summary.id), key=f"conversation_{summary.id}"
             )
             if is_open:
                 _offer_deletion(visit, summary.id)
     if len(conversations) > visit.listed:
-        st.button(visit.say(page.MORE_CONVERSATIONS), type="tertiary", on_click=visit.list_more)
+        _entry(visit.say(page.MORE_CONVERSATIONS), visit.list_more, icon=":material/expand_more:")
 
 
 def _offer_deletion(visit: Visit, conversation_id: str) -> None:
@@ -87,4 +88,4 @@ def _offer_deletion(visit: Visit, conversation_id: str) -> None:
         visit.open(None)
 
     with st.popover(visit.say(page.DELETE_CONVERSATION), icon=":material/delete:", type="tertiary"):
-        st.button(visit.say(page.CONFIRM_DELETION), type="primary", on_click=delete)
+        st.button(visit.say(page.CONFIRM_DELETION), type="primary", width="stretch", on_click=delete)

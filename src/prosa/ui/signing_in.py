@@ -43,12 +43,13 @@ def current_visit(backend: Backend) -> Visit | None:
 
 def sign_out(visit: Visit) -> None:
     visit.client.close_session()
-    forget_visit()
+    forget_visit(refused=False)
     st.session_state.new_session = ""
     st.query_params.clear()
 
 
-def forget_visit() -> None:
+def forget_visit(*, refused: bool) -> None:
+    st.session_state.refused = refused
     if visit := st.session_state.pop("visit", None):
         visit.thread.stop()
 

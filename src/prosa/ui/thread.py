@@ -38,13 +38,16 @@ class Exchange:
     source: AnswerSource | None = None
     suggestions: list[str] = field(default_factory=list)
     problem: Problem | None = None
-    marked: bool = False
+    mark_id: str | None = None
+    """Set while the user has it marked as right."""
     running: bool = False
     cancellation: Cancellation = field(default_factory=Cancellation)
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
-        exchange = cls(turn.question, turn.id, results=turn.results, marked=turn.verified)
+        exchange = cls(
+            turn.question, turn.id, results=turn.results, mark_id=turn.id if turn.verified else None
+        )
         if turn.reference:
             exchange.problem = Problem(message=turn.text, reference=turn.reference)
         else:
@@ -74,6 +77,7 @@ class Exchange:
 
 class Thread:
     def __init__(self, client: Client, past: Conversation | None = None) -> None:
+        self.key = secrets.token_hex(8)
         self.id = past.id if past else None
         self.exchanges = [Exchange.of(turn) for turn in past.turns] if past else []
         self.shown = TURNS_PER_PAGE

@@ -1,6 +1,7 @@
 """What the page knows about one signed-in browser tab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import streamlit as st
 from prosa.client import ApiError, Client
 from prosa.messages import Sentence
 from prosa.resources import ConversationSummary
+from prosa.ui import markup
 from prosa.ui.thread import Thread
 
 T = TypeVar("T")
@@ -26,6 +28,8 @@ class Visit:
         self.databases = client.databases()
         self.database: str | None = None
         """None lets Prosa choose."""
+        self.panel: Sentence | None = None
+        """The title of the open one."""
         self.listed = _CONVERSATIONS_PER_PAGE
         self._prepared: dict[tuple[object, ...], Any] = {}
         self.thread = Thread(client)
@@ -54,13 +58,32 @@ class Visit:
         self.thread = Thread(self.client, past)
         self._prepared.clear()
 
+    def open_panel(self, title: Sentence | None = None) -> None:
+        self.panel = title
+
     def ask(self, question: str) -> None:
         self.thread.ask(question, self.database)
+
+    def unmark(self, mark_id: str) -> None:
+        self.client.unmark(mark_id)
+        for exchange in self.thread.exchanges:
+            if exchange.mark_id == mark_id:
+                exchange.mark_id = None
 
     def update_address(self) -> None:
         """So that a reload comes back to this conversation."""
         if st.query_params.get(_CONVERSATION_PARAMETER) != self.thread.id:
             st.query_params.from_dict({_CONVERSATION_PARAMETER: self.thread.id} if self.thread.id else {})
+
+    @contextmanager
+    def failing_alone(self) -> Iterator[None]:
+        """A part of the page that the API cannot serve says so, and the rest stays."""
+        try:
+            yield
+        except ApiError as error:
+            if error.status == HTTPStatus.UNAUTHORIZED:
+                raise
+            st.html(markup.problem(error.message, error.reference, self.language))
 
     def prepared(self, prepare: Callable[[], T], *key: object) -> T:
         """Work that need not be repeated on each rerun."""

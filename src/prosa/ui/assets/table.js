@@ -8,8 +8,9 @@ function element(name, parent, text) {
   return child;
 }
 
-export default function ({ parentElement, data: { identity, columns } }) {
+export default function ({ parentElement, data: { identity, columns, short } }) {
   const frame = parentElement.querySelector(".frame");
+  frame.classList.toggle("short", short);
   // A rerun of the page must not undo the reader's sorting and scrolling.
   if (frame.dataset.identity === identity) return;
   frame.dataset.identity = identity;
