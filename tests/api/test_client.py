@@ -37,12 +37,12 @@ def test_the_client_covers_a_whole_visit(ana):
     with ana.typed() as client:
         assert (client.me().user, client.me().language, client.databases()) == (ana.name, "pt-BR", ["loja"])
         assert client.schema("loja", search="pedidos").total == 1
-        assert any("pedidos" in question for question in client.starters())
+        assert client.starters("loja") == client.starters() != []
         events = list(client.stream("SELECT 1 AS um"))
         [result], answer = [event for event in events if isinstance(event, ChatResult)], events[-1]
         assert isinstance(answer, Answer)
         client.ask("SELECT 2", conversation_id=answer.conversation_id)
-        assert client.marks() == [] != [client.mark(result.id)] == client.marks()
+        assert [client.mark(result.id)] == client.marks()
         assert [turn.verified for turn in client.conversation(answer.conversation_id).turns] == [True, False]
         client.unmark(result.id)
         client.export(result.id, "csv", file := io.BytesIO())

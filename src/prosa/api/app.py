@@ -14,7 +14,7 @@ from starlette.routing import Route
 from prosa.api.admission import Admission
 from prosa.api.gate import NEEDS_TOKEN, Gate
 from prosa.api.mcp import McpEndpoint
-from prosa.api.metrics import Metrics
+from prosa.api.metrics import MCP_PATHS, Metrics
 from prosa.api.problems import documented, replace_default_handlers
 from prosa.api.routes.account import account_routes
 from prosa.api.routes.chat import chat_routes
@@ -63,7 +63,7 @@ def create_app(application: Application) -> FastAPI:
     ):
         app.include_router(router, dependencies=[NEEDS_TOKEN], responses=documented(401, 413, 422, 500))
     # No GET: with no session, the server has nothing to push.
-    app.router.routes += [Route(path, mcp, methods=["POST"]) for path in ("/mcp", "/mcp/")]
+    app.router.routes += [Route(path, mcp, methods=["POST"]) for path in MCP_PATHS]
 
     @app.get("/healthz", tags=["operations"])
     async def health() -> dict[str, str]:

@@ -6,6 +6,7 @@ from starlette.types import Scope
 from prosa.events import Answer
 from prosa.store.turns import Ending
 
+MCP_PATHS = ("/mcp", "/mcp/")
 _SECONDS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 180)
 
 
@@ -40,7 +41,7 @@ class Metrics:
         )
 
     def count_request(self, scope: Scope, status: int, seconds: float) -> None:
-        route = getattr(scope.get("route"), "path", "other")
+        route = getattr(scope.get("route"), "path", "/mcp" if scope["path"] in MCP_PATHS else "other")
         self._requests.labels(route, status).inc()
         self._request_seconds.labels(route).observe(seconds)
 

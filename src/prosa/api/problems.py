@@ -27,6 +27,7 @@ _MEANINGS = {
     500: "A failure. support.log has the detail under `reference`.",
     503: "The database is down or too slow.",
 }
+_BODY = "body (JSON, Content-Type: application/json)"
 _TOOL_STATUSES = {
     ErrorKind.PERMISSION: 403,
     ErrorKind.UNKNOWN_DATABASE: 422,
@@ -74,11 +75,11 @@ def as_refusal(error: Exception, request: Request) -> RefusalError:
         return RefusalError(422, MEMORY_REFUSED, fields=", ".join(MEMORY_FIELDS), limit=MAX_MEMORY_CHARS)
     if isinstance(error, RequestValidationError):
         places = ([part for part in problem["loc"] if isinstance(part, str)] for problem in error.errors())
-        return invalid(*dict.fromkeys(place[-1] for place in places))
+        return invalid(*dict.fromkeys(_BODY if place == ["body"] else place[-1] for place in places))
     if isinstance(error, HTTPException):
         if error.status_code == 405:
             return RefusalError(405, WRONG_METHOD, headers=error.headers)
-        return RefusalError(404, NOT_FOUND) if error.status_code == 404 else invalid("body")
+        return RefusalError(404, NOT_FOUND) if error.status_code == 404 else invalid(_BODY)
     # The route, not the path: that of a download is a secret.
     route = getattr(request.scope.get("route"), "path", None)
     caller = getattr(request.state, "caller", None)

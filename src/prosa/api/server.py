@@ -2,10 +2,11 @@
 
 import errno
 import math
+import resource
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Literal
 
 import uvicorn
@@ -18,10 +19,13 @@ from prosa.errors import SetupError
 # Longer than proxies keep an idle connection, so that they are the ones who close it.
 _KEEP_ALIVE_SECONDS = 75
 _DRAIN_MARGIN_SECONDS = 5
+# Its client's connection and its model's, with room for everything else.
+_FILES_PER_TURN = 10
 
 
 def running(application: Application, host: str = "127.0.0.1", port: int = 0) -> AbstractContextManager[str]:
     """The API, served as `serving` does. Any turn in progress has time to end."""
+    _allow_open_files(_FILES_PER_TURN * application.settings.prosa_max_concurrent_turns)
     drain_seconds = application.settings.prosa_turn_timeout_seconds + _DRAIN_MARGIN_SECONDS
     return serving(create_app(application), host, port, drain_seconds=drain_seconds)
 
@@ -68,6 +72,14 @@ def serving(
             finally:
                 server.force_exit = True
                 stopped.wait()
+
+
+def _allow_open_files(wanted: int) -> None:
+    """macOS starts a process with 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard > 0 else wanted, hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,4 +1,4 @@
-"""All that differs between SQLite and PostgreSQL: connecting, beginning a transaction, locking."""
+"""What SQLite and PostgreSQL each do in their own way: connect, begin a transaction, lock."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping

@@ -22,7 +22,8 @@ class SqliteBackend(Backend):
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": WAIT_SECONDS},
-            max_overflow=-1,
+            pool_size=10,
+            max_overflow=0,
             **ENGINE_OPTIONS,
         )
         event.listen(self._engine, "connect", self._configure)
