@@ -1,0 +1,39 @@
+"""`python -m benchmarks [SECTION ...] [--quick]`."""
+
+import argparse
+import importlib
+import os
+import platform
+import time
+
+import psutil
+
+from benchmarks.lab import open_lab
+
+SECTIONS = ("agents", "mcp", "commands", "search", "page", "exports", "limits", "streams", "memory")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description="Measure Prosa beside its peers."
+    )
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of: {', '.join(SECTIONS)}")
+    parser.add_argument("--quick", action="store_true", help="small and few: shows only that a section runs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, Python {platform.python_version()}, "
+        f"load {os.getloadavg()[0]:.1f}" + (". A quick run: do not quote its figures." * arguments.quick)
+    )
+    with open_lab(arguments.quick) as lab:
+        for name in arguments.sections or SECTIONS:
+            started = time.monotonic()
+            print(f"\n## {name}", flush=True)
+            importlib.import_module(f"benchmarks.sections.{name}").run(lab)
+            print(f"\n({time.monotonic() - started:.0f} s)", flush=True)
+
+
+main()

@@ -1,0 +1,1 @@
+"""One module for each section. Its `run(lab)` prints Markdown tables."""
