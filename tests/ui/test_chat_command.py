@@ -3,12 +3,13 @@
 import re
 import signal
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
+from prosa.api import running
 from tests.support.commands import run_prosa
 from tests.support.waiting import wait_until
 from tests.ui.driving import ask, button, chat_process, column, exchanges
@@ -63,6 +64,22 @@ def test_a_busy_port_is_passed_over_and_the_browser_gets_a_link_that_works_once(
 
             process.send_signal(signal.SIGHUP)
             assert process.wait(60) == 0
+
+
+def test_the_page_says_so_when_its_api_is_gone_and_recovers_with_it(open_tab, api, user):
+    with ExitStack() as first_api:
+        url = first_api.enter_context(running(api.application))
+        with chat_process("--api", url, "--port=0", "--no-browser") as process:
+            page = open_tab(f"{process.address}/#token={user.token}")
+            expect(button(page, "Sair")).to_be_visible()
+            first_api.close()
+            page.reload()
+            expect(page.get_by_role("alert")).to_have_text("Não foi possível falar com o servidor.")
+            with running(api.application, port=int(url.rpartition(":")[2])):
+                button(page, "Tentar de novo").click()
+                expect(button(page, "Sair")).to_be_visible()
+            process.terminate()
+            assert "Traceback" not in process.stdout.read()
 
 
 @pytest.mark.parametrize(

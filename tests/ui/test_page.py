@@ -149,7 +149,7 @@ def test_a_question_typed_ahead_follows_in_the_same_conversation(page, model, us
 
 def test_memory_is_shown_when_written_and_can_be_edited_and_erased(page, model, user):
     model.play([call("gravar_memoria", field="cargo", value="*Gerente*"), Reply("Anotado.")])
-    expect(ask(page, "sou gerente").locator(".prosa-notice")).to_contain_text("Cargo: *Gerente*")
+    expect(ask(page, "sou gerente")).to_contain_text("Cargo: *Gerente*")
     button(page, MEMORY_PANEL).click()
     expect(page.get_by_label("Cargo")).to_have_value("*Gerente*")
     page.get_by_label("Preferências").fill("ç" * 2001)

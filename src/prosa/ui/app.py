@@ -22,6 +22,7 @@ def show_page(backend: Backend) -> None:
     if not (visit := current_visit(backend)):
         return
     _stop_on_leaving(visit, id(visit))
+    ended = visit.thread.ended
     visit.update_address()
     try:
         show_sidebar(visit)
@@ -31,6 +32,9 @@ def show_page(backend: Backend) -> None:
         if error.status != HTTPStatus.UNAUTHORIZED:
             raise
         forget_visit(refused=True)
+        st.rerun()
+    # An answer ended during this run, and the sidebar and the address were drawn before it.
+    if visit.thread.ended != ended:
         st.rerun()
 
 

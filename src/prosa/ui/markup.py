@@ -23,9 +23,10 @@ def show(style: str, text: str) -> None:
     st.html(tag("p", style, text))
 
 
-def model_text(text: str) -> str:
+def answer(text: str, *, by_model: bool) -> str:
     """Models write **bold** unasked. It is the only markup that they get."""
-    return _BOLD.sub(r"<strong>\1</strong>", tag("p", "answer", text))
+    html = tag("p", "answer", text).replace("\n\n", '\n<span class="prosa-gap"></span>')
+    return _BOLD.sub(r"<strong>\1</strong>", html) if by_model else html
 
 
 def label(text: str) -> str:

@@ -29,10 +29,14 @@ _OPTIONS: dict[str, Any] = {
     "server.baseUrlPath": "",
     "server.enableAgentApi": False,
     "server.maxUploadSize": 1,
+    # A full collection after each run would also stall the API, which shares this process.
+    "runner.postScriptGC": False,
     "client.toolbarMode": "minimal",
     "client.showErrorDetails": "none",
     "client.showErrorLinks": False,
+    # Failures go to support.log, not to the terminal.
     "logger.level": "critical",
+    "logger.enableRich": False,
     "theme.baseRadius": "0.6rem",
     "theme.showSidebarBorder": True,
     "theme.light.primaryColor": "#0d7d70",

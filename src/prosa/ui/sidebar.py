@@ -56,6 +56,7 @@ def _pick_database(visit: Visit) -> None:
     chosen = st.selectbox(
         visit.say(page.DATABASE),
         range(len(choices)),
+        choices.index(visit.database) if visit.database else 0,
         format_func=lambda place: choices[place] or visit.say(page.ANY_DATABASE),
         key="database",
     )

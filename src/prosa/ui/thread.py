@@ -32,7 +32,8 @@ class Exchange:
     question: str
     key: str = field(default_factory=lambda: secrets.token_hex(8))
     status: str = ""
-    notices: list[ToolFailed | MemorySaved] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    remembered: list[MemorySaved] = field(default_factory=list)
     results: list[ChatResult] = field(default_factory=list)
     text: str = ""
     source: AnswerSource | None = None
@@ -58,8 +59,10 @@ class Exchange:
         match event:
             case Status():
                 self.status = event.message
-            case ToolFailed() | MemorySaved():
-                self.notices.append(event)
+            case ToolFailed():
+                self.notices.append(event.message)
+            case MemorySaved():
+                self.remembered.append(event)
             case ChatResult():
                 self.results.append(event)
             case Token():

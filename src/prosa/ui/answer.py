@@ -1,0 +1,83 @@
+"""One answer: its words, its results, and what can be done with it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from prosa.events import MemorySaved
+from prosa.messages import page
+from prosa.ui import markup
+from prosa.ui.result import show_result
+from prosa.ui.thread import Exchange
+from prosa.ui.visit import Visit
+
+
+def offer_questions(visit: Visit, questions: Sequence[str], key: str) -> None:
+    with st.container(key=key, horizontal=True, gap="xsmall"):
+        for place, question in enumerate(questions):
+            st.button(
+                markup.label(question), f"ask_{key}_{place}", wrap=True, on_click=visit.ask, args=(question,)
+            )
+
+
+def show_words(visit: Visit, exchange: Exchange) -> None:
+    parts = [markup.tag("p", "notice", notice) for notice in dict.fromkeys(exchange.notices)]
+    if exchange.text:
+        parts.append(markup.answer(exchange.text, by_model=exchange.source not in ("direct", "verified")))
+    elif exchange.running:
+        parts.append(markup.tag("p", "progress", exchange.status or visit.say(page.WORKING)))
+    if exchange.problem:
+        parts.append(markup.problem(exchange.problem.message, exchange.problem.reference, visit.language))
+    elif not exchange.running and not exchange.source:
+        parts.append(markup.tag("p", "notice", visit.say(page.STOPPED)))
+    st.html(f'<div class="prosa-words">{"".join(parts)}</div>')
+
+
+def show_answer(visit: Visit, exchange: Exchange) -> None:
+    show_words(visit, exchange)
+    with st.container():
+        for result in exchange.results:
+            show_result(visit, result)
+    if exchange.suggestions:
+        offer_questions(visit, exchange.suggestions, f"suggestions_{exchange.key}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if exchange.source and exchange.results:
+            _show_mark(visit, exchange)
+        elif not exchange.source and exchange is visit.thread.exchanges[-1]:
+            again = visit.say(page.TRY_AGAIN)
+            st.button(
+                again, icon=":material/refresh:", size="medium", on_click=visit.ask, args=(exchange.question,)
+            )
+        if exchange.remembered:
+            st.html(
+                "".join(
+                    markup.tag("p", "remembered", _describe(visit, saved)) for saved in exchange.remembered
+                )
+            )
+
+
+def _describe(visit: Visit, saved: MemorySaved) -> str:
+    # The topic is saved on every turn, and only repeats the question above it.
+    if saved.field == "ultimo_tema":
+        return visit.say(page.TOPIC_REMEMBERED)
+    return visit.say(page.REMEMBERED, field=visit.say(page.MEMORY_FIELDS[saved.field]), value=saved.value)
+
+
+def _show_mark(visit: Visit, exchange: Exchange) -> None:
+    def toggle() -> None:
+        if exchange.mark_id:
+            visit.unmark(exchange.mark_id)
+        else:
+            exchange.mark_id = visit.client.mark(exchange.results[0].id).id
+
+    if exchange.source == "verified":
+        markup.show("done", visit.say(page.FROM_VERIFIED))
+        return
+    st.button(
+        visit.say(page.MARKED_RIGHT if exchange.mark_id else page.MARK_RIGHT),
+        key=f"mark_{exchange.key}",
+        icon=":material/check_circle:" if exchange.mark_id else ":material/thumb_up:",
+        type="tertiary",
+        size="small",
+        on_click=toggle,
+    )
