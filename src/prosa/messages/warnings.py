@@ -4,7 +4,7 @@ from prosa.messages import Sentence
 
 WARNINGS: dict[str, Sentence] = {
     "inflated_by_join": Sentence(
-        "Um total, uma média ou uma contagem pode estar errado: o mesmo registro entrou mais de uma vez na conta.",
+        "Um total, média ou contagem pode estar errado: o mesmo registro entrou mais de uma vez na conta.",
         "A total, average or count may be wrong: the same record was counted more than once.",
     ),
     "repeated_rows": Sentence(
@@ -28,8 +28,8 @@ WARNINGS: dict[str, Sentence] = {
         "A text was looked for in a field that does not have it, though another field does.",
     ),
     "last_day_cut": Sentence(
-        "O último dia do período ficou de fora: só entrou o que aconteceu até a meia-noite em que ele começa.",
-        "The last day of the period was left out: it only counts up to the midnight when that day starts.",
+        "O último dia do período ficou de fora: a conta parou à zero hora desse dia.",
+        "The last day of the period was left out: the figures stop at the start of that day.",
     ),
     "impossible_filter": Sentence(
         "Nenhum registro poderia atender ao filtro usado, sejam quais forem os dados.",

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.sql.binding import Field, Relation, Scope
+from prosa.sql.binding import Scope
 from prosa.sql.expressions import conjuncts, number_literal, operands, operator
+from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import names, unwrap
 
 
@@ -60,7 +61,7 @@ def equal_to(column: Field, scope: Scope) -> set[Field]:
 def fixed_by(
     scope: Scope, columns: Iterable[Field] = (), rows: Iterable[Relation] = (), *, outer_joins: bool = True
 ) -> tuple[set[Field], set[Relation]]:
-    """Given these columns and one row of these relations: the columns known, and the relations down to a row."""
+    """Given these columns and a row of these relations: the columns known, and the relations left one row."""
     known, single = set(columns), set(rows)
     links = [equality for equality in equalities(scope) if outer_joins or equality.always]
     known.update(left for left, right, _ in links if right is None)

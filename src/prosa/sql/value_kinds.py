@@ -6,7 +6,7 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column
-from prosa.sql.binding import Binding, Field
+from prosa.sql.binding import Binding
 from prosa.sql.expressions import (
     arguments,
     call_name,
@@ -17,6 +17,7 @@ from prosa.sql.expressions import (
     is_pattern_match,
     operator,
 )
+from prosa.sql.fields import Field
 from prosa.sql.parsing import unwrap
 
 # A kind is a column's `ValueKind`, "bigint" (whose sum is no longer whole), or "" when it is not known.

@@ -22,24 +22,18 @@ def _row_counts_per_group(review: Review) -> Iterator[tuple[Any, Scope]]:
 def unmatched_rows_counted(review: Review) -> Iterator[Doubt]:
     """Orders per customer, by a LEFT JOIN: the customer with none gets 1."""
     for _, scope in _row_counts_per_group(review):
-        if not any(relation.optional for relation in scope.relations):
+        kept = [relation for relation in scope.relations if not relation.optional]
+        if len(kept) == len(scope.relations):
             continue
-        _, one_per_group = fixed_by(scope, grouped_fields(scope))
-        if any(not relation.optional and relation not in one_per_group for relation in scope.relations):
-            continue
-        joined = (
-            one for left, right, always in equalities(scope) if right and not always for one in (left, right)
-        )
-        for column in (one for one in joined if one.relation not in one_per_group):
-            is_asked_for = any(
-                column.relation is one.relation for c in scope.filters for one in scope.fields_in(c)
-            )
-            if not is_asked_for and is_ever_true(
-                review.probe, scope, over_rows(scope, f"{column.sql} IS NULL")
-            ):
+        _, single = fixed_by(scope, rows=kept)
+        # Whoever filters or groups by the optional side has seen that it can be empty.
+        used = {one.relation for part in (*scope.filters, *scope.group_keys) for one in scope.fields_in(part)}
+        for left, right, _ in equalities(scope):
+            many = [one for one in (left, right) if right and one and one.relation not in single | used]
+            if many and is_ever_true(review.probe, scope, over_rows(scope, f"{many[0].sql} IS NULL")):
                 yield Doubt(
                     "empty_counted_as_one",
-                    f"count(*) gives 1 where the outer join finds no match. Use count({column.sql}).",
+                    f"count(*) gives 1 where the outer join finds no match. Use count({many[0].sql}).",
                 )
 
 
@@ -57,6 +51,6 @@ def counts_of_one(review: Review) -> Iterator[Doubt]:
         ):
             yield Doubt(
                 "count_always_one",
-                f"Each group has one row, since GROUP BY has a unique key ({', '.join(c.sql for c in grouped)}). "
+                f"Each group has one row, since {', '.join(key.sql for key in grouped)} is unique. "
                 "Count the rows of the table that refers to it.",
             )

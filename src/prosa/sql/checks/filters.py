@@ -3,15 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.sql.binding import Field
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import (
+    call_name,
     expression_sql,
     is_comparison,
     is_null_literal,
@@ -19,9 +18,12 @@ from prosa.sql.expressions import (
     operands,
     operator,
     text_literal,
+    walk,
 )
+from prosa.sql.fields import Field
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows, is_ever_true, over_rows
+from prosa.sql.value_kinds import kind_of
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -34,32 +36,46 @@ def last_day_cut_off(review: Review) -> Iterator[Doubt]:
             continue
         moment, bounds = operands(operation)
         moment, bound = (bounds[0], moment) if symbol == ">=" else (moment, bounds[-1])
-        if not _DAY.fullmatch(day := text_literal(bound) or ""):
+        if not _is_a_day(bound, review) or _are_starts_of_months(bounds):
             continue
         origin = review.binding.origin(moment)
-        if origin and origin[1].kind == "timestamp":
-            next_day = date.fromisoformat(day) + timedelta(days=1)
-            if _has_rows_later_that_day(
-                operation, moment, f"{{0}} > '{day}' AND {{0}} < '{next_day}'", review
-            ):
-                yield Doubt(
-                    "last_day_cut",
-                    f"{quoted(moment)} has a time of day, so {quoted(operation)} stops at 00:00 of {day}. "
-                    f"End the range with {quoted(moment)} < '{next_day}'.",
-                )
+        if origin and origin[1].kind == "timestamp" and _has_rows_later(operation, moment, bound, review):
+            yield Doubt(
+                "last_day_cut",
+                f"{quoted(moment)} has a time of day, so {quoted(operation)} stops at 00:00 of its last day. "
+                "End the range with < the day after.",
+            )
 
 
-def _has_rows_later_that_day(operation: Any, moment: Any, later: str, review: Review) -> bool:
-    scope = review.binding.scope_of(operation)
+def _is_a_day(bound: Any, review: Review) -> bool:
+    if (text := text_literal(bound)) is not None:
+        return bool(_DAY.fullmatch(text))
+    # The usual way to the end of a month: the start of the next, less a day.
+    if operator(bound) == "-" and text_literal(unwrap(bound.rexpr)) == "1 day":
+        start = unwrap(bound.lexpr)
+        return _is_a_day(start, review) or any(call_name(part) == "date_trunc" for part in walk(start))
+    return type(bound) is not pg.ColumnRef and kind_of(bound, review.binding) == "date"
+
+
+def _are_starts_of_months(bounds: list[Any]) -> bool:
+    """From 1 January to 1 February means January."""
+    days = {text_literal(bound) or "" for bound in bounds}
+    return len(days) == 2 and all(day.endswith("-01") for day in days)
+
+
+def _has_rows_later(operation: Any, moment: Any, bound: Any, review: Review) -> bool:
+    scope, day = review.binding.scope_of(operation), f"({expression_sql(bound)})::date"
+
+    def later(column: str) -> str:
+        return f"{column} > {day} AND {column} < {day} + 1"
+
     found = None
     if any(condition is operation for condition in scope.filters):
-        rows = over_rows(scope, "true", [later.format(expression_sql(moment))], without=operation)
+        rows = over_rows(scope, "true", [later(expression_sql(moment))], without=operation)
         found = is_ever_true(review.probe, scope, rows)
     if found is None and (origin := review.binding.origin(moment)):
         table, column = origin
-        found = finds_rows(
-            review.probe, f"SELECT FROM {table.sql_name} WHERE {later.format(column.sql_name)}"
-        )
+        found = finds_rows(review.probe, f"SELECT FROM {table.sql_name} WHERE {later(column.sql_name)}")
     return found is not False
 
 
@@ -84,9 +100,9 @@ def contradictions(review: Review) -> Iterator[Doubt]:
     for select in review.nodes("SelectStmt"):
         demands: dict[Field, list[Any]] = defaultdict(list)
         for condition in review.binding.scope_of(select).filters:
-            if is_comparison(condition) and condition.kind == pg.AEXPR_OP:
-                if column := review.binding.field(unwrap(condition.lexpr)):
-                    demands[column].append(condition)
+            is_simple = is_comparison(condition) and condition.kind == pg.AEXPR_OP
+            if is_simple and (column := review.binding.field(unwrap(condition.lexpr))):
+                demands[column].append(condition)
         for conditions in demands.values():
             if _exclude_one_another(conditions):
                 yield Doubt(

@@ -8,10 +8,11 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column, ForeignKey, Table, TableKey
 from prosa.postgres.quoting import quote_name
-from prosa.sql.binding import Field, Relation, Scope
-from prosa.sql.checks.review import Doubt, Review, quoted
+from prosa.sql.binding import Scope
+from prosa.sql.checks.review import Doubt, Review
 from prosa.sql.dependencies import equalities, fixed_by
 from prosa.sql.expressions import conjuncts
+from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows
 from prosa.text import words
@@ -153,6 +154,6 @@ def captured_columns(review: Review) -> Iterator[Doubt]:
             if isinstance(output, Field) and inner.relations and output.relation not in inner.relations:
                 yield Doubt(
                     "missing_join",
-                    f"The subquery after {quoted(unwrap(link.testexpr))} IN has no column {quote_name(output.name)}, "
+                    f"The subquery after IN has no column {quote_name(output.name)}, "
                     f"so it selects the outer {output.sql}. Select the column that refers to it.",
                 )

@@ -11,9 +11,9 @@ from rapidfuzz import fuzz
 
 from prosa.catalog.model import Column, Table
 from prosa.postgres.quoting import quote_name, quote_text
-from prosa.sql.binding import Field
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import arguments, call_name, expression_sql, operands, operator, text_literal
+from prosa.sql.fields import Field
 from prosa.sql.probes import finds_rows, sample_of
 from prosa.text import fold, words
 

@@ -6,10 +6,11 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.postgres.quoting import quote_name
-from prosa.sql.binding import Field, Relation, Scope
+from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.dependencies import equalities, fixed_by, grouped_fields, unique_keys
 from prosa.sql.expressions import arguments, call_name, expression_sql, is_aggregate, walk
+from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import SAMPLE_ROWS, finds_rows, group_keys_sql, over_rows, with_ctes
 from prosa.sql.value_kinds import case_results
@@ -24,7 +25,7 @@ def inflated_aggregates(review: Review) -> Iterator[Doubt]:
             fix = "Use count(DISTINCT ...)" if call_name(call) == "count" else "Aggregate before joining"
             yield Doubt(
                 "inflated_by_join",
-                f"{quoted(call)} takes each row of {names} once per joined row. {fix}, or filter with EXISTS.",
+                f"{quoted(call)} takes each row of {names} once per joined row. {fix}, or use EXISTS.",
             )
 
 
@@ -89,7 +90,7 @@ def repeated_rows(review: Review) -> Iterator[Doubt]:
     if _is_repeated(shown, scope, review, [], []):
         yield Doubt(
             "repeated_rows",
-            f"The join repeats rows of {_aliases(shown)}. Filter with EXISTS, or select what tells them apart.",
+            f"The join repeats rows of {_aliases(shown)}. Use EXISTS, or select what tells them apart.",
         )
 
 

@@ -50,6 +50,7 @@ _RULES: dict[Rule, tuple[str, ...]] = {
     names.move_column_to_its_table: (_COLUMN, _TABLE),
     dialect_syntax.turn_rownum_into_limit: (_COLUMN,),
     names.qualify_ambiguous_columns: (_AMBIGUOUS,),
+    dialect_syntax.move_order_into_string_agg: (_FUNCTION,),
     types.cast_arguments: (_FUNCTION, "42725"),
     types.reconcile_operands: (_FUNCTION,),
     grouping.group_by_determined_column: (_GROUPING,),

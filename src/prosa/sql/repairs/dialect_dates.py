@@ -1,4 +1,4 @@
-"""Other dialects' date functions. Each translator gives None for a form that it cannot keep the meaning of."""
+"""Other dialects' date functions. A translator gives None where it cannot keep the meaning."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -18,8 +18,19 @@ _SHARED_FORMAT = {
 }
 _SQLITE_FORMAT = _SHARED_FORMAT | {"%M": "MI", "%F": "YYYY-MM-DD", "%V": "IW", "%G": "IYYY", "%u": "ID"}
 _MYSQL_FORMAT = _SHARED_FORMAT | {
-    "%y": "YY", "%c": "FMMM", "%e": "FMDD", "%i": "MI", "%s": "SS", "%h": "HH12", "%p": "AM",
-    "%M": "FMMonth", "%b": "Mon", "%W": "FMDay", "%a": "Dy", "%v": "IW", "%x": "IYYY",
+    "%y": "YY",
+    "%c": "FMMM",
+    "%e": "FMDD",
+    "%i": "MI",
+    "%s": "SS",
+    "%h": "HH12",
+    "%p": "AM",
+    "%M": "FMMonth",
+    "%b": "Mon",
+    "%W": "FMDay",
+    "%a": "Dy",
+    "%v": "IW",
+    "%x": "IYYY",
 }
 _SQL_SERVER_FORMAT = {
     "yyyy": "YYYY",

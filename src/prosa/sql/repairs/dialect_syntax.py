@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.sql.expressions import is_pattern_match, number_literal, operands, operator
+from prosa.sql.expressions import call_name, is_pattern_match, number_literal, operands, operator
 from prosa.sql.parsing import names, unwrap
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import Edit, find, own_level
@@ -30,7 +30,7 @@ _RESPELLINGS = {
     r"==": "=",
     r"\s?<=>\s?": " IS NOT DISTINCT FROM ",
     r"\bnot\s++(?:regexp|rlike)\b": "!~*",
-    r"\b(?:regexp|rlike)\b": "~*",
+    r"(?<!not\s)\b(?:regexp|rlike)\b": "~*",
     r"\bminus(?=\s*+\(?\s*+select\b)\s*+(\(?\s*+select)": r"EXCEPT \1",
     r"\b(?:sysdate|systimestamp)\b(?!\s*+\()": "LOCALTIMESTAMP",
     r"\bfrom\s++dual\b": "FROM (SELECT) AS dual",
@@ -57,8 +57,8 @@ def rename_types(failure: Failure) -> Iterator[Edit]:
 
 
 def turn_top_into_limit(failure: Failure) -> Iterator[Edit]:
-    pattern = r"\bselect\s++(?:distinct\s++)?(top(?:\s++(\d++)|\s*+\((\d++)\))\s*+(with\s++ties\s++)?+)(?!percent\b)"
-    for top in find(pattern, failure.masked):
+    clause = r"top(?:\s++(\d++)|\s*+\((\d++)\))\s*+(with\s++ties\s++)?+"
+    for top in find(rf"\bselect\s++(?:distinct\s++)?({clause})(?!percent\b)", failure.masked):
         rest = own_level(failure.masked, top.end()).partition(";")[0].rstrip()
         # In a UNION, TOP cuts one branch and LIMIT would cut the whole.
         if not re.search(_SET_OPERATION, rest + _before_at_own_level(failure.masked, top.start()), re.I):
@@ -74,6 +74,14 @@ def _before_at_own_level(masked: str, end: int) -> str:
 def split_limit_and_offset(failure: Failure) -> Iterator[Edit]:
     for limit in find(r"\blimit\s++(\d++)\s*+,\s*+(\d++)", failure.masked):
         yield Edit(*limit.span(), f"LIMIT {limit[2]} OFFSET {limit[1]}")
+
+
+def move_order_into_string_agg(failure: Failure) -> Iterator[Edit]:
+    for call in failure.blamed("FuncCall"):
+        if call_name(call) == "string_agg" and call.agg_within_group:
+            start, end = failure.span(call)
+            for gap in find(r"\)\s*+within\s++group\s*+\(", failure.masked[start:end]):
+                yield Edit(start + gap.start(), start + gap.end(), " ")
 
 
 def turn_rownum_into_limit(failure: Failure) -> Iterator[Edit]:

@@ -5,11 +5,12 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.sql.binding import Field, Scope
+from prosa.sql.binding import Scope
 from prosa.sql.dependencies import fixed_by, grouped_fields, unique_keys
 from prosa.sql.expressions import call_name, has_aggregate, is_aggregate, walk
+from prosa.sql.fields import Field
 from prosa.sql.parsing import names, unwrap
-from prosa.sql.probes import is_ever_true, over_groups
+from prosa.sql.probes import over_groups, with_ctes
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.names import name_span
 from prosa.sql.repairs.text import Edit, atom
@@ -64,5 +65,7 @@ def _is_fixed_by_keys(column: Field, scope: Scope) -> bool:
 
 def _is_fixed_in_the_data(column: Field, scope: Scope, failure: Failure) -> bool:
     """For keys that nobody declared."""
-    varies = f"count(DISTINCT ROW({column.sql})) > 1"
-    return is_ever_true(failure.probe, scope, over_groups(scope, varies)) is False
+    groups = over_groups(
+        scope, f"count(DISTINCT ROW({column.sql}))", without=unwrap(scope.select.having_clause)
+    )
+    return failure.probe(with_ctes(scope, f"SELECT max(n) FROM ({groups}) AS counted(n)")) == [[1]]

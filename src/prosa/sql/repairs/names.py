@@ -8,9 +8,10 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Table
 from prosa.postgres.quoting import quote_name
-from prosa.sql.binding import Field, Relation, Scope
+from prosa.sql.binding import Scope
 from prosa.sql.dependencies import equal_to
 from prosa.sql.expressions import column_references, is_comparison
+from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import names, unwrap
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import Edit

@@ -28,8 +28,17 @@ _PLAIN = {
     "numeric": r"^(?!-?[1-9]\d{0,2}\.\d{3}$)-?\d+(\.\d+)?$",
     "timestamp": r"^\d{4}-\d\d-\d\d([ T][\d:.]+)?$",
 }
-_TEXT_FUNCTIONS = frozenset(
-    "btrim left length lower lpad ltrim replace right rtrim split_part string_agg strpos substr substring upper".split()  # noqa: SIM905
+_PARTS_OF_TEXT = ("left", "right", "substr", "substring", "split_part")
+_TEXT_FUNCTIONS = (
+    *_PARTS_OF_TEXT,
+    "btrim",
+    "length",
+    "lower",
+    "upper",
+    "lpad",
+    "replace",
+    "string_agg",
+    "strpos",
 )
 _DATE_ARGUMENT = {"extract": 1, "date_part": 1, "date_trunc": 1, "to_char": 0, "age": -1}
 _ARITHMETIC = ("+", "-", "*", "/", "%")
@@ -80,7 +89,7 @@ def _read_text_as(type_name: str, node: Any, failure: Failure) -> Iterator[Edit]
         if finds_rows(failure.probe, odd_values) is False:
             yield failure.cast(node, type_name)
     # The greatest text is not the greatest number, so it is too late to convert the result of `max`.
-    elif type_name == "numeric" and call_name(node) in ("to_char", "substr", "substring", "left", "right"):
+    elif type_name == "numeric" and call_name(node) in ("to_char", *_PARTS_OF_TEXT):
         yield failure.cast(node, type_name)
 
 
