@@ -34,6 +34,13 @@ from prosa.results import ResultColumn
             "01/03/2026 08:05:00.000001",
             "Mar 1, 2026 08:05:00.000001",
         ),
+        (
+            "P1M2DT-6.000005S",
+            "interval",
+            "1 mês 2 dias -6,000005 segundos",
+            "1 month 2 days -6.000005 seconds",
+        ),
+        ("infinity", "interval", "infinity", "infinity"),
         ("01310100", "text", "01310100", "01310100"),
         ("2026-04-03", "text", "2026-04-03", "2026-04-03"),
         ({"ação": [1, None]}, "jsonb", '{"ação": [1, null]}', '{"ação": [1, null]}'),

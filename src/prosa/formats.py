@@ -10,6 +10,7 @@ from typing import Any
 from babel import Locale
 from babel.dates import format_date
 from babel.numbers import get_decimal_symbol, get_group_symbol
+from babel.units import format_unit
 
 from prosa.messages import Language
 from prosa.results import ResultColumn
@@ -24,6 +25,10 @@ _MONTH_PATTERNS: dict[Language, str] = {"pt-BR": "MM/yyyy", "en": "MMM yyyy"}
 _BOOLEANS: dict[Language, tuple[str, str]] = {"pt-BR": ("não", "sim"), "en": ("no", "yes")}
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T([\d:.]+)(?:[+-][\d:]+)?)?")
 _MONTH_START = re.compile(r"\d{4}-\d\d-01(T00:00:00([+-].*)?)?")
+_INTERVAL = re.compile(
+    r"P(?:(?P<year>-?\d+)Y)?(?:(?P<month>-?\d+)M)?(?:(?P<day>-?\d+)D)?"
+    r"(?:T(?:(?P<hour>-?\d+)H)?(?:(?P<minute>-?\d+)M)?(?:(?P<second>-?[\d.]+)S)?)?"
+)
 _MAX_PLAIN_EXPONENT = 20
 
 _KEY_NAME = re.compile(
@@ -53,6 +58,12 @@ def period_order(period: object) -> list[int]:
     return numbers[::-1] if text[2:3] == "/" else numbers
 
 
+def interval_parts(text: str) -> dict[str, Decimal]:
+    """The amount of each unit in an ISO 8601 duration. Empty for infinity."""
+    parts = _INTERVAL.fullmatch(text)
+    return {unit: Decimal(amount) for unit, amount in parts.groupdict().items() if amount} if parts else {}
+
+
 def format_value(value: Any, column_type: str, language: Language) -> str:
     """One value of a result, as text. NULL is empty."""
     if value is None:
@@ -65,6 +76,11 @@ def format_value(value: Any, column_type: str, language: Language) -> str:
         return _format_number(value, language)
     if column_type in MOMENT_TYPES:
         return _format_moment(value, language)
+    if column_type == "interval" and (parts := interval_parts(value)):
+        return " ".join(
+            format_unit(amount, f"duration-{unit}", format="#,##0.######", locale=LOCALES[language])
+            for unit, amount in parts.items()
+        )
     return str(value)
 
 

@@ -80,7 +80,7 @@ def _download(visit: Visit, result: ChatResult, kind: ExportFormat) -> None:
     link = visit.client.export_link(result.id, kind)
     if result.truncated:
         st.toast(visit.say(page.PREPARING_FILE))
-    data = {"url": link.url, "identity": secrets.token_hex(8)}
+    data = {"url": f".{link.url}", "identity": secrets.token_hex(8)}
     downloader()(key=f"download_{result.id}", data=data)
 
 
@@ -91,7 +91,9 @@ def _show_numbers(visit: Visit, result: ChatResult) -> None:
         text = format_cell(result.rows[0][index], column, visit.language)
         whole, point, decimals = text.partition("," if visit.language == "pt-BR" else ".")
         # The long tail of an average is kept, in small print.
-        large = markup.tag("span", "number", whole + point + decimals[:_MAX_BIG_DECIMALS])
-        small = markup.tag("span", "decimals", decimals[_MAX_BIG_DECIMALS:])
+        is_minor = decimals.isdigit() and whole.lstrip("-") + decimals[:_MAX_BIG_DECIMALS] != "000"
+        cut = _MAX_BIG_DECIMALS if is_minor else len(decimals)
+        large = markup.tag("span", "number", whole + point + decimals[:cut])
+        small = markup.tag("span", "decimals", decimals[cut:])
         figures.append(f"<div>{markup.tag('p', 'quiet', column.name)}{large}{small}</div>")
     st.html(f'<div class="prosa-numbers">{"".join(figures)}</div>')

@@ -6,6 +6,7 @@ from typing import Literal
 
 import streamlit as st
 
+from prosa.caller import OWNER
 from prosa.messages import page
 from prosa.ui import markup, panels
 from prosa.ui.signing_in import sign_out
@@ -31,7 +32,8 @@ def show_sidebar(visit: Visit) -> None:
         with st.container(key="panels", gap=None):
             for title, (icon, _) in _PANELS.items():
                 _entry(visit.say(title), partial(visit.open_panel, title), icon=f":material/{icon}:")
-            _entry(visit.say(page.SIGN_OUT), partial(sign_out, visit), icon=":material/logout:")
+            name = "" if visit.me.user == OWNER.user else f" ({markup.label(visit.me.user)})"
+            _entry(visit.say(page.SIGN_OUT) + name, partial(sign_out, visit), icon=":material/logout:")
             if not visit.me.has_model:
                 markup.show("mode", visit.say(page.DIRECT_MODE))
 

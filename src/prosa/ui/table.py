@@ -1,12 +1,16 @@
 """A result as a sortable table. The browser gets finished text and ranks, so it never rounds a number."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
-from prosa.formats import NUMBER_TYPES, format_cell, is_key, is_period
+from prosa.formats import NUMBER_TYPES, format_cell, interval_parts, is_key, is_period
 from prosa.messages import Language
 from prosa.results import Result, ResultColumn
 from prosa.text import fold
+
+# As PostgreSQL compares intervals: a month is 30 days.
+_SECONDS = {"year": 31_104_000, "month": 2_592_000, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 
 
 def table_data(result: Result, language: Language) -> list[dict[str, Any]]:
@@ -34,4 +38,9 @@ def _sort_key(value: Any, column: ResultColumn) -> tuple[Any, ...]:
     if column.type in NUMBER_TYPES:
         # As in PostgreSQL, NaN comes after every number.
         return (1, 0) if text == "NaN" else (0, Decimal(text))
+    if column.type == "interval":
+        seconds = sum(amount * _SECONDS[unit] for unit, amount in interval_parts(text).items())
+        return (Decimal(text) if text.endswith("infinity") else seconds,)
+    if column.type == "money":
+        return (int(re.sub(r"\D", "", text)) * (-1 if "-" in text or "(" in text else 1),)
     return (fold(text), text)
