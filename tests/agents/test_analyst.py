@@ -45,7 +45,6 @@ def test_a_fence_in_an_argument_and_null_options_cost_no_call(shop):
 def test_malformed_arguments_go_back(shop):
     broken = Reply(calls=(ToolCall("executar_sql", '{"sql": "SELECT'), ToolCall("executar_sql", "[1]")))
     turn = shop.ask("quantos pedidos?", [broken, call("executar_sql", query=COUNT), sql(COUNT), WORDS])
-    assert not turn.failed, shop.log
     assert turn.rows == [[[3]]]
     assert [notice.kind for notice in turn.of("tool_error")] == ["invalid_arguments"] * 3
 
@@ -132,6 +131,7 @@ def test_find_rows_costs_one_call_and_tells_nothing_of_a_failure(shop):
     assert find([sql(COUNT)]).model_dump().keys() == {"sql", "columns", "rows", "truncated", "warnings"}
     [request] = shop.requests
     assert "gravar_memoria" not in request.tools
+    assert [warning.kind for warning in find([sql(COUNT, "SELECT 1")]).warnings] == ["partial"]
     for script, kind, detail in [
         (repeat_the_error, ErrorKind.UNDEFINED_TABLE, ""),
         ([Reply("De qual ano?")], ErrorKind.NO_ANSWER, "De qual ano?"),

@@ -37,6 +37,7 @@ def test_a_question_costs_one_call_to_rows_and_two_in_all(shop):
     )
     assert (turn.rows, turn.ending.text, turn.ending.source) == ([[[3]]], WORDS.text, "model")
     analyst, writer = shop.requests
+    assert analyst.client_port == writer.client_port
     assert "pedidos(" in analyst.system
     assert analyst.tools["executar_sql"]["required"] == ["sql"]
     assert "clientes" not in writer.text

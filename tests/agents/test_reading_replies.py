@@ -109,3 +109,9 @@ def test_a_figure_is_known_however_it_is_punctuated():
     assert invented_figures("1. R$ 1.234,50 ou 1,234.50\n2. 7 em 01/03/2026", prompt) == []
     assert invented_figures("São 42, ou 123,45.", prompt) == ["42", "123,45"]
     assert invented_figures("42.", prompt) == ["42"]
+
+
+def test_the_clock_and_a_column_size_vouch_for_no_count():
+    prompt = ["valor numeric(8,2)", "Now: Saturday 2027-01-02 11:42"]
+    assert invented_figures("The answer is 2, or 42, or 8.", prompt) == ["8", "2", "42"]
+    assert invented_figures("Hoje é 2 de janeiro de 2027, 11:42 (January 2, 2027; 02/01/2027).", prompt) == []

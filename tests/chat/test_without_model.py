@@ -17,7 +17,7 @@ def test_a_declined_question_has_no_results_and_says_what_to_do(start):
     shop = start(provider=None)
     answer = shop.ask("por que os pedidos minguaram?").ending
     assert (answer.source, answer.results) == ("none", [])
-    assert answer.suggestions
+    assert all(suggestion in answer.text for suggestion in answer.suggestions)
     with pytest.raises(ToolError, match="LLM_MODEL"):
         shop.application.chat.find_rows("por que os pedidos minguaram?", None, ANA, Cancellation())
 

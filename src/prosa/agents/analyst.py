@@ -1,6 +1,5 @@
 """The analyst: from a question to rows, in as few model calls as the evidence allows."""
 
-import json
 from functools import partial
 from typing import Any
 
@@ -77,11 +76,11 @@ class Analyst:
         return None
 
     def _admit(self, reply: Reply) -> None:
-        """Count the calls that will reach a tool: CrewAI answers the malformed ones itself."""
+        """Count the calls that will reach a tool: CrewAI answers those to unknown ones itself."""
         self._calling, self._calls_left = reply, 0
         for call in reply.calls[:MAX_CALLS_PER_STEP]:
             _, name, arguments = agent_utils.extract_tool_call_info(call) or ("", "", "")
-            if name in self._toolbox.names and _is_object(arguments):
+            if name in self._toolbox.names:
                 self._calls_left += 1
             else:
                 self._toolbox.reject(name, arguments)
@@ -121,10 +120,3 @@ class Analyst:
             raise NoAnswerError(f"The reply states figures that no query returned: {figures}")
         self._warned_of_figures = True
         return prompts.INVENTED_FIGURES
-
-
-def _is_object(arguments: object) -> bool:
-    try:
-        return isinstance(json.loads(arguments) if isinstance(arguments, str) else arguments, dict)
-    except ValueError:
-        return False

@@ -8,17 +8,35 @@ _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _ENGLISH = re.compile(r"\d+(,\d{3})*(\.\d+)?")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _LIST_MARKER = re.compile(r"^[ \t*]*+\d{1,2}[.)](?=[\s*]++\w)|(?<!\w)\(?\d\)(?= \w)", re.MULTILINE)
+_DATE_OR_TIME = re.compile(
+    r"(?<![\d.,])\d+(?:[-/:]\d++)+|\b\d\d?º? de (?=\w+ de \d{4})|\b\d\d?(?=[a-z]*+, \d{4})"
+)
+_YEAR = re.compile(r"\d{4}")
+_TYPE_SIZE = re.compile(r"(?<=[a-z])\(\d+(?:,\d+)?\)")
 
 
 def invented_figures(reply: str, prompt: Iterable[str]) -> list[str]:
-    """The figures in the reply that are nowhere in the prompt, however each is punctuated."""
-    if not (stated := _FIGURE.findall(_LIST_MARKER.sub("", reply))):
+    """The figures in the reply that are nowhere in the prompt, however each is punctuated.
+
+    The 2 of numeric(8,2) vouches for nothing, and the 42 of 11:42 only for a part of a date or time.
+    """
+    reply = _LIST_MARKER.sub("", reply)
+    if not _FIGURE.search(reply):
         return []
+    told = _TYPE_SIZE.sub("", "\n".join(prompt))
+    return list(dict.fromkeys(_unknown(reply, told) + _unknown(_only_years(reply), _only_years(told))))
+
+
+def _only_years(text: str) -> str:
+    return _DATE_OR_TIME.sub(lambda moment: f" {' '.join(_YEAR.findall(moment[0]))} ", text)
+
+
+def _unknown(reply: str, told: str) -> list[str]:
     known: set[Decimal] = set()
-    for figure in {figure for text in prompt for figure in _FIGURE.findall(text)}:
+    for figure in set(_FIGURE.findall(told)):
         # In JSON, a comma separates two figures.
         known.update(_readings(figure), *map(_readings, figure.split(",")))
-    return [figure for figure in stated if known.isdisjoint(_readings(figure))]
+    return [figure for figure in _FIGURE.findall(reply) if known.isdisjoint(_readings(figure))]
 
 
 def _readings(figure: str) -> set[Decimal]:

@@ -1,6 +1,7 @@
 """Calling the model: whole replies only, with a few tries and no wait that cannot be cancelled."""
 
 import random
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,8 +10,9 @@ from typing import Any
 import httpx
 
 from prosa.agents.choice import ModelChoice
+from prosa.agents.connections import Connections
 from prosa.agents.errors import ModelError
-from prosa.agents.exchange import BadReplyError, Exchange, Message, new_http_client
+from prosa.agents.exchange import BadReplyError, Exchange, Message
 from prosa.agents.framework import agent_utils, retries_taken_over
 from prosa.agents.providers import connect
 from prosa.agents.reasoning import VisibleText, hides_opening_tag, strip_reasoning
@@ -23,7 +25,11 @@ _ATTEMPTS = 3
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 20
 _PASSING_STATUSES = (408, 409, 429)
-_WHOLE_REPLY = ("stop", "tool_calls", "end_turn", "tool_use", "stop_sequence", "eos", "completed")
+_CUT_SHORT = re.compile(
+    "length|max_tokens|context_window|incomplete|filter|safety|recitation|prohibited|blocklist|spii|refusal"
+    "|error|malformed|other",
+    re.IGNORECASE,
+)
 _PROMPT_TOKENS = ("prompt_tokens", "input_tokens", "prompt_token_count")
 _COMPLETION_TOKENS = ("completion_tokens", "output_tokens")
 
@@ -42,7 +48,7 @@ class Model:
 
     def __init__(self, choice: ModelChoice) -> None:
         self._choice = choice
-        self._http = new_http_client(choice.timeout_seconds)
+        self._http = httpx.Client(transport=Connections(choice.timeout_seconds))
         self._llm: Any = connect(choice, self._http)
         self._takes_tools = True
         self._starts_by_reasoning = False
@@ -109,7 +115,7 @@ class Model:
         usage.completion_tokens += max(exchange.usage.get(name) or 0 for name in _COMPLETION_TOKENS)
         self._starts_by_reasoning |= hides_opening_tag(exchange.text)
         # A query cut short may still parse, and then it answers another question.
-        if str(exchange.finish_reason).lower() not in _WHOLE_REPLY:
+        if not exchange.finish_reason or _CUT_SHORT.search(exchange.finish_reason):
             raise BadReplyError(f"The reply was cut short: {exchange.finish_reason}")
         calls = answer if tools and isinstance(answer, list) else []
         text = strip_reasoning(exchange.text)

@@ -71,8 +71,9 @@ class Toolbox:
         return compact_json(self._report(payload) if failed else payload)
 
     def reject(self, name: str, arguments: object) -> None:
-        """A call to no tool, or with arguments that are not a JSON object."""
-        reference = record_failure("the model sent a malformed call", tool=name, arguments=arguments)
+        reference = record_failure(
+            "the model called a tool that it does not have", tool=name, arguments=arguments
+        )
         self._report({"kind": ErrorKind.INVALID_ARGUMENTS, "reference": reference})
 
     def show_doubted(self) -> None:

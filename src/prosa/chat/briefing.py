@@ -10,7 +10,7 @@ from prosa.agents.digest import compact_json, digest, shorten, totals
 from prosa.catalog.describe import describe, estimate_tokens
 from prosa.catalog.knowledge import Knowledge
 from prosa.chat.databases import Reachable, tables_read
-from prosa.chat.follow_ups import thread_of
+from prosa.chat.follow_ups import TOPIC_FIELD, thread_of
 from prosa.chat.literals import without_stored_values
 from prosa.chat.verified import Verified
 from prosa.events import ChatResult
@@ -26,6 +26,7 @@ _VALUE_TOKENS = 200
 _EXAMPLE_TOKENS = 500
 _HISTORY_TOKENS = 800
 _NOTE_TOKENS = 250
+_NOTE_CHARS = 200
 _PAST_TEXT_CHARS = 500
 _SQL_CHARS = 2000
 _DIGEST_TOKENS = 220
@@ -64,13 +65,13 @@ class Briefing:
         )
 
     def for_writer(self, results: Sequence[ChatResult], partial: bool) -> str:
-        notes = dict.fromkeys(note for result in results for note in self._column_notes(result))
+        notes = dict.fromkeys(note for result in results for note in self._notes(result))
         return prompts.writer_request(
             self.question,
             earlier_questions=[
                 shorten(turn.question, _PAST_TEXT_CHARS) for turn in self.history[-_QUESTIONS_FOR_WRITER:]
             ],
-            memory=self.memory,
+            memory={field: value for field, value in self.memory.items() if field != TOPIC_FIELD},
             notes=_fitting(notes, _NOTE_TOKENS),
             results=[(shorten(result.sql, _SQL_CHARS), _summary(result)) for result in results],
             partial=partial,
@@ -131,14 +132,20 @@ class Briefing:
     def _in_database(self, name: str, text: str) -> str:
         return text if [name] == list(self.reachable.knowledge) else f"[{name}] {text}"
 
-    def _column_notes(self, result: ChatResult) -> Iterable[str]:
+    def _notes(self, result: ChatResult) -> Iterable[str]:
         if not (knowledge := self.reachable.knowledge.get(result.database)):
             return
         used = set(words(result.sql))
         for table in filter(None, tables_read(result.sql, knowledge)):
             for column in table.columns.values():
                 if column.comment and (used.issuperset(words(column.name)) or _is_shown(column.name, result)):
-                    yield f"{column.name}: {shorten(' '.join(column.comment.split()), _PAST_TEXT_CHARS)}"
+                    yield _note(column.name, column.comment)
+            if table.comment:
+                yield _note(table.name, table.comment)
+
+
+def _note(name: str, comment: str) -> str:
+    return f"{name}: {shorten(' '.join(comment.split()), _NOTE_CHARS)}"
 
 
 def _is_shown(name: str, result: ChatResult) -> bool:

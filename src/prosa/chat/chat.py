@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from prosa.agents.choice import choose_model
@@ -11,17 +10,17 @@ from prosa.agents.errors import ModelError, NoAnswerError
 from prosa.caller import Caller
 from prosa.cancellation import Cancellation, CancelledError
 from prosa.chat.databases import Databases
-from prosa.chat.follow_ups import topic_of
+from prosa.chat.follow_ups import TOPIC_FIELD, topic_of
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
 from prosa.chat.supervision import Emit, Supervisor, in_background
 from prosa.chat.turn import Turn
 from prosa.errors import ErrorKind, SetupError, ToolError
 from prosa.events import Answer, Failure
-from prosa.messages.chat import READING
+from prosa.messages.chat import ONE_PART_ONLY, READING
 from prosa.messages.failures import MEMORY_NOT_SAVED, TURN_FAILED
 from prosa.query.sources import Sources
-from prosa.results import Result
+from prosa.results import QueryWarning, Result
 from prosa.settings import Settings
 from prosa.store import Store
 from prosa.support_log import record_failure
@@ -30,8 +29,6 @@ from prosa.tools.tool import Call
 
 if TYPE_CHECKING:
     from prosa.agents.team import Team
-
-_TOPIC = "ultimo_tema"
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +71,7 @@ class Chat:
         try:
             asked = _Asked(question, caller, database, conversation_id)
             ending = self._run(asked, progress, records, cancellation or Cancellation())
-            if ending.results and _TOPIC not in progress.remembered_fields:
+            if ending.results and TOPIC_FIELD not in progress.remembered_fields:
                 topic = topic_of(question, [turn.question for turn in records.conversation.recent])
         except CancelledError:
             raise
@@ -83,7 +80,7 @@ class Chat:
         finally:
             saved = records.save(question, ending, topic, channel)
         if saved and topic:
-            progress.remembered(_TOPIC, topic)
+            progress.remembered(TOPIC_FIELD, topic)
         elif not saved and isinstance(ending, Answer):
             if (sentence := MEMORY_NOT_SAVED.say(self._settings.prosa_lang)) not in ending.text:
                 progress.say_paragraph(sentence)
@@ -109,7 +106,10 @@ class Chat:
             raise ToolError(ErrorKind.UNKNOWN) from error
         if not answer.results:
             raise ToolError(ErrorKind.NO_ANSWER, answer.text)
-        return Result(**{name: getattr(answer.results[-1], name) for name in Result.model_fields})
+        result = Result(**{name: getattr(answer.results[-1], name) for name in Result.model_fields})
+        if len(answer.results) > 1 or progress.partial:
+            result.warnings.append(QueryWarning(kind="partial", message=ONE_PART_ONLY.say(progress.language)))
+        return result
 
     def check_model(self) -> None:
         """With no network. Raises `SetupError`."""
@@ -122,7 +122,8 @@ class Chat:
 
     def warm_up(self) -> None:
         """Start loading, in the background, what the first question would wait for."""
-        in_background(self._get_team if self._settings.llm_model else lambda: import_module("prosa.direct"))
+        if self._settings.llm_model:
+            in_background(self._get_team)
 
     def close(self) -> None:
         self._closed = True

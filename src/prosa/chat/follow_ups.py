@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+from prosa.chat.keywords import keywords
 from prosa.text import words
 
+TOPIC_FIELD = "ultimo_tema"
+
+# Wider than the direct engine's FOLLOW, which lists only the follow-ups that it can answer.
 _OPENERS = frozenset(
     """
-    e mas agora entao so somente apenas tambem ainda por em no na nos nas de do da dos das com sem exceto
+    e entao so somente apenas tambem ainda por em no na nos nas de do da dos das com sem exceto
     ordene ordenar ordena filtre filtrar agrupe separe inclua tire remova sim nao
-    and but now then only just also by per in for with without except sort filter group break split include
+    and then only just also by per in for with without except sort filter group break split include
     exclude remove yes
     """.split()  # noqa: SIM905
 )
@@ -29,7 +33,7 @@ def leans_on_conversation(question: str) -> bool:
     return (
         not found
         or found[0] in _OPENERS
-        or found[:2] in (["what", "about"], ["how", "about"], ["que", "tal"])
+        or any(" ".join(found[:length]) in keywords("FOLLOW") for length in (1, 2, 3))
         or not _BACK_REFERENCES.isdisjoint(found)
     )
 

@@ -8,24 +8,14 @@ from typing import Any
 import postgast
 from postgast import pg_query_pb2 as pg
 
+from prosa.chat.keywords import keywords
 from prosa.sql.parsing import index_nodes, parse_statement
 from prosa.text import words
 
 _YEAR = r"(?<!\d)(?:19|20|21)\d\d"
 _DATE = re.compile(rf"({_YEAR})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/.](?:(\d\d?)[-/.])?({_YEAR})")
-_MONTHS = """
-    janeiro january jan, fevereiro february fev feb, marco march mar, abril april abr apr, maio may mai,
-    junho june jun, julho july jul, agosto august ago aug, setembro september set sep,
-    outubro october out oct, novembro november nov, dezembro december dez dec
-""".split(",")  # noqa: SIM905
 _PARTS_OF_YEAR = frozenset({"trimestre", "semestre", "quarter", "half", "q", "h"})
-_RELATIVE = frozenset(
-    """
-    hoje ontem amanha agora atual corrente este neste deste esta nesta desta passado passada ultimos ultimas
-    today yesterday tomorrow now current this last past
-    """.split()  # noqa: SIM905
-)
 _ARITHMETIC = ("0", "1", "100", "1.0", "100.0")
 _CONSTANT_TOKENS = (pg.SCONST, pg.USCONST, pg.ICONST, pg.FCONST, pg.BCONST, pg.XCONST)
 _COMMENT_TOKENS = (pg.SQL_COMMENT, pg.C_COMMENT)
@@ -34,12 +24,13 @@ _HARMLESS = re.compile(r"(?i)\d|100(\.0)?|'(\d+ )?(hour|day|week|month|quarter|y
 
 def states_its_dates(question: str, sql: str) -> bool:
     """False when the SQL fixes a date that the question does not: it held only on the day it was written."""
-    said = words(question)
+    said = set(words(question))
+    is_relative = not said.isdisjoint(keywords("THIS", "SHIFT", "DAY", "NEXT", "PAST"))
     numbers = {int(word) for word in said if word.isdecimal() and len(word) <= 4}
     for constant in _constants(parse_statement(sql).tree):
         spelled = _YEAR_LAST.sub(lambda m: "-".join(filter(None, (m[3], m[2], m[1]))), constant)
         for year, month, day in _DATE.findall(spelled):
-            if not _RELATIVE.isdisjoint(said) or not _is_stated(int(year), month, day, set(said), numbers):
+            if is_relative or not _is_stated(int(year), month, day, said, numbers):
                 return False
     return True
 
@@ -79,8 +70,7 @@ def _constants(tree: Any) -> list[str]:
 
 
 def _is_stated(year: int, month: str, day: str, said: set[str], numbers: set[int]) -> bool:
-    months = {number for number, names in enumerate(_MONTHS, 1) if not said.isdisjoint(names.split())}
-    months |= numbers
+    months = numbers | {int(number) for name, number in keywords("MONTH").items() if name in said}
     try:
         bound = date(year, int(month or 1), int(day or 1))
     except ValueError:

@@ -24,6 +24,8 @@ class Progress:
     unseen: list[dict[str, Any]] = field(default_factory=list)
     """Audit lines for the queries whose rows the user was not shown."""
     remembered_fields: set[str] = field(default_factory=set)
+    partial: bool = False
+    """Whether a part of the question was left with no result."""
     text: str = ""
 
     def status(self, sentence: Sentence) -> None:

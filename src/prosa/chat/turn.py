@@ -12,6 +12,7 @@ from prosa.chat.progress import Progress
 from prosa.chat.records import Records
 from prosa.chat.verified import Verified, VerifiedAnswers
 from prosa.chat.wording import word_results
+from prosa.direct import Declined, read_question
 from prosa.errors import ErrorKind, ToolError
 from prosa.events import AnswerSource
 from prosa.language import detect_language
@@ -93,6 +94,7 @@ class Turn:
         briefing = Briefing(self.settings, self.reachable, self.question, history, memory)
         assignment = briefing.for_analyst(self._now(), examples, self.in_chat)
         findings = team.analyse(assignment, self.call, progress, progress.usage)
+        progress.partial = findings.partial
         if findings.text:
             progress.say(findings.text)
         elif progress.results and self.in_chat and self.settings.prosa_share_rows:
@@ -107,8 +109,6 @@ class Turn:
             progress.say_paragraph(MEMORY_NOT_SAVED.say(self.settings.prosa_lang))
 
     def _read_directly(self) -> None:
-        from prosa.direct import Declined, read_question
-
         outcome = read_question(
             self.question,
             list(self.reachable.knowledge.values()),

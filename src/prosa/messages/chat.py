@@ -13,6 +13,10 @@ REPLAYED = Sentence(
 PART_UNANSWERED = Sentence(
     "Não consegui responder a uma parte da pergunta.", "I could not answer one part of the question."
 )
+ONE_PART_ONLY = Sentence(
+    "Este resultado responde só a uma parte da pergunta. Pergunte uma parte de cada vez.",
+    "This result answers only one part of the question. Ask one part at a time.",
+)
 SOME_DATABASE_DOWN = Sentence(
     "Um dos bancos de dados não está disponível agora.", "One of the databases is not available right now."
 )

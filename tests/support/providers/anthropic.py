@@ -81,6 +81,7 @@ class Anthropic:
                     yield role, block["text"]
                 elif block["type"] == "tool_use":
                     require(isinstance(block["input"], dict), "tool_use.input must be an object.")
+                    require(set(block) <= {"type", "id", "name", "input"}, "Extra inputs are not permitted.")
                     self.signatures.check(block["id"], blocks[0].get("signature"))
                     yield role, as_json(block["input"])
                 elif block["type"] == "tool_result":

@@ -87,6 +87,8 @@ class Request:
     """The schema of each declared tool. The analyst has tools and the writer has none."""
     prompt: str
     """Messages and tool declarations as the JSON that was sent: what tokens are counted on."""
+    client_port: int = 0
+    """The same for requests that share a connection."""
     client_left: threading.Event = field(default_factory=threading.Event)
     """Set when the connection closes before the reply is complete."""
 

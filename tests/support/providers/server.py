@@ -94,6 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
             require(not self.wire.needs_key or self.wire.key(self.headers) == KEY, "Incorrect API key.", 401)
             require(self.wire.model(self.path, body) == model.model, "The model was not found.", 404)
             request = self.wire.read(self.path, self.headers, body)
+            request.client_port = self.client_address[1]
             reply = model.reply_to(request)
         except RejectedError as rejection:
             model.rejections.append(str(rejection))

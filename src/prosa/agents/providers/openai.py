@@ -62,8 +62,10 @@ def _chunks(response: httpx.Response) -> Iterator[dict[str, Any] | None]:
     for event in EventSource(response).iter_sse():
         if event.data == "[DONE]":
             yield None
-            return
-        if event.data:
+            # Only a response that is read to its end leaves the connection fit for another.
+            if "transfer-encoding" not in response.headers:
+                return
+        elif event.data:
             yield event.json()
 
 
@@ -74,7 +76,7 @@ def _assemble(chunks: Iterator[dict[str, Any] | None], exchange: Exchange) -> Me
     for chunk in chunks:
         if chunk is None:
             exchange.finish_reason = exchange.finish_reason or "stop"
-            break
+            continue
         if chunk.get("error"):
             raise BadReplyError(f"An error came inside the reply: {chunk['error']}")
         exchange.usage = chunk.get("usage") or exchange.usage
@@ -88,7 +90,18 @@ def _assemble(chunks: Iterator[dict[str, Any] | None], exchange: Exchange) -> Me
                     message[name] = message[name] + part if name in message else part
             for piece in delta.get("tool_calls") or ():
                 _add_to_call(calls, by_index, piece)
+    for call in calls:
+        # Anything else breaks CrewAI, and the provider when it is sent back. The tool will say what it lacks.
+        if not _is_object(call["function"]["arguments"]):
+            call["function"]["arguments"] = "{}"
     return message | {"content": exchange.text or None} | ({"tool_calls": calls} if calls else {})
+
+
+def _is_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except ValueError:
+        return False
 
 
 def _add_to_call(calls: list[dict[str, Any]], by_index: dict[int | None, Any], piece: dict[str, Any]) -> None:
