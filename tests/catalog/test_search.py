@@ -1,5 +1,6 @@
 import gc
 import weakref
+from string import ascii_lowercase
 
 import pytest
 
@@ -68,6 +69,11 @@ def find(open_source, catalog_url):
 )
 def test_without_the_encoder_the_right_table_comes_first(find, question, table):
     assert find(question, 1) == [table]
+
+
+def test_a_table_named_in_the_middle_of_a_long_text_is_found(find):
+    padding = [f"zz{first}{second}" for first in ascii_lowercase for second in ascii_lowercase]
+    assert find(" ".join([*padding[:300], "armazém", *padding[300:]]), 1) == ["warehouses"]
 
 
 def test_a_junction_table_that_the_question_does_not_name_completes_the_path(find):

@@ -6,10 +6,15 @@ from functools import cache
 from prosa.catalog.search.terms import read_word_groups, stems
 
 
+def listed_translations(word: str) -> set[str]:
+    by_word, _ = _glossary()
+    return by_word.get(word) or by_word.get(word.removesuffix("s"), set())
+
+
 def translations(word: str) -> set[str]:
-    by_word, by_stem = _glossary()
-    listed = by_word.get(word) or by_word.get(word.removesuffix("s"))
-    return listed or {other for stem in stems(word) for other in by_stem.get(stem, ())}
+    """Of the word, or else of those with its stem."""
+    _, by_stem = _glossary()
+    return listed_translations(word) or {other for stem in stems(word) for other in by_stem.get(stem, ())}
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,11 @@ _IN_COLUMN = 0.45
 _IN_COMMENT = 0.6
 
 
+class Occurrences(NamedTuple):
+    positions: NDArray[np.intp]
+    weights: Scores
+
+
 class WordIndex:
     def __init__(self, catalog: Catalog) -> None:
         self.tables = list(catalog.tables.values())
@@ -32,7 +38,7 @@ class WordIndex:
                 for word in group:
                     places[word][position] = weight
         self.vocabulary = {
-            word: (np.fromiter(weights, np.intp), np.fromiter(weights.values(), np.float32))
+            word: Occurrences(np.fromiter(weights, np.intp), np.fromiter(weights.values(), np.float32))
             for word, weights in places.items()
         }
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Container
 
-from prosa.catalog.search.terms import STOP_WORDS, text_words
+from prosa.catalog.search.terms import STOP_WORDS, meaningful
 from prosa.text import fold, words
 
-# A pasted page has its question at one end.
-_END_CHARS = 300
-_MAX_TERMS = 32
+_MAX_CHARS = 8000
+_MAX_ENCODED_CHARS = 300
 _MAX_NAME_WORDS = 5
 _TYPED_WORD = re.compile(r"[^\W\d_]+")
 _LINKS = frozenset({"de", "do", "da", "dos", "das", "of"})
@@ -16,8 +15,9 @@ _LINKS = frozenset({"de", "do", "da", "dos", "das", "of"})
 
 class Question:
     def __init__(self, text: str) -> None:
-        self.text = text if len(text) <= 2 * _END_CHARS else f"{text[-_END_CHARS:]} {text[:_END_CHARS]}"
-        self._typed = _TYPED_WORD.findall(self.text.lower())
+        self.text = _ends(text, _MAX_CHARS)
+        self.gist = _ends(text, _MAX_ENCODED_CHARS)
+        self._typed = _TYPED_WORD.findall(self.gist.lower())
 
     def terms(self, vocabulary: Container[str]) -> list[str]:
         """Its folded words, and the runs of them that spell a whole name: "nota fiscal", `nota_fiscal`."""
@@ -28,7 +28,7 @@ class Question:
             for end in range(start + 2, min(start + _MAX_NAME_WORDS, len(every)) + 1)
         )
         names = [run for run in runs if run in vocabulary or run.removesuffix("s") in vocabulary]
-        return list(dict.fromkeys(names + text_words(self.text)))[:_MAX_TERMS]
+        return list(dict.fromkeys(names + meaningful(every)))
 
     def as_typed(self) -> dict[str, str]:
         """Each word with its accents, which the encoder knows it by."""
@@ -47,3 +47,8 @@ class Question:
                 found += [" ".join([*run, word])] if run else []
                 run = [word]
         return list(dict.fromkeys(found))
+
+
+def _ends(text: str, max_chars: int) -> str:
+    """A pasted page has its question at one end."""
+    return text if len(text) <= max_chars else f"{text[: max_chars // 2]} {text[-max_chars // 2 :]}"

@@ -26,13 +26,13 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(word for word in words(name) if len(word) <= _MAX_WORD_CHARS)
 
 
+def meaningful(folded_words: list[str]) -> list[str]:
+    return [word for word in folded_words if word not in STOP_WORDS and len(word) <= _MAX_WORD_CHARS]
+
+
 def text_words(text: str) -> list[str]:
-    """The words of a comment or a question that carry meaning."""
-    return [
-        word
-        for word in words(text[:_MAX_TEXT_CHARS])
-        if word not in STOP_WORDS and len(word) <= _MAX_WORD_CHARS
-    ]
+    """Of a comment, a label or a rule."""
+    return meaningful(words(text[:_MAX_TEXT_CHARS]))
 
 
 @lru_cache(maxsize=200_000)
