@@ -110,6 +110,16 @@ def test_nothing_is_downloaded_with_no_chat_model_or_for_a_schema_that_fits(
     assert (hub, capsys.readouterr().err) == ([], "")
 
 
+def test_a_finished_download_removes_the_parts_of_interrupted_ones(tmp_path, monkeypatch):
+    (tmp_path / "blobs").mkdir()
+    for name in ("weights", "weights.1a2b.incomplete"):
+        (tmp_path / "blobs" / name).touch()
+    snapshot = tmp_path / "snapshots" / "main"
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _model, name, token: snapshot / name)
+    assert download_model(show_progress=False) == snapshot
+    assert [path.name for path in (tmp_path / "blobs").iterdir()] == ["weights"]
+
+
 def test_a_damaged_cache_leaves_search_lexical_and_is_logged(open_source, url, model, private_home, caplog):
     private_home.mkdir()
     (private_home / "table-search.db").write_text("not a database" * 100)

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from prosa.errors import SetupError
@@ -13,6 +15,7 @@ DOWNLOAD_NOTICE = f"Downloading the table-search model {MODEL} (471 MB, once) fr
 # The weights come last, so their presence means that a download is complete.
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _FINGERPRINT_BYTES = 65_536
+_ABANDONED_SECONDS = 120
 
 # The hub's client reads this when it is imported.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
@@ -40,13 +43,23 @@ def download_model(show_progress: bool) -> Path:
     if not show_progress:
         disable_progress_bars()
     try:
-        paths = [hf_hub_download(MODEL, name, token=False) for name in _FILES]
+        for name in _FILES:
+            folder = Path(hf_hub_download(MODEL, name, token=False)).parent
+            _remove_abandoned_parts(folder, idle_seconds=0 if name == _FILES[-1] else _ABANDONED_SECONDS)
     except Exception as error:
         raise SetupError(
             f"{MODEL} could not be downloaded ({type(error).__name__}). "
             "Check the network and the disk, or name a folder with a copy in PROSA_ENCODER_PATH."
         ) from error
-    return Path(paths[0]).parent
+    return folder
+
+
+def _remove_abandoned_parts(snapshot: Path, idle_seconds: float) -> None:
+    """The client neither resumes nor removes what a process that ended early, such as `prosa ask`, left."""
+    for part in (snapshot.parent.parent / "blobs").glob("*.incomplete"):
+        with suppress(OSError):
+            if time.time() - part.stat().st_mtime >= idle_seconds:
+                part.unlink()
 
 
 def fingerprint(folder: Path) -> bytes:
