@@ -7,14 +7,21 @@ from prosa.catalog.model import Function
 from prosa.postgres.database import Database
 
 # An aggregate always claims to be immutable, so the functions that it is made of speak for it.
+# A body in the standard's syntax is stored as a tree, in a column that servers before 14 lack.
 _FUNCTIONS = """
 SELECT {listed_as}, n.nspname, p.proname, p.pronargs - p.pronargdefaults, p.pronargs, p.provariadic <> 0,
        p.provolatile = 'v' OR EXISTS (
            SELECT FROM pg_aggregate a JOIN pg_proc part ON part.oid IN (a.aggtransfn, a.aggfinalfn)
            WHERE p.oid >= 16384 AND a.aggfnoid = p.oid AND part.provolatile = 'v'
        ),
-       p.oid < 16384, l.lanname, CASE WHEN p.oid >= 16384 THEN p.prosrc ELSE '' END
+       p.oid < 16384, coalesce(t.typcategory IN ('C', 'P') AND t.typname <> 'cstring', false), l.lanname,
+       CASE WHEN p.oid < 16384 THEN '' WHEN p.prosrc <> '' THEN p.prosrc ELSE (
+           SELECT coalesce(string_agg(called.proname || '()', ' '), '')
+           FROM regexp_matches(to_jsonb(p) ->> 'prosqlbody', 'funcid ([0-9]+)', 'g') AS found(ids)
+           JOIN pg_proc called ON called.oid = ids[1]::oid
+       ) END
 FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace JOIN pg_language l ON l.oid = p.prolang
+LEFT JOIN pg_type t ON t.oid = p.proargtypes[0]
 {rest}
 """
 _CALLABLE = "WHERE p.prokind <> 'p' AND has_schema_privilege(n.oid, 'USAGE')"
@@ -23,8 +30,9 @@ _BEHIND_OPERATORS = "JOIN pg_operator o ON o.oprcode = p.oid WHERE o.oid >= 1638
 _ANY_NUMBER = 1000
 _CALL = re.compile(r'(\w+)"?\s*\(')
 _DYNAMIC_SQL = re.compile(r"\bexecute\b", re.IGNORECASE)
-# The tablefunc extension runs its text argument as SQL, yet declares these stable.
-_COMPILED_SQL_RUNNERS = ("crosstab", "connectby")
+_TEXT_OR_COMMENT = re.compile(r"('[^']*')|--[^\n]*|/\*.*?\*/", re.DOTALL)
+# The tablefunc and xml2 extensions run their text arguments as SQL, yet declare these stable.
+_COMPILED_SQL_RUNNERS = ("crosstab", "connectby", "xpath_table")
 
 
 def read_functions(database: Database, role: str | None) -> dict[str, tuple[Function, ...]]:
@@ -38,7 +46,8 @@ def read_operators(database: Database, role: str | None) -> dict[str, tuple[Func
 def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Function, ...]]:
     overloads: dict[str, list[Function]] = defaultdict(list)
     for row in database.fetch(sql, role):
-        listed_as, schema, name, fewest, most, variadic, volatile, built_in, language, body = row
+        listed_as, schema, name, fewest, most, variadic, volatile, built_in, takes_row, language, body = row
+        body = body and _TEXT_OR_COMMENT.sub(r"\1 ", body)
         compiled = language in ("c", "internal")
         overloads[listed_as].append(
             Function(
@@ -48,6 +57,7 @@ def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Fun
                 max_arguments=_ANY_NUMBER if variadic else most,
                 volatile=volatile,
                 built_in=built_in,
+                takes_row=takes_row,
                 runs_sql=body.startswith(_COMPILED_SQL_RUNNERS)
                 if compiled
                 else bool(_DYNAMIC_SQL.search(body)),

@@ -2,7 +2,7 @@
 
 from prosa.catalog.model import Catalog
 from prosa.errors import ErrorKind, ToolError
-from prosa.sql.guard import functions, relations, statements
+from prosa.sql.guard import fields, functions, relations, statements
 from prosa.sql.parsing import Statement, parse_statement
 
 # Refusals come first: a statement with effects must never pass for one with a mere typo, and be repaired.
@@ -11,7 +11,7 @@ _RULES = (
     relations.refuse_off_limits_relations,
     relations.refuse_catalog_types,
     functions.refuse_unsafe_calls,
-    functions.refuse_unsafe_field_calls,
+    fields.refuse_unsafe_field_calls,
     functions.refuse_unsafe_operators,
     relations.require_known_relations,
     functions.require_known_functions,

@@ -28,12 +28,17 @@ def refuse_off_limits_relations(statement: Statement, catalog: Catalog) -> None:
 
 
 def refuse_catalog_types(statement: Statement, catalog: Catalog) -> None:
-    """A relation is also a type, which gives its columns away."""
     for type_name in statement.nodes["TypeName"]:
-        *path, name = names(type_name.names)
-        relation = catalog.locate(path[-1] if path else None, name)
-        if _CATALOG_TYPES.fullmatch(name) or relation in catalog.off_limits or relation in catalog.hidden:
-            raise ToolError(ErrorKind.REFUSED, f'The type "{name}" describes the server, not the data.')
+        refuse_catalog_type(names(type_name.names), catalog)
+
+
+def refuse_catalog_type(dotted_name: list[str], catalog: Catalog) -> None:
+    """A relation is also a type, which gives its columns away. So does its array, `_name`."""
+    *path, name = dotted_name
+    schema = path[-1] if path else None
+    relations = {catalog.locate(schema, name), catalog.locate(schema, name.removeprefix("_"))}
+    if _CATALOG_TYPES.fullmatch(name) or relations & catalog.off_limits or relations & catalog.hidden:
+        raise ToolError(ErrorKind.REFUSED, f'The type "{name}" describes the server, not the data.')
 
 
 def require_known_relations(statement: Statement, catalog: Catalog) -> None:
