@@ -108,8 +108,8 @@ class EmbeddedPostgres:
             [
                 self.binaries / "initdb",
                 *("--pgdata=data", f"--username={SUPERUSER}", f"--pwfile={password_file}"),
-                *("--auth=scram-sha-256", "--encoding=UTF8", "--no-sync", "--no-instructions"),
-                *("--locale-provider=builtin", "--builtin-locale=C.UTF-8"),
+                *("--auth=scram-sha-256", "--encoding=UTF8", "--no-sync"),
+                *self._locale_options(),
             ],
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -119,6 +119,13 @@ class EmbeddedPostgres:
         password_file.unlink()
         if initdb.returncode:
             raise _did_not_start(initdb.stderr)
+
+    def _locale_options(self) -> list[str]:
+        """The built-in locale is the same on every system, but came only with PostgreSQL 17."""
+        usage = subprocess.run([self.binaries / "initdb", "--help"], capture_output=True, env={}).stdout
+        if b"--builtin-locale" in usage:
+            return ["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        return ["--locale=C.UTF-8"]
 
     def _copy_binaries(self) -> None:
         """Root's own folders are closed to the server's account, and are not ours to open."""
