@@ -84,7 +84,8 @@ def test_a_probe_sees_only_the_rows_of_the_callers_role(server, new_database, op
     role = create_role(server)
     source = open_source(
         new_database(f"""
-        CREATE TABLE t (cidade text); INSERT INTO t VALUES ('Belém'), ('Niterói'); GRANT SELECT ON t TO {role};
+        CREATE TABLE t (cidade text); INSERT INTO t VALUES ('Belém'), ('Niterói');
+        GRANT SELECT ON t TO {role};
         ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON t USING (cidade = 'Belém');
         """)
     )

@@ -12,8 +12,8 @@ from prosa.query.execution import MAX_REPAIR_ROUNDS
 from tests.support.postgres import read_cases
 
 REFUSED = [case["sql"] for case in read_cases("guard.jsonl") if case["expect"] == "refuse"]
-PIECES = """SELECT TOP 1 FROM `nome` [id] "x" clientes c pedidos WHERE = ( ) , YEAR( IF( 'a' ; ``` JOIN ON GROUP BY
-ORDER DESC LIMIT * / . -- /* ' " \\_ ç ROWNUM AS sum( nota DATEDIFF( INTERVAL""".split()  # noqa: SIM905
+PIECES = """SELECT TOP 1 FROM `nome` [id] "x" clientes c pedidos WHERE = ( ) , YEAR( IF( 'a' ; ```
+JOIN ON GROUP BY ORDER DESC LIMIT * / . -- /* ' " \\_ ç ROWNUM AS sum( nota DATEDIFF( INTERVAL""".split()  # noqa: SIM905
 
 
 def failure_of(source, sql):

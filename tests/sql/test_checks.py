@@ -44,6 +44,7 @@ WRONG = {
         "SELECT id FROM pedidos WHERE criado_em <= date_trunc('month', DATE '2026-02-10') - INTERVAL '1 day'",
         "SELECT count(*) FILTER (WHERE '2026-01-31' >= t) FROM (SELECT criado_em AS t FROM pedidos) p",
     ],
+    "ambiguous_date": ["SELECT id FROM eventos WHERE dia >= '03/04/2026'", "SELECT DATE '3/4/2026'"],
     "impossible_filter": [
         "SELECT id FROM pedidos WHERE nota = NULL",
         "SELECT pedido_id FROM itens WHERE produto = 'Café' AND produto = 'Açúcar'",
@@ -99,6 +100,7 @@ RIGHT = [
     "SELECT id FROM pedidos WHERE criado_em BETWEEN '2026-02-01' AND '2026-02-28'",
     "SELECT id FROM clientes WHERE updated_at BETWEEN '2026-02-01' AND '2026-03-01'",
     "SELECT c.nome, count(*) FROM pedidos p LEFT JOIN clientes c ON c.id = p.cliente_id GROUP BY 1",
+    "SELECT '03/04/2026' FROM eventos WHERE dia >= to_date('03/04/2026', 'DD/MM/YYYY')",
     "SELECT id FROM eventos WHERE dia BETWEEN '2026-01-01' AND '2026-06-01'",
     "SELECT sum(quantidade) / count(*), 100.0 * count(*) / 7, sum(preco) / 7 FROM itens",
     "SELECT id / 4 * 4, floor(id / 4), quantidade / 3, quantidade % 3 FROM itens",
@@ -142,6 +144,21 @@ def test_numbers_kept_as_text_are_flagged_when_ranked_and_codes_are_not(new_data
     for sql in ("SELECT max(n) FROM t", "SELECT n FROM t ORDER BY n DESC LIMIT 1"):
         assert [warning.kind for warning in source.run(sql, OWNER).warnings] == ["numbers_as_text"]
     assert source.run("SELECT max(cep) FROM t", OWNER).warnings == []
+
+
+def test_copies_that_lie_further_apart_than_a_sample_reaches_are_found(
+    new_database, open_source, monkeypatch
+):
+    monkeypatch.setattr("prosa.sql.checks.repetition.SAMPLE_ROWS", 10)
+    source = open_source(
+        new_database("""
+        CREATE TABLE p AS SELECT n AS id, 1 AS total FROM generate_series(0, 99) n;
+        ALTER TABLE p ADD PRIMARY KEY (id);
+        CREATE TABLE i AS SELECT n % 100 AS p_id FROM generate_series(0, 299) n; ANALYZE;
+        """)
+    )
+    [warning] = source.run("SELECT sum(total) FROM p JOIN i ON i.p_id = p.id", OWNER).warnings
+    assert warning.kind == "inflated_by_join"
 
 
 def test_a_second_spelling_in_the_data_is_flagged_until_the_query_takes_both(new_database, open_source):

@@ -82,6 +82,21 @@ REPAIRS = [
     ("SELECT sum(nota > 4) FROM pedidos", "SELECT sum((nota > 4)::int) FROM pedidos"),
     ("SELECT 1 FROM clientes WHERE deleted = 0", "SELECT 1 FROM clientes WHERE deleted = false"),
     ("SELECT 1 FROM eventos WHERE dia LIKE '2026%'", "SELECT 1 FROM eventos WHERE dia::text LIKE '2026%'"),
+    ('SELECT 1 FROM itens WHERE produto="café"', "SELECT 1 FROM itens WHERE produto ILIKE 'café'"),
+    (f"SELECT id {JOINED} GROUP BY c.id", f"SELECT c.id {JOINED} GROUP BY c.id"),
+    (
+        "SELECT max(count(*)) FROM itens GROUP BY produto",
+        "SELECT DISTINCT max(count(*)) OVER () FROM itens GROUP BY produto",
+    ),
+    (
+        "SELECT 1 FROM pedidos WHERE cliente_id = (SELECT id FROM clientes WHERE estado = 'SP')",
+        "SELECT 1 FROM pedidos WHERE cliente_id IN (SELECT id FROM clientes WHERE estado = 'SP')",
+    ),
+    ("SELECT 1 FROM pedidos WHERE situacao IN ('Pago')", "SELECT 1 FROM pedidos WHERE situacao IN ('pago')"),
+    (
+        "SELECT id, a.produto FROM itens a JOIN itens b ON a.id = b.id GROUP BY id, a.produto",
+        "SELECT a.id, a.produto FROM itens a JOIN itens b ON a.id = b.id GROUP BY a.id, a.produto",
+    ),
     ("SELECT upper(situacao) FROM pedidos", "SELECT upper(situacao::text) FROM pedidos"),
     ("SELECT nome + ' de ' + cidade FROM clientes", "SELECT nome || ' de ' || cidade FROM clientes"),
     ("SELECT 1.0 / (quantidade - 1) FROM itens", "SELECT 1.0 / (NULLIF(quantidade - 1, 0)) FROM itens"),
@@ -106,12 +121,20 @@ GUESSES = [
     ("SELECT nome, count(*) FROM clientes", "invalid_query"),
     ("SELECT 1 FROM clientes WHERE nome = 1", "undefined_function"),
     ("SELECT avg(1.0 / (quantidade - 1)) FROM itens", "invalid_value"),
+    ("SELECT nome FROM clientes WHERE id = [id]", "syntax"),
+    ("SELECT nome FROM cliente", "undefined_table"),
+    ("SELECT cliente_id, max(frete) FROM pedidos", "invalid_query"),
+    (
+        "SELECT 1 FROM itens WHERE pedido_id = (SELECT id FROM pedidos WHERE id > 0 ORDER BY frete)",
+        "invalid_query",
+    ),
     ("SELECT 1 / 0", "invalid_value"),
 ]
 
 TEXT_COLUMNS = """
 CREATE TABLE t (codigo text, valor text, milhar text, iso text, br text);
-INSERT INTO t VALUES ('7', '9', '1.500', '2026-04-03', '03/04/2026'), ('A7', '10.5', '2', '2025-01-02 10:00', NULL);
+INSERT INTO t VALUES ('7', '9', '1.500', '2026-04-03', '03/04/2026'),
+    ('A7', '10.5', '2', '2025-01-02 10:00', NULL);
 """
 
 
@@ -147,3 +170,14 @@ def test_a_name_that_two_things_could_have_is_left_alone(new_database, open_sour
     for sql in ("SELECT n FROM t", "SELECT pais FROM u"):
         with pytest.raises(ToolError):
             source.run(sql, OWNER)
+
+
+def test_a_column_stays_on_its_alias_when_its_table_is_referred_to_twice(new_database, open_source):
+    source = open_source(
+        new_database("""
+        CREATE TABLE cidade (id int PRIMARY KEY, nome text);
+        CREATE TABLE viagem (origem int REFERENCES cidade, destino int REFERENCES cidade);
+        """)
+    )
+    with pytest.raises(ToolError):
+        source.run("SELECT v.nome FROM viagem v JOIN cidade c ON c.id = v.origem", OWNER)

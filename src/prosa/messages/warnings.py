@@ -31,6 +31,10 @@ WARNINGS: dict[str, Sentence] = {
         "O último dia do período ficou de fora: a conta parou à zero hora desse dia.",
         "The last day of the period was left out: the figures stop at the start of that day.",
     ),
+    "ambiguous_date": Sentence(
+        "O dia e o mês de uma data podem ter sido trocados.",
+        "The day and the month of a date may have been swapped.",
+    ),
     "impossible_filter": Sentence(
         "Nenhum registro poderia atender ao filtro usado, sejam quais forem os dados.",
         "No record could pass the filter that was used, whatever the data.",

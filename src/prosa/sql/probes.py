@@ -6,6 +6,7 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column, Table
+from prosa.postgres.quoting import quote_text
 from prosa.results import Row
 from prosa.sql.binding import Scope
 from prosa.sql.expressions import as_node, expression_sql, select_sql
@@ -20,6 +21,12 @@ SAMPLE_ROWS = 50_000
 def finds_rows(probe: Probe, sql: str) -> bool | None:
     rows = probe(f"SELECT FROM ({sql}) AS found LIMIT 1")
     return None if rows is None else bool(rows)
+
+
+def is_stored(probe: Probe, table: Table, column: Column, matcher: str, text: str) -> bool | None:
+    return finds_rows(
+        probe, f"SELECT FROM {table.sql_name} WHERE {column.sql_name} {matcher} {quote_text(text)}"
+    )
 
 
 def sample_of(table: Table, column: Column) -> str:

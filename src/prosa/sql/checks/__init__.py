@@ -30,6 +30,7 @@ _RULES = (
     (nulls.nulls_ranked_first, "SortBy"),
     (nulls.not_in_over_null, "SubLink"),
     (filters.last_day_cut_off, "A_Expr"),
+    (filters.ambiguous_dates, "A_Const"),
     (filters.comparisons_with_null, "A_Expr"),
     (filters.contradictions, "BoolExpr"),
     (literals.misspelled_literals, "A_Expr"),

@@ -23,8 +23,9 @@ from prosa.sql.expressions import (
 from prosa.sql.fields import Field
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows, is_ever_true, over_rows
-from prosa.sql.value_kinds import kind_of
+from prosa.sql.value_kinds import TEMPORAL, kind_of
 
+_DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)/(\d\d?)/\d{4}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -77,6 +78,18 @@ def _has_rows_later(operation: Any, moment: Any, bound: Any, review: Review) -> 
         table, column = origin
         found = finds_rows(review.probe, f"SELECT FROM {table.sql_name} WHERE {later(column.sql_name)}")
     return found is not False
+
+
+def ambiguous_dates(review: Review) -> Iterator[Doubt]:
+    """Whether 03/04 is in March or April depends on how the server was set up."""
+    for literal in review.nodes("A_Const") if "/" in review.result.sql else ():
+        parts = _DAY_OR_MONTH_FIRST.match(literal.sval.sval)
+        if not parts or int(parts[1]) == int(parts[2]) or max(int(parts[1]), int(parts[2])) > 12:
+            continue
+        user = next(node for node in review.binding.ancestors(literal) if type(node) is not pg.List)
+        typed = operands(user)[0] if is_comparison(user) else user
+        if type(user) is not pg.FuncCall and kind_of(typed, review.binding) in TEMPORAL:
+            yield Doubt("ambiguous_date", f"{quoted(literal)} may be read month first. Write YYYY-MM-DD.")
 
 
 def comparisons_with_null(review: Review) -> Iterator[Doubt]:

@@ -6,13 +6,14 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.postgres.quoting import quote_name
+from prosa.results import Row
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.dependencies import equalities, fixed_by, grouped_fields, unique_keys
 from prosa.sql.expressions import arguments, call_name, expression_sql, is_aggregate, walk
 from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import unwrap
-from prosa.sql.probes import SAMPLE_ROWS, finds_rows, group_keys_sql, over_rows, with_ctes
+from prosa.sql.probes import SAMPLE_ROWS, group_keys_sql, over_rows, with_ctes
 from prosa.sql.value_kinds import case_results
 
 
@@ -118,10 +119,17 @@ def _is_repeated(
     labelled = ", ".join(f"{output} AS k{place}" for place, output in enumerate(outputs))
     keys = ", ".join(f"k{place}" for place in range(len(outputs)))
     present = [f"{identity[0]} IS NOT NULL" for identity in identities]
-    sample = f"{over_rows(scope, labelled, [*conditions, *present])} LIMIT {SAMPLE_ROWS}"
-    copies = f"SELECT FROM ({sample}) AS sample GROUP BY {keys} HAVING count(*) > 1"
-    confirmed = finds_rows(review.probe, with_ctes(scope, copies))
-    return _has_many_side(scope, single) if confirmed is None else confirmed
+    rows = over_rows(scope, labelled, [*conditions, *present])
+
+    def most_copies(limit: int | str) -> list[Row] | None:
+        copies = f"SELECT count(*) FROM ({rows} LIMIT {limit}) AS joined GROUP BY {keys}"
+        return review.probe(with_ctes(scope, f"SELECT max(n), sum(n)::int FROM ({copies}) AS copies(n)"))
+
+    # A sample can prove copies, but not that there are none: they may lie far apart.
+    found = most_copies(SAMPLE_ROWS)
+    if found == [[1, SAMPLE_ROWS]]:
+        found = most_copies("ALL")
+    return _has_many_side(scope, single, review) if found is None else (found[0][0] or 0) > 1
 
 
 def _identity(relation: Relation) -> list[str]:
@@ -141,13 +149,12 @@ def _identity(relation: Relation) -> list[str]:
     return [Field(relation, name).sql for name in key] or ["true"]
 
 
-def _has_many_side(scope: Scope, single: set[Relation]) -> bool:
-    """With no answer from the data: whether a declared key says that one row has many partners."""
+def _has_many_side(scope: Scope, single: set[Relation], review: Review) -> bool:
+    """With no answer from the data: whether a key says that one row has many partners."""
     joined = (column for left, right, _ in equalities(scope) if right for column in (left, right))
-    origins = (column.origin for column in joined if column.relation not in single)
-    return any(
-        origin[1].name in key.columns for origin in origins if origin for key in origin[0].foreign_keys
-    )
+    origins = filter(None, (column.origin for column in joined if column.relation not in single))
+    keys_of = review.knowledge.joins.keys_of
+    return any(column.name in key.columns for table, column in origins for key in keys_of(table.key))
 
 
 def _aliases(columns: set[Field]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from prosa.sql.repairs import (
+    aliases,
     dialect_functions,
     dialect_syntax,
     grouping,
@@ -24,6 +25,7 @@ MAX_REPAIRED_CHARACTERS = 20_000
 
 _SYNTAX, _TABLE, _COLUMN, _FUNCTION = "42601", "42P01", "42703", "42883"
 _SCHEMA, _TYPE, _AMBIGUOUS, _GROUPING, _DIVISION = "3F000", "42704", "42702", "42803", "22012"
+_AMBIGUOUS_FUNCTION, _MANY_ROWS, _BAD_TEXT = "42725", "21000", "22P02"
 # Foreign syntax often parses as something else, and then fails on a name.
 _MISREAD = (_SYNTAX, _COLUMN, _FUNCTION, _TABLE, _TYPE)
 
@@ -47,13 +49,16 @@ _RULES: dict[Rule, tuple[str, ...]] = {
     names.respell_columns: (_COLUMN, _TABLE),
     grouping.expand_output_alias: (_COLUMN,),
     values.turn_quoted_word_into_text: (_COLUMN,),
-    names.move_column_to_its_table: (_COLUMN, _TABLE),
+    aliases.move_column_to_its_table: (_COLUMN, _TABLE),
     dialect_syntax.turn_rownum_into_limit: (_COLUMN,),
-    names.qualify_ambiguous_columns: (_AMBIGUOUS,),
+    aliases.qualify_ambiguous_columns: (_AMBIGUOUS,),
     dialect_syntax.move_order_into_string_agg: (_FUNCTION,),
-    types.cast_arguments: (_FUNCTION, "42725"),
+    types.cast_arguments: (_FUNCTION, _AMBIGUOUS_FUNCTION),
     types.reconcile_operands: (_FUNCTION,),
     grouping.group_by_determined_column: (_GROUPING,),
+    grouping.aggregate_over_the_groups: (_GROUPING,),
+    values.match_any_key_of_a_lookup: (_MANY_ROWS,),
+    values.respell_enum_label: (_BAD_TEXT,),
     values.leave_undefined_ratios_empty: (_DIVISION,),
 }
 # Nobody who had PostgreSQL or Oracle in mind writes these.

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from prosa.sql.repairs import dialect_dates as dates
 from prosa.sql.repairs.dialect_syntax import TYPE_NAMES
 from prosa.sql.repairs.failure import Failure
-from prosa.sql.repairs.text import Edit, atom, find, mask, own_level
+from prosa.sql.repairs.text import MAX_PLACES, Edit, atom, find, mask, own_level
 
 _DATE_PARTS = {part: part for part in ("year", "quarter", "month", "day", "hour", "minute")} | {
     "dayofmonth": "day",
@@ -109,7 +109,7 @@ _NAMES = "|".join({*_TRANSLATORS, *(name for name, _ in _BY_SIGNATURE)})
 
 def translate_functions(failure: Failure) -> Iterator[Edit]:
     """Every call of the function in which the error lies, the innermost if there are several."""
-    calls = list(_calls(failure))
+    calls = list(islice(_calls(failure), MAX_PLACES))
     for name in [name for name, start, end, _ in reversed(calls) if failure.is_within(start, end)]:
         # A function of the user's own by this name is the one meant.
         if all(function.built_in for function in failure.catalog.functions.get(name, ())):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from postgast import pg_query_pb2 as pg
 
 from prosa.sql.expressions import call_name, is_pattern_match, number_literal, operands, operator
 from prosa.sql.parsing import names, unwrap
 from prosa.sql.repairs.failure import Failure
-from prosa.sql.repairs.text import Edit, find, own_level
+from prosa.sql.repairs.text import MAX_PLACES, Edit, find, own_level
 from prosa.sql.value_kinds import may_be_null
 
 TYPE_NAMES = {
@@ -58,7 +59,8 @@ def rename_types(failure: Failure) -> Iterator[Edit]:
 
 def turn_top_into_limit(failure: Failure) -> Iterator[Edit]:
     clause = r"top(?:\s++(\d++)|\s*+\((\d++)\))\s*+(with\s++ties\s++)?+"
-    for top in find(rf"\bselect\s++(?:distinct\s++)?({clause})(?!percent\b)", failure.masked):
+    tops = find(rf"\bselect\s++(?:distinct\s++)?({clause})(?!percent\b)", failure.masked)
+    for top in islice(tops, MAX_PLACES):
         rest = own_level(failure.masked, top.end()).partition(";")[0].rstrip()
         # In a UNION, TOP cuts one branch and LIMIT would cut the whole.
         if not re.search(_SET_OPERATION, rest + _before_at_own_level(failure.masked, top.start()), re.I):

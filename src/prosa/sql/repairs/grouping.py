@@ -7,7 +7,7 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.sql.binding import Scope
 from prosa.sql.dependencies import fixed_by, grouped_fields, unique_keys
-from prosa.sql.expressions import call_name, has_aggregate, is_aggregate, walk
+from prosa.sql.expressions import arguments, call_name, has_aggregate, is_aggregate, walk
 from prosa.sql.fields import Field
 from prosa.sql.parsing import names, unwrap
 from prosa.sql.probes import over_groups, with_ctes
@@ -69,3 +69,16 @@ def _is_fixed_in_the_data(column: Field, scope: Scope, failure: Failure) -> bool
         scope, f"count(DISTINCT ROW({column.sql}))", without=unwrap(scope.select.having_clause)
     )
     return failure.probe(with_ctes(scope, f"SELECT max(n) FROM ({groups}) AS counted(n)")) == [[1]]
+
+
+def aggregate_over_the_groups(failure: Failure) -> Iterator[Edit]:
+    """Oracle's `SELECT max(count(*)) ... GROUP BY`, which gives one row."""
+    for inner in failure.blamed("FuncCall"):
+        scope = failure.binding.scope_of(inner)
+        select, outputs = scope.select, [unwrap(target.val) for target in scope.targets]
+        is_plain = not (select.distinct_clause or select.sort_clause or select.HasField("limit_count"))
+        are_nested = all(is_aggregate(one) and any(map(has_aggregate, arguments(one))) for one in outputs)
+        if select.group_clause and is_plain and are_nested:
+            for output in outputs:
+                distinct = "DISTINCT " if output is outputs[0] else ""
+                yield failure.replace(output, f"{distinct}{failure.text(output)} OVER ()")

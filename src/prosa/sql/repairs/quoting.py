@@ -23,8 +23,11 @@ def requote_square_brackets(failure: Failure) -> Iterator[Edit]:
     """Where a name may start: after a value, a bracket is a subscript."""
     for quoted in find(rf"(?:{_BEFORE_AN_OPERAND}|\bas|\btop\s+\d+)\s*+(\[[^\[\]\n'\"]+\])", failure.masked):
         start, end = quoted.span(1)
-        if not re.search(r"\barray\s*\[[^()]*$", failure.masked[:start], re.IGNORECASE):
-            yield Edit(start, end, quote_name(failure.sql[start + 1 : end - 1]))
+        name, before = failure.sql[start + 1 : end - 1], failure.masked[:start].lower()
+        is_in_array = re.search(r"\barray\s*+\[", before[max(map(before.rfind, "()")) + 1 :])
+        # `id = [id]` is a blank to fill in.
+        if not is_in_array and not before.rstrip(" =").endswith(f" {name.lower()}"):
+            yield Edit(start, end, quote_name(name))
 
 
 def requote_text_as_alias(failure: Failure) -> Iterator[Edit]:

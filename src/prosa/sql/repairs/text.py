@@ -16,6 +16,10 @@ _BRACKET = re.compile(r"[()\[\]]")
 _ATOM = re.compile(r"""[\w."'#]*(\( *\))?(::\w+)?""")
 
 
+# Work that reads the whole text for each place stops here, and goes on in the next round.
+MAX_PLACES = 200
+
+
 class Edit(NamedTuple):
     start: int
     end: int

@@ -18,7 +18,7 @@ from prosa.sql.expressions import (
     text_literal,
 )
 from prosa.sql.parsing import unwrap
-from prosa.sql.probes import finds_rows, sample_of
+from prosa.sql.probes import finds_rows, is_stored, sample_of
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import Edit
 from prosa.sql.value_kinds import NUMERIC, TEMPORAL, kind_of
@@ -119,18 +119,11 @@ def _reconcile_compared(symbol: str, left: Any, right: Any, failure: Failure) ->
         elif kind == "text" and other_kind in TEMPORAL:
             yield from _read_text_as("timestamp", one, failure)
         elif kind == "text" and other_kind in NUMERIC:
-            if number and symbol in ("=", "<>") and _holds(one, number, failure):
+            origin = failure.binding.origin(one)
+            if number and origin and symbol in ("=", "<>") and is_stored(failure.probe, *origin, "=", number):
                 yield failure.replace(other, quote_text(number))
             else:
                 yield from _read_text_as("numeric", one, failure)
-
-
-def _holds(column: Any, text: str, failure: Failure) -> bool:
-    if not (origin := failure.binding.origin(column)):
-        return False
-    table, stored = origin
-    rows = f"SELECT FROM {table.sql_name} WHERE {stored.sql_name} = {quote_text(text)}"
-    return bool(finds_rows(failure.probe, rows))
 
 
 def _reconcile_arithmetic(operation: Any, sides: list[Any], failure: Failure) -> Iterator[Edit]:

@@ -1,5 +1,6 @@
 """Values written as another dialect lets them be."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,8 +19,9 @@ from prosa.sql.expressions import (
     walk,
 )
 from prosa.sql.parsing import names, unwrap
+from prosa.sql.probes import is_stored
 from prosa.sql.repairs.failure import Failure
-from prosa.sql.repairs.names import name_span, unknown_columns
+from prosa.sql.repairs.names import name_span, spelled_like, unknown_columns
 from prosa.sql.repairs.text import Edit
 from prosa.sql.value_kinds import NUMERIC, kind_of
 
@@ -38,6 +40,25 @@ def turn_quoted_word_into_text(failure: Failure) -> Iterator[Edit]:
             continue
         if kind_of(subject, binding) not in NUMERIC or word.strip("-%").replace(".", "", 1).isdigit():
             yield Edit(start, end, quote_text(word))
+            yield from _ignore_case_if_needed(reference, word, failure)
+
+
+def _ignore_case_if_needed(value: Any, word: str, failure: Failure) -> Iterator[Edit]:
+    """MySQL's = ignores case and SQLite's does not. Where only MySQL's finds the value, it was meant."""
+    equality = next(failure.binding.ancestors(value))
+    if operator(equality) != "=" or equality.kind != pg.AEXPR_OP or re.search(r"[%_\\]", word):
+        return
+    origin = failure.binding.origin(unwrap(equality.lexpr))
+    if not origin or origin[1].kind != "text" or is_stored(failure.probe, *origin, "=", word) is not False:
+        return
+    if is_stored(failure.probe, *origin, "ILIKE", word):
+        yield _replace_equals(equality, "ILIKE", failure)
+
+
+def _replace_equals(equality: Any, keyword: str, failure: Failure) -> Edit:
+    start = failure.binding.statement.position_of(equality)
+    before, after = ("" if failure.sql[place].isspace() else " " for place in (start - 1, start + 1))
+    return Edit(start, start + 1, before + keyword + after)
 
 
 def _compared_with(value: Any, binding: Binding) -> Any:
@@ -53,11 +74,33 @@ def _compared_with(value: Any, binding: Binding) -> Any:
     return None
 
 
+def respell_enum_label(failure: Failure) -> Iterator[Edit]:
+    for literal in failure.blamed("A_Const"):
+        origin = failure.binding.origin(_compared_with(literal, failure.binding))
+        labels = spelled_like(literal.sval.sval, origin[1].enum_labels if origin else (), str)
+        if len(labels) == 1:
+            yield failure.replace(literal, quote_text(labels[0]))
+
+
 def turn_empty_name_into_text(failure: Failure) -> Iterator[Edit]:
     """`nome <> ""`, which does not even parse."""
     start = failure.error.position or 0
     if failure.masked.startswith('""', start) and failure.masked[:start].rstrip().endswith(("=", "<>")):
         yield Edit(start, start + 2, "''")
+
+
+def match_any_key_of_a_lookup(failure: Failure) -> Iterator[Edit]:
+    """`cliente_id = (SELECT id FROM clientes WHERE ...)` stands for a join, however many it finds."""
+    binding = failure.binding
+    for link in failure.nodes("SubLink"):
+        equality, lookup = next(binding.ancestors(link)), binding.scope_of(unwrap(link.subselect))
+        if operator(equality) != "=" or not any(one is equality for one in binding.scope_of(link).filters):
+            continue
+        # With ORDER BY, it is LIMIT 1 that is missing.
+        is_filtered = lookup.filters and not (lookup.is_grouped or lookup.select.sort_clause)
+        origin = binding.origin(unwrap(lookup.targets[0].val)) if is_filtered else None
+        if origin and (origin[1].name,) == origin[0].primary_key and unwrap(equality.rexpr) is link:
+            yield _replace_equals(equality, "IN", failure)
 
 
 def leave_undefined_ratios_empty(failure: Failure) -> Iterator[Edit]:
