@@ -20,6 +20,7 @@ from prosa.sql.parsing import unwrap
 from prosa.sql.probes import is_ever_true, over_groups, over_rows, sample_of
 from prosa.sql.value_kinds import WHOLE, kind_of
 
+_TEXT_TYPES = ("text", "character varying")
 _NUMBER = r"-?\d+(\.\d+)?"
 
 
@@ -92,7 +93,8 @@ def _ranked_outputs(review: Review) -> Iterator[tuple[Any, int]]:
     if not review.result.rows or not (review.nodes("SortBy") or review.nodes("FuncCall")):
         return
     # Most results show no text made of digits, and need no closer look.
-    if not any(isinstance(value, str) and value[-1:].isdigit() for value in review.result.rows[0]):
+    cells = zip(review.result.columns, review.result.rows[0], strict=True)
+    if not any(column.type in _TEXT_TYPES and value and value[-1].isdigit() for column, value in cells):
         return
     for order in review.nodes("SortBy"):
         if (
