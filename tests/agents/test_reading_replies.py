@@ -68,6 +68,12 @@ def test_a_broken_statement_is_never_shortened_to_one_that_parses(rest):
     assert find_sql(text) == [text.strip()]
 
 
+def test_another_dialect_is_found_without_the_prose_after_it():
+    assert find_sql("Aqui:\nSELECT `a b` FROM t LIMIT 1, 2\nIsso traz duas linhas.") == [
+        "SELECT `a b` FROM t LIMIT 1, 2"
+    ]
+
+
 def test_several_statements_and_a_call_written_as_json_are_found():
     assert find_sql("A:\n```sql\nSELECT 1\n```\nB:\n```sql\nSELECT 2\n```") == ["SELECT 1", "SELECT 2"]
     assert find_sql("SELECT 1;\nSELECT 2;") == ["SELECT 1", "SELECT 2"]

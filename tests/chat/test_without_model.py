@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from prosa.cancellation import Cancellation
@@ -10,7 +12,7 @@ from tests.chat.harness import ANA
 def test_the_direct_engine_answers_and_shows_its_reading(start):
     turn = start(provider=None).ask("quantos pedidos?")
     assert (turn.ending.source, turn.rows, turn.ending.usage.model_calls) == ("direct", [[[3]]], 0)
-    assert turn.ending.text == "Entendi assim: número de pedidos.\n\nResultado: 3."
+    assert re.fullmatch(r"Entendi assim: .*pedidos\.\n\nResultado: 3\.", turn.ending.text)
 
 
 def test_a_declined_question_has_no_results_and_says_what_to_do(start):

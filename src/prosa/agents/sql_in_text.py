@@ -41,6 +41,7 @@ _PROSE = re.compile(
     r"|[ ](?=[A-ZÀ-Þ][a-zà-ÿ']*+,?[ ][^\n=<>]{0,300}[.!]$)",
     re.MULTILINE,
 )
+_SENTENCE_LINE = re.compile(r"\n[A-ZÀ-Þ][a-zà-ÿ']*+(?:,? [^\W_]++){3}[^\n]*[.!:]$", re.MULTILINE)
 _READS_DATA = re.compile(r"(?i)\bfrom\b|[\d*']")
 _MAX_TRIES = 30
 
@@ -96,7 +97,8 @@ def _without_prose(text: str) -> str:
         # Where it parses either way, only a capital at the start of a line is taken for prose.
         doubtful = whole and not (prose[0].startswith("\n") and tail[:2].istitle())
         continued = _CLAUSE_LINE.search(_START.split(tail, maxsplit=1)[0])
-        if not doubtful and not continued and _parses(head):
+        # Another dialect does not parse, yet repair can mend it once the sentence after it is gone.
+        if not doubtful and not continued and (_SENTENCE_LINE.match(text, prose.start()) or _parses(head)):
             return head
     return text
 
