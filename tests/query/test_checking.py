@@ -118,3 +118,10 @@ def test_ctes_that_each_read_the_last_one_twice_are_looked_into_once(awkward, ca
     steps = ", ".join(f"t{n + 1} AS MATERIALIZED (SELECT n - n + 1 AS n FROM t{n})" for n in range(60))
     result = awkward.run(f"WITH t0 AS (SELECT 1 AS n), {steps} SELECT n / 2 FROM t60", OWNER)
     assert ([warning.kind for warning in result.warnings], caplog.records) == (["integer_division"], [])
+
+
+def test_a_long_chain_of_operators_is_checked_like_a_short_one(awkward, caplog):
+    long_sum = INFLATED.replace("p.frete", " + ".join(["p.id"] * 150)).replace(" FROM", " / 7001 FROM")
+    warnings = awkward.run(f"WITH t AS ({long_sum}) SELECT * FROM t", OWNER).warnings
+    assert [warning.kind for warning in warnings] == ["inflated_by_join", "integer_division"]
+    assert not caplog.records

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from prosa.caller import OWNER
 from prosa.errors import ToolError
 from prosa.query.execution import MAX_REPAIR_ROUNDS
-from tests.support.postgres import read_cases
+from tests.support.postgres import read_cases, run_sql
 
 REFUSED = [case["sql"] for case in read_cases("guard.jsonl") if case["expect"] == "refuse"]
 PIECES = """SELECT TOP 1 FROM `nome` [id] "x" clientes c pedidos WHERE = ( ) , YEAR( IF( 'a' ; ```
@@ -128,3 +128,17 @@ def test_no_text_breaks_a_rule(awkward, pieces):
     with pytest.MonkeyPatch.context() as patch, suppress(ToolError):
         patch.setattr("prosa.query.execution.record_failure", lambda what, bug, sql: pytest.fail(repr(bug)))
         awkward.run(" ".join(["SELECT", *pieces]), OWNER)
+
+
+def test_a_catalog_that_never_stops_changing_is_looked_at_once_more(new_database, open_source, monkeypatch):
+    url, looks = new_database(), []
+    source = open_source(url)
+    look = source.knowledge
+
+    def change_then_look(caller):
+        looks.append(caller)
+        run_sql(url, f"CREATE TABLE t{len(looks)} ()")
+        return look(caller)
+
+    monkeypatch.setattr(source, "knowledge", change_then_look)
+    assert (failure_of(source, "SELECT * FROM nada").kind, len(looks)) == ("undefined_table", 1)

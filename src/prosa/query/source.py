@@ -38,8 +38,13 @@ class Source:
         try:
             return execution.run(sql)
         except ToolError as error:
-            if error.kind in _MAYBE_STALE and self.knowledge(caller) is not knowledge:
-                return self.run(sql, caller, cancellation)
+            if error.kind not in _MAYBE_STALE or (fresh := self.knowledge(caller)) is knowledge:
+                return execution.repair(sql, error, deadline)
+        # Once only: under steady DDL, the catalog has changed again at every look.
+        execution.knowledge = fresh
+        try:
+            return execution.run(sql)
+        except ToolError as error:
             return execution.repair(sql, error, deadline)
 
     def export(

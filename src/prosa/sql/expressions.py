@@ -109,15 +109,29 @@ def is_null_literal(node: Any) -> bool:
     return type(node) is pg.A_Const and bool(node.isnull)
 
 
-def as_node(node: Any) -> Any:
-    return pg.Node(**{_NODE_FIELDS[type(node).__name__]: node})
-
-
 def select_sql(select: Any) -> str:
-    return postgast.deparse(pg.ParseResult(stmts=[pg.RawStmt(stmt=as_node(select))]))
+    # Copied in, here and below: a constructor would decode its argument again, and stop at 100 levels.
+    parsed = pg.ParseResult()
+    parsed.stmts.add().stmt.select_stmt.CopyFrom(select)
+    return postgast.deparse(parsed)
 
 
 def expression_sql(node: Any) -> str:
     """The same text for the same expression, however it was laid out."""
-    target = as_node(pg.ResTarget(val=as_node(node)))
-    return select_sql(pg.SelectStmt(target_list=[target], op=pg.SETOP_NONE)).removeprefix("SELECT ")
+    select = pg.SelectStmt(op=pg.SETOP_NONE)
+    getattr(select.target_list.add().res_target.val, _NODE_FIELDS[type(node).__name__]).CopyFrom(node)
+    return select_sql(select).removeprefix("SELECT ")
+
+
+def from_sql(select: Any) -> str:
+    """Its FROM clause, keyword included; empty when it has none."""
+    part = pg.SelectStmt(op=pg.SETOP_NONE)
+    for item in select.from_clause:
+        part.from_clause.add().CopyFrom(item)
+    return select_sql(part).removeprefix("SELECT")
+
+
+def with_sql(select: Any) -> str:
+    part = pg.SelectStmt(op=pg.SETOP_NONE)
+    part.with_clause.CopyFrom(select.with_clause)
+    return select_sql(part).rstrip().removesuffix("SELECT")

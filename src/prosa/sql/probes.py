@@ -9,7 +9,7 @@ from prosa.catalog.model import Column, Table
 from prosa.postgres.quoting import quote_text
 from prosa.results import Row
 from prosa.sql.binding import Scope
-from prosa.sql.expressions import as_node, expression_sql, select_sql
+from prosa.sql.expressions import expression_sql, from_sql, with_sql
 from prosa.sql.parsing import unwrap
 
 Probe = Callable[[str], list[Row] | None]
@@ -38,10 +38,9 @@ def sample_of(table: Table, column: Column) -> str:
 
 def over_rows(scope: Scope, outputs: str, also: Sequence[str] = (), without: Any = None) -> str:
     """`outputs` for each row that a SELECT reads, with `also` added to its conditions and one left out."""
-    source = select_sql(pg.SelectStmt(from_clause=scope.select.from_clause, op=pg.SETOP_NONE))
     conditions = [expression_sql(one) for one in scope.filters if one is not without] + list(also)
     where = " AND ".join(f"({condition})" for condition in conditions) or "true"
-    return f"SELECT {outputs} {source.removeprefix('SELECT')} WHERE {where}"
+    return f"SELECT {outputs} {from_sql(scope.select)} WHERE {where}"
 
 
 def over_groups(scope: Scope, outputs: str, without: Any = None) -> str:
@@ -69,9 +68,7 @@ def with_ctes(scope: Scope, sql: str) -> str:
     """Make the CTEs that a SELECT can read available to a query derived from it."""
     for select in (scope.select, *scope.binding.ancestors(scope.select)):
         if type(select) is pg.SelectStmt and select.HasField("with_clause"):
-            star = as_node(pg.ResTarget(val=as_node(pg.ColumnRef(fields=[as_node(pg.A_Star())]))))
-            header = pg.SelectStmt(with_clause=select.with_clause, target_list=[star], op=pg.SETOP_NONE)
-            sql = f"{select_sql(header)} FROM ({sql}) AS probed"
+            sql = f"{with_sql(select)} SELECT * FROM ({sql}) AS probed"
     return sql
 
 
