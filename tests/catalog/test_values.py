@@ -177,3 +177,27 @@ def test_a_role_finds_only_what_it_may_read(server, new_database, open_source):
     index = index_of(source, Caller("ana", role))
     assert index.labels(("public", "vendas"), "regiao") == ("Nordeste",)
     assert index.search("sudeste", 5) == index.search("apertada", 5) == []
+
+
+def test_a_latin1_database_is_searched_too(server, open_source, monkeypatch):
+    monkeypatch.setattr(reading, "SAMPLE_ROWS", 1)
+    monkeypatch.setattr(reading, "MAX_COLUMN_VALUES", 1)
+    run_sql(
+        server.url(),
+        "CREATE DATABASE latin1 ENCODING LATIN1 LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
+    )
+    script = "CREATE TABLE t AS SELECT unnest(ARRAY['Ana', 'Bia', 'Zé da Conceição']) AS nome"
+    run_sql(url := server.url("latin1"), script)
+    index = index_of(open_source(url))
+    for typed in ("ze da conceicao", "ze da conseicao"):
+        assert texts(index.search(typed, 5)) == ["Zé da Conceição"]
+
+
+def test_a_parent_with_no_rows_of_its_own_is_not_taken_for_empty(new_database, open_source):
+    script = """
+        CREATE TABLE vazia (nome text); CREATE TABLE mae (nome text); CREATE TABLE filha () INHERITS (mae);
+        INSERT INTO filha VALUES ('Caju');
+    """
+    index = index_of(open_source(new_database(script)))
+    assert {found.table[1] for found in index.exact("caju")} == {"mae", "filha"}
+    assert index.is_complete(("public", "vazia"), "nome")

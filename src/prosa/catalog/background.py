@@ -32,7 +32,7 @@ class BackgroundJob:
         self._idle = threading.Event()
         self._idle.set()
         self._done_for: str | None = None
-        self._rested_at = float("-inf")
+        self._started_at = self._rested_at = float("-inf")
         self._last_seconds = 0.0
 
     @property
@@ -41,13 +41,18 @@ class BackgroundJob:
         return self._done_for == self._data_version()
 
     def wait(self, seconds: float) -> bool:
-        """Start a run if one is due, and tell whether any has finished. A slow rerun is not waited for."""
+        """Start a run if one is due, and tell whether any has finished.
+
+        The seconds count from the start of the run, so a long one delays only its first callers.
+        A slow rerun is not waited for.
+        """
         with self._lock:
             if self._idle.is_set() and not self.is_current and time.monotonic() >= self._rested_at:
                 self._idle.clear()
+                self._started_at = time.monotonic()
                 threading.Thread(target=self._run, name=self._name, daemon=True).start()
         if self._done_for is None or self._last_seconds <= _BURST_SECONDS:
-            self._idle.wait(max(seconds, 0))
+            self._idle.wait(max(self._started_at + seconds - time.monotonic(), 0))
         return self._done_for is not None
 
     def _run(self) -> None:

@@ -1,6 +1,5 @@
 """Paths from table to table."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -97,12 +96,8 @@ class JoinGraph:
 
     def _keys(self) -> dict[TableKey, list[ForeignKey]]:
         if self._with_inferred is None:
-            self.wait(self._patient_until - time.monotonic())
+            self.wait(_FIRST_WAIT_SECONDS)
         return self._stated if self._with_inferred is None else self._with_inferred
-
-    @cached_property
-    def _patient_until(self) -> float:
-        return time.monotonic() + _FIRST_WAIT_SECONDS
 
     @cached_property
     def _stated(self) -> dict[TableKey, list[ForeignKey]]:

@@ -46,15 +46,15 @@ class ValueIndex:
         if not (wanted := terms(text[:MAX_VALUE_CHARACTERS])):
             return []
         cancellation = cancellation or Cancellation()
-        for _ in range(_SEARCH_WAIT_SECONDS):
+        for seconds in range(1, _SEARCH_WAIT_SECONDS + 1):
             cancellation.check()
-            if self.wait(1):
+            if self.wait(seconds):
                 break
         phrase = " ".join(wanted)
         found = self._lexicon.alike(wanted, limit)
         if not self._lexicon.values(phrase):
             probe = replace(self._probe, cancellation=cancellation)
-            found += search_live(wanted, self._unsure_columns(), probe, allow_typo=not found)
+            found += search_live(wanted, self._unsure_columns(), probe)
         return sorted(dict.fromkeys(found), key=lambda value: _distance(phrase, value))[:limit]
 
     def mentioned_in(self, question: str) -> list[StoredValue]:

@@ -18,51 +18,61 @@ _LATIN_LETTERS = [chr(code) for code in range(0x180) if chr(code).isalpha()]
 
 
 def search_live(
-    words: Sequence[str], columns: Sequence[tuple[Table, Column]], probe: Probe, allow_typo: bool
-) -> Iterator[StoredValue]:
+    words: Sequence[str], columns: Sequence[tuple[Table, Column]], probe: Probe
+) -> list[StoredValue]:
     """Values that hold the words, or failing that the words with one typo."""
     deadline = time.monotonic() + _TOTAL_SECONDS
-    for pattern in dict.fromkeys([_pattern(words, typo=False), _pattern(words, typo=allow_typo)]):
-        found = False
-        for table, column in columns:
-            sql = (
-                f"SELECT DISTINCT value FROM (SELECT {column.sql_name}::text AS value FROM {table.sql_name} "
-                f"WHERE length({column.sql_name}::text) <= {MAX_VALUE_CHARACTERS} "
-                f'AND {column.sql_name}::text COLLATE "C" ~ {quote_text(pattern)} '
-                f"LIMIT {_MAX_MATCHES}) AS matches"
-            )
-            for [value] in (
-                probe.rows(sql, max_rows=_MAX_MATCHES, seconds=_QUERY_SECONDS, deadline=deadline) or ()
-            ):
-                if not is_secret_value(value):
-                    found = True
-                    yield StoredValue(table.key, column.name, value)
+    for patterns in _attempts(" ".join(words)):
+        found = [
+            StoredValue(table.key, column.name, value)
+            for table, column in columns
+            for value in _matches(table, column, patterns, probe, deadline)
+        ]
         if found:
-            return
+            return found
+    return []
 
 
-def _pattern(words: Sequence[str], typo: bool) -> str:
-    """A regular expression blind to case and accents, since `unaccent` may not be installed."""
-    text = " ".join(words)
+def _matches(table: Table, column: Column, patterns: list[str], probe: Probe, deadline: float) -> list[str]:
+    text = f"{column.sql_name}::text"
+    conditions = " AND ".join(f'{text} COLLATE "C" ~ {quote_text(pattern)}' for pattern in patterns)
+    sql = (
+        f"SELECT DISTINCT value FROM (SELECT {text} AS value FROM {table.sql_name} "
+        f"WHERE length({text}) <= {MAX_VALUE_CHARACTERS} AND {conditions} LIMIT {_MAX_MATCHES}) AS matches"
+    )
+    rows = probe.rows(sql, max_rows=_MAX_MATCHES, seconds=_QUERY_SECONDS, deadline=deadline)
+    return [value for [value] in rows or () if not is_secret_value(value)]
+
+
+def _attempts(text: str) -> Iterator[list[str]]:
+    """Regular expressions that must all match, blind to case and accents: `unaccent` may not be installed."""
     atoms = [_atom(character) for character in text]
-    spellings = ["".join(atoms)]
-    if typo and 5 <= len(text) <= 40:
-        spellings += [
-            "".join([*atoms[:place], *slip, *atoms[place + 1 :]])
-            for place, character in enumerate(text)
-            if character.isalpha()
-            for slip in [(".?",), (".", atoms[place])]
-        ]
-        spellings += [
-            "".join([*atoms[:place], atoms[place + 1], atoms[place], *atoms[place + 2 :]])
-            for place in range(len(text) - 1)
-            if text[place : place + 2].isalpha()
-        ]
-    return "|".join(spellings)
+    yield ["".join(atoms)]
+    if not 5 <= len(text) <= 40 or not any(map(str.isalpha, text)):
+        return
+    slips = [
+        [*atoms[:place], *slip, *atoms[place + 1 :]]
+        for place, character in enumerate(text)
+        if character.isalpha()
+        for slip in [(".?",), (".", atoms[place])]
+    ]
+    swaps = [
+        [*atoms[:place], atoms[place + 1], atoms[place], *atoms[place + 2 :]]
+        for place in range(len(text) - 1)
+        if text[place : place + 2].isalpha()
+    ]
+    # One typo leaves a half as it was, and looking for the halves first spares most rows the long pattern.
+    middle = len(text) // 2
+    yield [_any_of([atoms[:middle], atoms[middle + 1 :]]), _any_of(slips + swaps)]
+
+
+def _any_of(spellings: list[list[str]]) -> str:
+    return "|".join(map("".join, spellings))
 
 
 def _atom(character: str) -> str:
     if character == " ":
         return "[^a-zA-Z0-9]+"
-    variants = {letter for letter in _LATIN_LETTERS if fold(letter) == character}
-    return f"[{''.join(sorted(variants | {character, character.upper()[0]}))}]"
+    # Escaped, because the server refuses a query with a letter that its encoding lacks.
+    variants = "".join(f"\\u{ord(letter):04x}" for letter in _LATIN_LETTERS if fold(letter) == character)
+    return f"[{variants}{character}{character.upper()[0]}]"

@@ -22,6 +22,14 @@ _FEW_VALUES = 500
 _COLUMNS_PER_QUERY = 8
 _TOTAL_SECONDS = 30
 _QUERY_SECONDS = 2
+_MAX_EMPTY_TABLES = 100_000
+
+_EMPTY_TABLES = f"""
+SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+WHERE c.oid >= 16384 AND CASE WHEN relkind = 'r' AND relpages = 0 AND NOT relhassubclass
+                              THEN pg_relation_size(c.oid) = 0 END
+LIMIT {_MAX_EMPTY_TABLES}
+"""
 
 
 @dataclass
@@ -48,7 +56,14 @@ def fill(lexicon: Lexicon, catalog: Catalog, probe: Probe) -> None:
     room = MAX_VALUES_FOR_A_ROLE if catalog.restricted else MAX_VALUES
     _add_enums(lexicon, catalog, room // 2)
     sampled: list[tuple[Table, Column, _Reading]] = []
+    listed = probe.rows(_EMPTY_TABLES, max_rows=_MAX_EMPTY_TABLES, seconds=_QUERY_SECONDS, deadline=deadline)
+    empty = set(map(tuple, listed or ()))
     for table, columns in searchable_columns(catalog):
+        # A huge catalog is mostly empty tables, which are not worth a query each.
+        if table.key in empty:
+            for column in columns:
+                _add(lexicon, table, column, _Reading(more_rows=False))
+            continue
         for start in range(0, len(columns), _COLUMNS_PER_QUERY):
             if lexicon.size >= room or time.monotonic() > deadline:
                 return
