@@ -1,4 +1,7 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
 
 from prosa.caller import OWNER, Caller
 from prosa.catalog import knowledge as knowledge_module
@@ -38,6 +41,28 @@ def test_the_role_unused_for_longest_makes_room(server, new_database, open_sourc
     source.knowledge(bia)
     assert source.knowledge(OWNER) is owners
     assert source.knowledge(ana) is not anas
+
+
+def test_a_role_that_loses_its_powers_loses_what_it_knew(server, new_database, open_source):
+    url, role = new_database(SCRIPT), create_role(server, "SUPERUSER")
+    source, ana = open_source(url), Caller("ana", role)
+    assert source.knowledge(ana).catalog.tables
+    run_sql(url, f"ALTER ROLE {role} NOSUPERUSER")
+    assert not source.knowledge(ana).catalog.tables
+
+
+def test_callers_behind_a_hung_database_fail_together(new_database, open_source):
+    source = open_source(new_database(SCRIPT), pg_statement_timeout_ms=1000, pg_pool_size=1)
+    source.knowledge(OWNER)
+    backend = psutil.Process(source.database.fetch("SELECT pg_backend_pid()")[0][0])
+    backend.suspend()
+    try:
+        with ThreadPoolExecutor() as threads:
+            looks = [threads.submit(source.knowledge, OWNER) for _ in range(4)]
+    finally:
+        backend.resume()
+    assert [look.exception().kind for look in looks] == ["timeout"] * 4
+    assert source.knowledge(OWNER).catalog.tables
 
 
 def job(work, version=lambda: ""):

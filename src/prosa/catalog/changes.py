@@ -18,22 +18,28 @@ _WATCHED = (
     "pg_policy",
     "pg_auth_members",
 )
-_FINGERPRINT = "SELECT current_schemas(false)::text, " + ", ".join(
+# pg_authid is closed to most logins, and its view has no xmin.
+_ROLE = "(SELECT (rolsuper, rolbypassrls, rolinherit)::text FROM pg_roles WHERE rolname = current_user)"
+_FINGERPRINT = f"SELECT current_schemas(false)::text, {_ROLE}, " + ", ".join(
     f"(SELECT count(*) || ':' || sum(xmin::text::int8) FROM {rows})" for rows in _WATCHED
 )
 
 
 class CatalogWatch:
-    def __init__(self, database: Database, role: str | None) -> None:
+    def __init__(self, database: Database, role: str | None, timeout_ms: int) -> None:
+        """`timeout_ms` is how long a database that hangs may keep a caller waiting."""
         self._database = database
         self._role = role
+        self._timeout_ms = timeout_ms
         self._fingerprint = ""
         self.snapshot = ""
         """As of the last look. While it stays the same, nothing at all was committed, rows included."""
 
     def fingerprint(self) -> str:
         """A text that changes whenever the role's catalog may have."""
-        [[snapshot]] = self._database.fetch("SELECT txid_current_snapshot()::text", self._role)
+        [[snapshot]] = self._database.fetch(
+            "SELECT txid_current_snapshot()::text", self._role, self._timeout_ms
+        )
         if snapshot != self.snapshot:
             self._fingerprint = str(self._database.fetch(_FINGERPRINT, self._role))
             self.snapshot = snapshot

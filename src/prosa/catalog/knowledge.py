@@ -15,11 +15,13 @@ from prosa.catalog.notes.merging import merge_notes
 from prosa.catalog.notes.withheld import read_unreadable
 from prosa.catalog.probe import Probe
 from prosa.catalog.values import ValueIndex
+from prosa.errors import ToolError
 from prosa.postgres.database import Database
 from prosa.settings import Settings
 
 # Each holds a catalog and a value index. The one unused for longest makes room.
 MAX_CACHED_ROLES = 64
+_MIN_LOOK_MS = 1000
 
 
 class Knowledge:
@@ -46,6 +48,7 @@ class _Entry:
     knowledge: Knowledge | None = None
     version: tuple[str, Notes | None] = ("", None)
     checked_at: float = 0.0
+    failure: ToolError | None = None
 
     def recent(self, notes: Notes | None, oldest_accepted: float) -> Knowledge | None:
         return self.knowledge if self.checked_at >= oldest_accepted and self.version[1] is notes else None
@@ -59,7 +62,7 @@ class _Entry:
 class KnowledgeCache:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
-        self._timeout_seconds = settings.pg_statement_timeout_ms / 1000
+        self._timeout_ms = settings.pg_statement_timeout_ms
         self._slots = threading.Semaphore(max(settings.pg_pool_size // 3, 1))
         self._notes = NotesFile(settings.prosa_notes, database.name)
         self._entries: dict[str | None, _Entry] = {}
@@ -71,18 +74,19 @@ class KnowledgeCache:
         entry = self._entry(role)
         if knowledge := entry.recent(self._notes.read(), oldest_accepted):
             return knowledge
+        earlier_failure = entry.failure
         with entry.lock:
             notes = self._notes.read()
-            # Callers that queued up behind one look share the next.
+            # Callers that queued up behind one look share the next, and share its failure too.
             if knowledge := entry.recent(notes, oldest_accepted):
                 return knowledge
-            started = time.monotonic()
-            knowledge, version = entry.knowledge, (entry.watch.fingerprint(), notes)
-            if not knowledge or version != entry.version:
-                knowledge = self._learn(role, notes, entry.watch)
-                entry.replace(knowledge)
-            entry.version, entry.checked_at = version, started
-            return knowledge
+            if entry.failure and entry.failure is not earlier_failure:
+                raise ToolError(entry.failure.kind, entry.failure.detail) from entry.failure
+            try:
+                return self._look(entry, role, notes)
+            except ToolError as error:
+                entry.failure = error
+                raise
 
     def close(self) -> None:
         with self._lock:
@@ -91,16 +95,27 @@ class KnowledgeCache:
 
     def _entry(self, role: str | None) -> _Entry:
         with self._lock:
-            entry = self._entries.pop(role, None) or _Entry(CatalogWatch(self._database, role))
+            entry = self._entries.pop(role, None) or _Entry(
+                CatalogWatch(self._database, role, max(self._timeout_ms, _MIN_LOOK_MS))
+            )
             self._entries[role] = entry
             if len(self._entries) > MAX_CACHED_ROLES:
                 self._entries.pop(next(iter(self._entries))).replace(None)
             return entry
+
+    def _look(self, entry: _Entry, role: str | None, notes: Notes | None) -> Knowledge:
+        started = time.monotonic()
+        knowledge, version = entry.knowledge, (entry.watch.fingerprint(), notes)
+        if not knowledge or version != entry.version:
+            knowledge = self._learn(role, notes, entry.watch)
+            entry.replace(knowledge)
+        entry.version, entry.checked_at = version, started
+        return knowledge
 
     def _learn(self, role: str | None, notes: Notes | None, watch: CatalogWatch) -> Knowledge:
         catalog = read_catalog(self._database, role)
         problems: tuple[str, ...] = ()
         if notes:
             catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
-        probe = Probe(self._database, role, max_seconds=self._timeout_seconds)
+        probe = Probe(self._database, role, max_seconds=self._timeout_ms / 1000)
         return Knowledge(catalog, problems, probe, Background(lambda: watch.snapshot, self._slots))

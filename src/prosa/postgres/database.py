@@ -101,9 +101,9 @@ class Database:
                     batch, characters = [], 0
         yield Result(sql=sql, columns=reader.decode(batch, self._types), rows=batch)
 
-    def fetch(self, sql: str, role: str | None = None) -> list[Row]:
+    def fetch(self, sql: str, role: str | None = None, timeout_ms: int = _OWN_QUERY_TIMEOUT_MS) -> list[Row]:
         """Every row of a query that Prosa wrote about the catalog. Never for SQL from elsewhere."""
-        chunks = list(self._read(sql, 0, role, None, _OWN_QUERY_TIMEOUT_MS))
+        chunks = list(self._read(sql, 0, role, None, timeout_ms))
         rows = [row for _, chunk in chunks for row in chunk]
         chunks[0][0].decode(rows, self._types)
         return rows
