@@ -137,3 +137,12 @@ def test_adding_a_user_names_the_ways_round_their_role(server, empresa):
     owner = create_role(server)
     run_sql(empresa.url, f"CREATE TABLE d(); ALTER TABLE d OWNER TO {owner}, ENABLE ROW LEVEL SECURITY")
     assert add("e", owner)[0].endswith("FORCE ROW LEVEL SECURITY: d")
+    tenant = create_role(server)
+    run_sql(
+        empresa.url,
+        f"""CREATE FUNCTION lojas(int) RETURNS SETOF text STABLE SECURITY DEFINER
+                LANGUAGE sql AS 'SELECT loja FROM vendas';
+            REVOKE EXECUTE ON FUNCTION lojas FROM PUBLIC; GRANT EXECUTE ON FUNCTION lojas TO {tenant};
+            ALTER ROLE {tenant} SET app.inquilino = 7""",
+    )
+    assert [line.rpartition(": ")[2] for line in add("f", tenant)] == ["lojas(integer)", "app.inquilino"]

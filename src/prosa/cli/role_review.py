@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from prosa.caller import Caller
 from prosa.errors import ErrorKind, SetupError, ToolError
-from prosa.postgres.quoting import quote_name
+from prosa.postgres.quoting import quote_name, quote_text
 from prosa.query.source import Source
 
 _EXEMPT = "SELECT rolsuper OR rolbypassrls FROM pg_catalog.pg_roles WHERE rolname = current_user"
@@ -12,17 +12,29 @@ _OWNED_TABLES = """
 SELECT oid::regclass::text FROM pg_catalog.pg_class
 WHERE relrowsecurity AND NOT pg_catalog.row_security_active(oid) ORDER BY 1
 """
+_OWNERS_FUNCTIONS = """
+SELECT oid::regprocedure::text FROM pg_catalog.pg_proc p
+WHERE prosecdef AND prokind = 'f' AND pg_catalog.pg_get_userbyid(proowner) <> current_user
+  AND pg_catalog.has_function_privilege(oid, 'EXECUTE')
+  AND pg_catalog.has_schema_privilege(pronamespace, 'USAGE')
+  AND (provolatile <> 'v' OR proname = ANY(ARRAY[{allowed}]::name[]))
+ORDER BY 1
+"""
+# Settings with a dot are the application's own, such as app.tenant.
+_ROLE_SETTINGS = """
+SELECT DISTINCT split_part(setting, '=', 1)
+FROM pg_catalog.pg_db_role_setting, unnest(setconfig) AS setting
+WHERE pg_catalog.pg_get_userbyid(setrole) IN (current_user, session_user) AND setting ~ '^[^=]*[.]'
+ORDER BY 1
+"""
 
 
 def review_role(source: Source, role: str) -> Iterator[str]:
     try:
         source.database.check_connection()
-        [[exempt]] = source.database.fetch(_EXEMPT, role)
-        owned = [name for [name] in source.database.fetch(_OWNED_TABLES, role)]
-        tables = source.knowledge(Caller("", role)).catalog.tables.values()
+        yield from (f"{source.name}: {warning}" for warning in _side_doors(source, role))
     except SetupError as error:
         yield f"The role was not checked. {error}"
-        return
     except ToolError as error:
         if error.kind is ErrorKind.PERMISSION:
             yield (
@@ -31,16 +43,33 @@ def review_role(source: Source, role: str) -> Iterator[str]:
             )
         else:
             yield f"{source.name}: the role was not checked ({error.kind})."
-        return
-    if exempt:
-        yield f"{source.name}: the role is a superuser or has BYPASSRLS, and ignores row security."
-    elif owned:
+
+
+def _side_doors(source: Source, role: str) -> Iterator[str]:
+    def listed(sql: str) -> str:
+        return ", ".join(name for [name] in source.database.fetch(sql, role))
+
+    catalog = source.knowledge(Caller("", role)).catalog
+    if source.database.fetch(_EXEMPT, role) == [[True]]:
+        yield "the role is a superuser or has BYPASSRLS, and ignores row security."
+    elif owned := listed(_OWNED_TABLES):
         yield (
-            f"{source.name}: the role owns these tables, so it sees all their rows until you "
-            f"ALTER TABLE ... FORCE ROW LEVEL SECURITY: {', '.join(owned)}"
+            "the role owns these tables, so it sees all their rows until you "
+            f"ALTER TABLE ... FORCE ROW LEVEL SECURITY: {owned}"
         )
-    if views := [table.qualified_name for table in tables if table.bypasses_row_security]:
+    if views := [table.qualified_name for table in catalog.tables.values() if table.bypasses_row_security]:
         yield (
-            f"{source.name}: the role can read these views, which bypass row security. Revoke SELECT, "
+            "the role can read these views, which bypass row security. Revoke SELECT, "
             f"or ALTER VIEW ... SET (security_invoker = true): {', '.join(views)}"
+        )
+    allowed = ", ".join(quote_text(name.rpartition(".")[2]) for name in catalog.allowed_functions)
+    if functions := listed(_OWNERS_FUNCTIONS.format(allowed=allowed)):
+        yield (
+            "the role can call these SECURITY DEFINER functions, which read with their owner's rights. "
+            f"Check what they return, or revoke EXECUTE: {functions}"
+        )
+    if settings := listed(_ROLE_SETTINGS):
+        yield (
+            "PostgreSQL loads the settings of Prosa's login and never those of the role, so a policy "
+            f"cannot tell users apart by these. Write it on current_user: {settings}"
         )
