@@ -18,15 +18,15 @@ def run(lab):
     rows = defaultdict(dict)
     with ScriptedModel(prosa_script(), record=False) as model:
         for tables in lab.catalog_sizes:
-            url = lab.shop(tables)
-            runs = [dict(_seconds(lab, url, model)) for _ in range(lab.size(3, quick=1))]
+            url, repeats = lab.shop(tables), lab.size(3 if tables <= 1000 else 1, quick=1)
+            runs = [dict(_seconds(lab, url, model)) for _ in range(repeats)]
             for name in runs[0]:
                 rows[name][f"{tables:,} tables"] = median(seconds[name] for seconds in runs)
     print_table("Seconds", rows)
 
 
 def _seconds(lab, url, model):
-    yield "`prosa ask`, no model", _ask(lab, url, "how many customers?", "direct")
+    yield "`prosa ask`, no model", _ask(lab, url, "quantos customers?", "direct")
     yield "`prosa ask`, 0 ms model", _ask(lab, url, question(lab.fresh_number()), "model", **model.env)
 
     with Program(lab, [PROSA, "chat", "--db", url, "--port=0", "--no-browser"], **model.env) as chat:
