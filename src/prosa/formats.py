@@ -23,7 +23,7 @@ LOCALES: dict[Language, Locale] = {"pt-BR": Locale("pt", "BR"), "en": Locale("en
 _DATE_PATTERNS: dict[Language, str] = {"pt-BR": "dd/MM/yyyy", "en": "MMM d, yyyy"}
 _MONTH_PATTERNS: dict[Language, str] = {"pt-BR": "MM/yyyy", "en": "MMM yyyy"}
 _BOOLEANS: dict[Language, tuple[str, str]] = {"pt-BR": ("não", "sim"), "en": ("no", "yes")}
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T([\d:.]+)(?:[+-][\d:]+)?)?")
+MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T([\d:.]+)(?:[+-][\d:]+)?)?")
 _MONTH_START = re.compile(r"\d{4}-\d\d-01(T00:00:00([+-].*)?)?")
 _INTERVAL = re.compile(
     r"P(?:(?P<year>-?\d+)Y)?(?:(?P<month>-?\d+)M)?(?:(?P<day>-?\d+)D)?"
@@ -117,7 +117,7 @@ def _format_number(value: int | float | str, language: Language) -> str:
 
 
 def _format_moment(text: str, language: Language) -> str:
-    if not (parts := _MOMENT.fullmatch(text)):
+    if not (parts := MOMENT.fullmatch(text)):
         return text
     day, time = parts.groups()
     day = format_date(date.fromisoformat(day), _DATE_PATTERNS[language], LOCALES[language])
