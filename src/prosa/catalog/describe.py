@@ -17,6 +17,8 @@ _SEARCHED_TABLES = 25
 # With less than this, a table would show next to no columns.
 _USEFUL_TABLE_TOKENS = 60
 _MIN_COLUMN_TOKENS = 3
+# Such a table seldom fits whole, so it is written column by column, as far as there is room.
+_WIDE_COLUMNS = 150
 _PARTIAL_NOTICE = "-- {shown} of {total} tables. For other tables or columns, search with descrever_schema."
 
 
@@ -94,7 +96,7 @@ def _fitting_tables(found: Found, renderer: TableRenderer, room: int) -> list[st
     floors = [_cost(name, room) for name in names]
     spare = room - sum(floors)
     tables = found.tables[: len(names)]
-    wholes = [renderer.whole(t) if _MIN_COLUMN_TOKENS * len(t.columns) <= room else None for t in tables]
+    wholes = [renderer.whole(t) if len(t.columns) < _WIDE_COLUMNS else None for t in tables]
     costs = [_cost(whole, room) if whole else room + 1 for whole in wholes]
     weights = [1 / (rank + 2) for rank in range(len(tables))]
     weight_left = sum(weights)

@@ -20,6 +20,7 @@ _SHORT_COMMENT_CHARS = 160
 _SHORT_LABEL_CHARS = 60
 _SHORT_LABEL_COUNT = 12
 _OMISSION_TOKENS = 12
+_BEFORE_THE_JOINS = 8
 
 
 class TableRenderer:
@@ -135,17 +136,23 @@ def _names(columns: Iterable[str]) -> str:
 
 
 def _by_importance(table: Table, keys: Iterable[ForeignKey], relevance: Relevance) -> list[Column]:
-    """The primary key, the columns that the question names, the joins, and then one of each family."""
-    joining = {name for key in keys for name in key.columns}
+    """The columns that the question names best, the keys, and then the rest."""
     scores = relevance.of_columns(table)
-    named = set(sorted(scores, key=scores.__getitem__, reverse=True)[:8])
+    named = sorted(scores, key=scores.__getitem__, reverse=True)
+    joining = (name for key in keys for name in key.columns)
+    best, others = named[:_BEFORE_THE_JOINS], named[_BEFORE_THE_JOINS:]
+    names = dict.fromkeys([*table.primary_key, *best, *joining, *others, *_varied(table)])
+    return [table.columns[name] for name in names if name in table.columns]
+
+
+@lru_cache(maxsize=256)
+def _varied(table: Table) -> list[str]:
+    """Its columns, with the first of each numbered family before the second of any."""
     seen: Counter[str] = Counter()
 
-    def importance(column: Column) -> tuple[bool, bool, float, bool, int]:
-        family = column.name.rstrip("0123456789")
+    def place_in_family(name: str) -> int:
+        family = name.rstrip("0123456789")
         seen[family] += 1
-        essential = column.name in named or column.name in table.primary_key
-        is_join = column.name in joining
-        return essential, is_join and not essential, scores.get(column.name, 0), is_join, -seen[family]
+        return seen[family]
 
-    return sorted(table.columns.values(), key=importance, reverse=True)
+    return sorted(table.columns, key=place_in_family)

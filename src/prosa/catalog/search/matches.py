@@ -1,8 +1,9 @@
 """Which of the catalog's words a question's words stand for."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from prosa.catalog.model import Column, Table
 from prosa.catalog.search.terms import name_words, text_words
@@ -25,12 +26,11 @@ def scaled(matches: Matches, factor: float) -> Matches:
 
 
 def column_words(column: Column) -> tuple[str, ...]:
-    """Its name's words, the name run together, and what is said about it."""
     name = name_words(column.name)
-    found = (*name, "".join(name)) if len(name) > 1 else name
-    if texts := [*column.synonyms, *filter(None, [column.comment]), *column.enum_labels]:
-        return (*found, *(word for text in texts for word in text_words(text)))
-    return found
+    if not (column.comment or column.synonyms or column.enum_labels):
+        return name
+    texts = (*column.synonyms, column.comment, *column.enum_labels)
+    return (*name, *(word for text in texts for word in text_words(text)))
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,18 @@ class Relevance:
 
     def of_columns(self, table: Table) -> dict[str, float]:
         """Only those that match. A word that many columns share says little about any of them."""
-        matched = {
-            column.name: hits
-            for column in table.columns.values()
-            if (hits := self.words.keys() & column_words(column))
-        }
-        uses = Counter(word for hits in matched.values() for word in hits)
-        return {name: sum(self.words[w] / uses[w] ** 0.5 for w in hits) for name, hits in matched.items()}
+        columns_with = _columns_by_word(table)
+        scores: dict[str, float] = defaultdict(float)
+        for word in sorted(self.words.keys() & columns_with.keys()):
+            for name in columns_with[word]:
+                scores[name] += self.words[word] / len(columns_with[word]) ** 0.5
+        return scores
+
+
+@lru_cache(maxsize=256)
+def _columns_by_word(table: Table) -> dict[str, list[str]]:
+    columns_with = defaultdict(list)
+    for column in table.columns.values():
+        for word in set(column_words(column)):
+            columns_with[word].append(column.name)
+    return columns_with
