@@ -6,7 +6,6 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from prosa.cancellation import Cancellation
 from prosa.exports import ExportTooLargeError, write_csv
 from prosa.exports.xlsx_file import write_xlsx
 
@@ -29,7 +28,7 @@ def as_csv(result, language="pt-BR"):
 @pytest.fixture
 def as_sheet(tmp_path):
     def convert(*batches):
-        write_xlsx(batches, file := io.BytesIO(), "pt-BR", tmp_path, Cancellation())
+        write_xlsx(batches, file := io.BytesIO(), "pt-BR", tmp_path)
         return openpyxl.load_workbook(file).active, zipfile.ZipFile(file).read(
             "xl/worksheets/sheet1.xml"
         ).decode()
@@ -84,7 +83,7 @@ def test_neither_cells_nor_headers_become_formulas_links_or_markup(awkward, as_s
     assert list(csv.reader(io.StringIO(as_csv(result)[1:]), delimiter=";")) == [inert, inert]
     sheet, xml = as_sheet(result)
     assert [[cell.value for cell in row] for row in sheet] == [FORMULAS, FORMULAS]
-    assert "<f" not in xml.replace("<family", "")
+    assert "<f" not in xml
     assert "hyperlink" not in xml
 
 
@@ -95,4 +94,13 @@ def test_what_a_worksheet_cannot_hold_is_refused_and_leaves_no_file(awkward, as_
     for batches in ([two] * 3, [awkward.database.execute("SELECT repeat('🙂', 16384)")]):
         with pytest.raises(ExportTooLargeError):
             as_sheet(*batches)
-    assert list(tmp_path.glob("export-*")) == []
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_awkward_text_and_many_columns_keep_their_places(awkward, as_sheet):
+    numbers = ", ".join(map(str, range(800)))
+    sheet, xml = as_sheet(awkward.database.execute(rf"SELECT E' a&b\r\n<', E'\001_x0041_', NULL, {numbers}"))
+    assert sheet["A2"].value == " a&b\r\n<"
+    assert "_x0001__x005F_x0041_" in xml
+    assert [cell.value for cell in sheet[2]][2:] == [None, *range(800)]
+    assert '<dimension ref="A1:ADW2"/>' in xml

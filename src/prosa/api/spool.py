@@ -63,7 +63,7 @@ class Spooler:
                     if format == "csv":
                         write_csv(meter.measure(batches), file, language)
                     else:
-                        write_xlsx(meter.measure(batches), file, language, home, cancellation)
+                        write_xlsx(meter.measure(batches), file, language, home)
             except ExportTooLargeError:
                 raise RefusalError(413, EXPORT_TOO_LARGE_FOR_EXCEL) from None
             except ToolError as error:

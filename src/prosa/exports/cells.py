@@ -1,13 +1,12 @@
 """What both file formats need to know about a value."""
 
 import json
-import re
 from typing import Any
 
+from prosa.formats import MOMENT
 from prosa.messages import Language
 
 DECIMAL_MARKS: dict[Language, str] = {"pt-BR": ",", "en": "."}
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:T([\d:.]+)(?:[+-][\d:]+)?)?")
 
 
 class ExportTooLargeError(Exception):
@@ -25,6 +24,6 @@ def is_finite(number: int | float | str) -> bool:
 
 def local_moment(value: str) -> str | None:
     """`2026-01-31 22:00:00`, as the clocks of the query's zone read: a spreadsheet knows no offsets."""
-    if not (parts := _MOMENT.fullmatch(value)):
+    if not (parts := MOMENT.fullmatch(value)):
         return None
     return f"{parts[1]} {parts[2]}" if parts[2] else parts[1]
