@@ -88,6 +88,15 @@ def test_a_column_named_like_a_function_or_a_type_runs_under_any_alias(catalog):
     assert [verdict(sql, catalog) for sql in queries] == ["runs"] * 3
 
 
+def test_syntax_that_older_servers_map_to_other_functions_runs(catalog):
+    functions = dict(
+        catalog.functions, timezone=[replace(f, volatile=True) for f in catalog.functions["timezone"]]
+    )
+    del functions["extract"]
+    sql = "SELECT extract(year FROM now() AT TIME ZONE 'UTC')"
+    assert verdict(sql, replace(catalog, functions=functions)) == "runs"
+
+
 def test_no_type_gives_away_a_role_or_a_hidden_table(catalog):
     hiding = replace(catalog, hidden=frozenset({("public", "folha")}))
     queries = [

@@ -32,10 +32,12 @@ def with_sort_keys(sql: str, column_names: Sequence[str]) -> WithSortKeys | None
         else:
             places.append(len(column_names) + added)
             added += 1
-            select.target_list.append(pg.Node(res_target=pg.ResTarget(name=f"sort_key_{added}", val=key)))
+            target = select.target_list.add().res_target
+            target.name = f"sort_key_{added}"
+            target.val.CopyFrom(key)
     if select.HasField("limit_count"):
         select.limit_option = pg.LIMIT_OPTION_WITH_TIES
-    statement = pg.RawStmt(stmt=pg.Node(select_stmt=select))
-    return WithSortKeys(
-        postgast.deparse(pg.ParseResult(version=postgast.parse("").version, stmts=[statement])), places
-    )
+    # Copied, since a constructor cannot take a deep tree.
+    script = postgast.parse("")
+    script.stmts.add().stmt.select_stmt.CopyFrom(select)
+    return WithSortKeys(postgast.deparse(script), places)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from postgast.pg_query_pb2 import COERCE_SQL_SYNTAX
+
 from prosa.catalog.model import Catalog, Function
 from prosa.errors import ErrorKind, ToolError
 from prosa.sql.guard.verdicts import objection_to
@@ -51,7 +53,8 @@ def refuse_unsafe_operators(statement: Statement, catalog: Catalog) -> None:
 
 def require_known_functions(statement: Statement, catalog: Catalog) -> None:
     for call in statement.nodes["FuncCall"]:
-        if not reachable(name := names(call.funcname), catalog):
+        # The grammar names the function behind EXTRACT and the like, and an older server may use another.
+        if call.funcformat != COERCE_SQL_SYNTAX and not reachable(name := names(call.funcname), catalog):
             raise ToolError(
                 ErrorKind.UNDEFINED_FUNCTION,
                 f"function {'.'.join(name)} does not exist",

@@ -18,6 +18,8 @@ _HARMLESS_BUILT_INS = frozenset(
         "random",
         "random_normal",
         "timeofday",
+        # AT TIME ZONE. One of its overloads is volatile before PostgreSQL 15.
+        "timezone",
         "uuidv4",
         "uuidv7",
     }
