@@ -38,13 +38,20 @@ def test_a_huge_cell_is_turned_down_on_the_server(awkward):
     assert failure.value.kind == "too_large"
 
 
+def test_an_error_that_quotes_a_huge_value_is_not_kept(awkward):
+    with pytest.raises(ToolError) as failure:
+        awkward.database.execute("SELECT repeat('x', 1000000)::int")
+    assert (failure.value.kind, failure.value.__cause__) == ("too_large", None)
+    assert awkward.database.execute("SELECT 1").rows == [[1]]
+
+
 def test_many_large_rows_are_cut_by_size(awkward):
     tracemalloc.start()
     result = awkward.database.execute("SELECT repeat('x', 1048576) FROM generate_series(1, 900)")
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert result.truncated
-    assert len(result.rows[0][0]) == 1048576
+    assert [len(text) for [text] in result.rows] == [1048576] * 8
     assert peak < 5 * MAX_RESULT_CHARACTERS
     assert awkward.database.execute("SELECT 1").rows == [[1]]
 

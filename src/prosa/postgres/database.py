@@ -76,11 +76,12 @@ class Database:
         characters = 0
         with closing(self._read_bounded(sql, max_rows + 1, role, cancellation, timeout_ms)) as chunks:
             for reader, chunk in chunks:
-                if cut := bool(chunk) and characters > MAX_RESULT_CHARACTERS:
-                    break
                 rows += chunk
-                characters += reader.count_characters(chunk)
-        truncated = cut or len(rows) > max_rows
+                if (characters := characters + reader.count_characters(chunk)) > MAX_RESULT_CHARACTERS:
+                    break
+        truncated = len(rows) > max_rows or characters > MAX_RESULT_CHARACTERS
+        while characters > MAX_RESULT_CHARACTERS:
+            characters -= reader.count_characters([rows.pop()])
         del rows[max_rows:]
         return Result(sql=sql, columns=reader.decode(rows, self._types), rows=rows, truncated=truncated)
 

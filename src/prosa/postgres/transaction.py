@@ -20,6 +20,8 @@ from prosa.postgres.pool import POLL_SECONDS
 
 # libpq holds a whole chunk in memory, so this times the size of a row bounds what a query can cost.
 _CHUNK_ROWS = 16
+# An error may quote a whole value, and would then fill the log.
+_MAX_ERROR_BYTES = 2**16
 
 
 @cache
@@ -63,8 +65,11 @@ class ReadOnlyTransaction:
             self._roll_back()
             self._read_to_sync()
         wire.exit_pipeline_mode()
-        if failure is not None:
-            raise error_from_result(failure)
+        if failure is None:
+            return
+        if len(failure.error_message) > _MAX_ERROR_BYTES:
+            raise ToolError(ErrorKind.TOO_LARGE, "The query fails on a huge value. Cut it with left().")
+        raise error_from_result(failure)
 
     def _roll_back(self) -> None:
         self._wire.send_query_params(b"ROLLBACK", None)
