@@ -167,6 +167,18 @@ def test_the_budget_always_holds_and_the_list_agrees_with_the_text(huge):
                     assert len(schema.tables) == limit
 
 
+def test_comments_give_way_to_column_names_unless_the_question_is_about_them(open_source, new_database):
+    names = [f"c{number}" for number in range(40)]
+    comments = dict.fromkeys(names, "Preenchido pela rotina noturna. " * 4) | {"c39": "Frete, em centavos"}
+    script = f"CREATE TABLE t({', '.join(f'{name} int' for name in names)});" + "".join(
+        f"COMMENT ON COLUMN t.{name} IS '{comment}';" for name, comment in comments.items()
+    )
+    knowledge = open_source(new_database(script)).knowledge(OWNER)
+    text = describe(knowledge, Settings.load(), "total de frete", budget_tokens=400).text
+    assert all(f"{name} integer" in text for name in names)
+    assert "c39 integer /* Frete, em centavos */" in text
+
+
 def test_tables_left_out_of_a_prompt_are_named_when_there_is_room(open_source, new_database):
     columns = ", ".join(f"campo_{number} text" for number in range(25))
     url = new_database("".join(f"CREATE TABLE t{number}({columns});" for number in range(50)))

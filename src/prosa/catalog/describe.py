@@ -11,7 +11,7 @@ from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
 from prosa.settings import Settings
 
-__all__ = ["SchemaText", "describe", "estimate_tokens", "is_large"]
+__all__ = ["SchemaText", "describe", "estimate_tokens"]
 
 _SEARCHED_TABLES = 25
 # With less than this, a table would show next to no columns.
@@ -51,12 +51,12 @@ def describe(
     count = min(_SEARCHED_TABLES, budget // _USEFUL_TABLE_TOKENS + 1) if limit is None else min(limit, budget)
     finder, meanings = finder_of(knowledge), None
     if count < len(catalog.tables):
-        meanings = finder.preparation.meanings(settings, lambda: is_large(knowledge, settings))
+        meanings = finder.preparation.meanings(settings, lambda: _is_large(knowledge, settings))
     found = finder.find(question or "", count, meanings)
     return _partial_text(catalog, renderer, found, budget, name_the_rest=limit is None)
 
 
-def is_large(knowledge: Knowledge, settings: Settings) -> bool:
+def _is_large(knowledge: Knowledge, settings: Settings) -> bool:
     """Whether a prompt leaves tables out, so that the encoder is worth its download."""
     renderer = TableRenderer(knowledge, with_labels=False)
     return (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 
 from prosa.catalog.knowledge import Knowledge
-from prosa.catalog.model import Column, ForeignKey, Table, TableKey
+from prosa.catalog.model import Column, Table, TableKey
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import estimate_tokens
 from prosa.postgres.quoting import quote_name, quote_text
@@ -57,18 +57,42 @@ class TableRenderer:
             room = budget - _OMISSION_TOKENS - estimate_tokens(self._line(table, keys, remark))
         if room <= 0:
             return self._line(table, ["…"], "")
-        kept: dict[str, str] = {}
-        for column in _by_importance(table, self._keys_of(table.key), relevance):
-            spellings = (self._column(table, column, relevance), self._declaration(table, column))
-            text = next((text for text in spellings if estimate_tokens(text) < room), None)
-            if text is None:
-                break
-            kept[column.name] = text
-            room -= estimate_tokens(f", {text}")
+        kept = self._fitting_columns(table, room, relevance)
         columns = [kept[name] for name in table.columns if name in kept]
         if omitted := len(table.columns) - len(kept):
             columns.append(f"… {omitted} more columns")
         return self._line(table, columns + keys, remark)
+
+    def _fitting_columns(self, table: Table, room: int, relevance: Relevance) -> dict[str, str]:
+        """A column's name is worth more than the labels and comment of one that the question leaves alone."""
+        scores = relevance.of_columns(table)
+        named = sorted(scores, key=scores.__getitem__, reverse=True)
+        best, others = named[:_BEFORE_THE_JOINS], named[_BEFORE_THE_JOINS:]
+        joining = [name for key in self._keys_of(table.key) for name in key.columns]
+        kept: dict[str, str] = {}
+
+        def put(name: str, text: str) -> bool:
+            nonlocal room
+            cost = estimate_tokens(f", {text}") - (estimate_tokens(f", {kept[name]}") if name in kept else 0)
+            if fits := cost <= room:
+                kept[name], room = text, room - cost
+            return fits
+
+        def declare(names: Iterable[str]) -> None:
+            for name in names:
+                column = table.columns.get(name)
+                if column and name not in kept and not put(name, self._declaration(table, column)):
+                    return
+
+        def explain(names: Iterable[str]) -> None:
+            for name in filter(kept.__contains__, names):
+                put(name, self._column(table, table.columns[name], relevance))
+
+        declare([*table.primary_key, *best, *joining])
+        explain(best)
+        declare([*others, *_varied(table)])
+        explain(list(kept))
+        return kept
 
     def _line(self, table: Table, parts: Iterable[str], remark: str) -> str:
         kind = "" if table.kind == "table" else f"{table.kind} "
@@ -133,16 +157,6 @@ def _type(declared: str, base: str) -> str:
 
 def _names(columns: Iterable[str]) -> str:
     return f"({', '.join(map(quote_name, columns))})"
-
-
-def _by_importance(table: Table, keys: Iterable[ForeignKey], relevance: Relevance) -> list[Column]:
-    """The columns that the question names best, the keys, and then the rest."""
-    scores = relevance.of_columns(table)
-    named = sorted(scores, key=scores.__getitem__, reverse=True)
-    joining = (name for key in keys for name in key.columns)
-    best, others = named[:_BEFORE_THE_JOINS], named[_BEFORE_THE_JOINS:]
-    names = dict.fromkeys([*table.primary_key, *best, *joining, *others, *_varied(table)])
-    return [table.columns[name] for name in names if name in table.columns]
 
 
 @lru_cache(maxsize=256)
