@@ -13,19 +13,19 @@ tables:
       cidade: {description: Cidade onde mora, synonyms: [município, city, town]}
   medicos:
     description: Corpo clínico
-    synonyms: [médica, doutor, doutora, dr, dra, especialista, doctor, physician]
+    synonyms: [médica, profissional, doutor, doutora, dr, dra, especialista, doctor, physician]
     columns:
       nome: {synonyms: [name]}
       especialidade: {synonyms: [área, specialty, speciality]}
   consultas:
     description: Uma consulta por linha
-    synonyms: [atendimento, appointment, visit, consultation]
+    synonyms: [atendimento, agendamento, appointment, visit, consultation]
     columns:
       data_consulta: {synonyms: [data, date, appointment date]}
       status: {description: "agendada, realizada ou cancelada", synonyms: [situação]}
   cobrancas:
     description: O que foi cobrado por consulta realizada
-    synonyms: [pagamento, charge, bill, payment]
+    synonyms: [fatura, charge, bill]
     columns:
       convenio:
         description: Plano de saúde, ou Particular
@@ -39,15 +39,11 @@ tables:
       resultado: {description: normal ou alterado, synonyms: [laudo, result]}
 
 metrics:
-  faturamento:
+  total cobrado:
     table: cobrancas
     sql: sum(valor)
     description: Em reais
-    synonyms: [receita, faturado, faturar, revenue]
-  ticket médio:
-    table: cobrancas
-    sql: round(avg(valor), 2)
-    synonyms: [tíquete médio, average ticket]
+    synonyms: [faturamento da clínica, receita da clínica, arrecadação, arrecadar, cobrar, billed]
   cancelamentos:
     table: consultas
     sql: count(*)

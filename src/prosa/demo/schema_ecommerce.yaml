@@ -52,11 +52,13 @@ metrics:
     table: pedidos
     sql: sum(valor_total)
     description: Em reais, sem o frete
-    synonyms: [receita, faturado, faturar, valor vendido, gasto, gastar, revenue, spent, spending]
+    synonyms: [receita, faturado, faturar, valor vendido, total vendido, valor gasto, gasto, gastar, render,
+               revenue, spent, spend, spending]
   unidades vendidas:
     table: pedidos
     sql: sum(quantidade)
-    synonyms: [vendidos, quantidade vendida, units sold, sold, selling]
+    synonyms: [vendidos, quantidade vendida, itens vendidos, quantidade de produtos vendidos, units sold, sold,
+               selling]
   ticket médio:
     table: pedidos
     sql: round(avg(valor_total), 2)

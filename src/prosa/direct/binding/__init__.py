@@ -1,0 +1,1 @@
+"""From a question's clauses to a logical query, or to a refusal."""

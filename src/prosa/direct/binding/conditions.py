@@ -1,0 +1,110 @@
+"""Where each condition applies: to the row itself, to one related row, or to all of them."""
+
+from dataclasses import replace
+
+from prosa.direct.logic import Absent, Check, Condition, Either, Entity, Field, Query, Related
+from prosa.direct.refusals import DoubtError
+from prosa.direct.schema import Schema
+from prosa.direct.schema.routes import Route, fans_out
+from prosa.direct.terms import Term, tagged
+
+_NOUNS = ("LISTED", "TABLE", "MEASURE", "SHOWN", "GROUP")
+
+
+def with_conditions(query: Query, terms: list[Term], schema: Schema) -> Query:
+    return replace(query, conditions=tuple(_Conditions(query, schema).read(terms)))
+
+
+class _Conditions:
+    def __init__(self, query: Query, schema: Schema) -> None:
+        self._query = query
+        self._schema = schema
+        self._found: list[Condition] = []
+        self._is_absence_open = False
+
+    def read(self, terms: list[Term]) -> list[Condition]:
+        for index, term in enumerate(terms):
+            if term.follows("AND", "STOP") or term.tag not in ("TEST", "TABLE", "EVENT"):
+                self._is_absence_open = False
+            if term.tag == "ABSENT":
+                self._open(Absent(self._owner(term.meaning, terms[:index]), term.meaning))
+            elif term.tag == "TABLE":
+                self._add(Related(term.meaning))
+            elif term.tag == "TEST":
+                self._add_test(term, terms[:index])
+        return [*self._without_idle_mentions(), *self._undeleted(terms)]
+
+    def _route(self, entity: Entity, start: Entity | None = None) -> Route:
+        return self._schema.routes.find(start or self._query.base, entity, self._query.named)
+
+    def _open(self, absent: Absent) -> None:
+        self._found.append(absent)
+        self._is_absence_open = True
+
+    def _add(self, condition: Check | Either | Related) -> None:
+        last = self._found[-1] if self._is_absence_open else None
+        if isinstance(last, Absent):
+            branch = self._route(last.entity, last.owner)[:1]
+            if self._route(condition.entity, last.owner)[:1] == branch:
+                self._found[-1] = replace(last, conditions=(*last.conditions, condition))
+                return
+            self._found.insert(-1, condition)
+        else:
+            self._found.append(condition)
+
+    def _add_test(self, term: Term, before: list[Term]) -> None:
+        test: Check | Either = term.meaning
+        shown = [self._route(field.entity) for field in self._query.fields]
+        route = self._route(test.entity)
+        is_of_many = fans_out(route) and not any(other[: len(route)] == route for other in shown)
+        is_spoken_of = test.entity in [t.entity for t in tagged(before, "TABLE", "ABSENT", "RANK", "THRESHOLD")]
+        if is_of_many and term.follows("BOTH"):
+            raise DoubtError("'A and B' may ask for a row of each")
+        if is_of_many and term.totalled and not is_spoken_of:
+            raise DoubtError("the number may bound one row or a total")
+        if isinstance(test, Check) and is_of_many and not is_spoken_of and _is_denial(test):
+            if not term.follows("DENIED") or any(t.entity == test.entity for t in tagged(before, "TEST")):
+                raise DoubtError("none of its rows, or just one?")
+            self._open(Absent(self._owner(test.entity, before), test.entity, (replace(test, negated=False),)))
+        else:
+            self._add(test)
+
+    def _owner(self, absent: Entity, before: list[Term]) -> Entity:
+        nouns = list(dict.fromkeys(term.entity for term in tagged(before, *_NOUNS) if term.entity))
+        if len(nouns) > 1:
+            nouns = [noun for noun in nouns if len(self._route(absent, noun)) == 1]
+        if len(nouns) != 1 or nouns[0] == absent or fans_out(self._route(nouns[0])):
+            raise DoubtError("who is without it?")
+        return nouns[0]
+
+    def _without_idle_mentions(self) -> list[Condition]:
+        """A table that the query reaches anyway, or that every row has, is no condition."""
+        query = self._query
+        used = [c.entity for c in (*query.fields, *self._found) if not isinstance(c, Related | Absent)]
+        used += [key if isinstance(key, Entity) else key.entity for key in query.groups]
+        routes = [self._route(entity) for entity in used]
+
+        def is_idle(route: Route) -> bool:
+            return not any(step.optional for step in route) or any(r[: len(route)] == route for r in routes)
+
+        kept = (c for c in self._found if not isinstance(c, Related) or not is_idle(self._route(c.entity)))
+        return list(dict.fromkeys(kept))
+
+    def _undeleted(self, terms: list[Term]) -> list[Check]:
+        """Rows marked as deleted are gone, unless the question speaks of the mark."""
+        schema, query = self._schema, self._query
+        entities = dict.fromkeys([query.base, *(key for key in query.groups if isinstance(key, Entity))])
+        marks = [f for e in entities for f in schema.fields(e) if schema.own_concepts(f) - {"data"} == {"exclusao"}]
+        spoken_of = {getattr(term.meaning, "subject", term.meaning) for term in terms}
+        return [check for mark in marks if mark not in spoken_of and (check := _unmarked(mark, schema))]
+
+
+def _is_denial(check: Check) -> bool:
+    return check.negated != (check.operator == "missing")
+
+
+def _unmarked(mark: Field, schema: Schema) -> Check | None:
+    if mark.column.kind in ("date", "timestamp"):
+        return Check(mark, "missing")
+    flag = schema.flag(mark)
+    return replace(flag, negated=True) if flag else None

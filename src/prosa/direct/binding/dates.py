@@ -1,0 +1,66 @@
+"""Which date a question means when it names none."""
+
+from collections.abc import Sequence
+
+from prosa.direct.logic import Entity, Field
+from prosa.direct.morphology import nouns_of
+from prosa.direct.schema import Schema
+from prosa.direct.schema.names import concepts_of
+from prosa.direct.terms import Context
+
+_GENERATIONS = 2
+
+
+def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool) -> Field:
+    """`entities` are those in the question. `by_year` says that a column of years would do."""
+    schema = context.schema
+
+    def usable(fields: list[Field]) -> list[Field]:
+        return [field for field in dict.fromkeys(fields) if by_year or not schema.is_year(field)]
+
+    hints = {concept for verb in context.verbs for concept in concepts_of(nouns_of(verb, context.lexicon))}
+    dates = usable([field for entity in entities for field in schema.dates(entity)])
+    hinted = [field for field in dates if hints & schema.concepts(field) and "previsao" not in schema.concepts(field)]
+    if hinted:
+        return _choose(hinted, context)
+    own = usable([field for entity in entities for field in own_dates(entity, schema)])
+    ancestors = _ancestors(entities, schema)
+    inherited = usable([field for entity in ancestors for field in own_dates(entity, schema)])
+    events = [field for field in own if not _is_registration(field, schema)]
+    found = events or _of_the_youngest(own, schema, entities)
+    if not found:
+        found = [field for field in inherited if not _is_registration(field, schema) and not schema.is_year(field)]
+        found = found or _of_the_youngest(inherited, schema, [a for a in ancestors if not schema.is_a("people", a)])
+    return _choose([*found, *(field for field in inherited if schema.is_a("reference_years", field))], context)
+
+
+def own_dates(entity: Entity, schema: Schema) -> list[Field]:
+    """When its rows happened: one field, if the names or the constraints tell which."""
+    dates = [field for field in schema.dates(entity) if not schema.is_a("incidental_dates", field)]
+    days = [field for field in dates if not schema.is_year(field)]
+    namesakes = [f for f in days if schema.concepts(f) - {"data", "hora", "tempo", "dia"} <= schema.concepts(entity)]
+    required = [field for field in days if not field.column.nullable]
+    return namesakes or required or days or dates
+
+
+def _choose(fields: list[Field], context: Context) -> Field:
+    field: Field = context.choose(list(dict.fromkeys(fields)))
+    return field
+
+
+def _is_registration(field: Field, schema: Schema) -> bool:
+    return "cadastro" in schema.concepts(field)
+
+
+def _of_the_youngest(fields: list[Field], schema: Schema, entities: Sequence[Entity]) -> list[Field]:
+    """When an order was created says more about "orders of clients in March" than when its client was."""
+    steps = [step for entity in entities for step in schema.routes.parents(entity.table)]
+    parents = {step.target for step in steps if step.target != step.source}
+    return [field for field in fields if field.entity in entities and field.entity.table not in parents]
+
+
+def _ancestors(entities: Sequence[Entity], schema: Schema) -> list[Entity]:
+    found = list(entities)
+    for _ in range(_GENERATIONS):
+        found += [Entity(step.target) for entity in found for step in schema.routes.parents(entity.table)]
+    return [entity for entity in dict.fromkeys(found) if entity not in entities]

@@ -1,0 +1,98 @@
+"""The columns that a question leaves unsaid: of a period, of a bare number, of an adjective."""
+
+from dataclasses import replace
+
+from prosa.direct.binding.dates import implied_date, own_dates
+from prosa.direct.binding.roles import entities_of
+from prosa.direct.grammar.calendar import is_whole_years
+from prosa.direct.grammar.comparisons import compare, during, units_of
+from prosa.direct.lexicons import CONCEPTS
+from prosa.direct.logic import Check, Entity, Field
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.terms import Bound, Context, Term, tagged
+
+_OPPOSITE = {">": "<", "<": ">"}
+
+
+def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
+    done: list[Term] = []
+    for term in terms:
+        if term.tag == "PERIOD":
+            if done and done[-1].tag == "SHOWN" and done[-1].follows("WITH"):
+                raise DoubtError("in 'com salário de 2000' the year is an amount")
+            field = _date(terms, done, context, by_year=is_whole_years(term.meaning))
+            term = term._replace(tag="TEST", meaning=during(field, term.meaning, context.schema))
+        elif term.tag in ("GROUP", "SHOWN") and isinstance(term.meaning, str):
+            field = _date(terms, done, context, by_year=term.meaning == "year")
+            is_whole = context.schema.is_year(field) or term.meaning == "date"
+            term = term._replace(meaning=field if is_whole else replace(field, part=term.meaning))
+        elif term.tag == "GROUP" and isinstance(term.meaning, Field) and term.meaning.column.kind == "timestamp":
+            term = term._replace(meaning=replace(term.meaning, part=term.meaning.part or "day"))
+        elif term.tag == "BOUND":
+            term = term._replace(tag="TEST", meaning=_bounded(term.meaning, done, context))
+        elif term.tag in ("RANK", "SORTED") and isinstance(term.meaning.key, str):
+            field, upward = _on_scale(term.meaning.key, _last_noun(done or terms), context)
+            term = term._replace(meaning=term.meaning._replace(key=field, descending=upward == term.meaning.descending))
+        done.append(term)
+    return done
+
+
+def _date(terms: list[Term], before: list[Term], context: Context, *, by_year: bool) -> Field:
+    # In "clientes sem pedidos em 2025", the year is that of the orders.
+    absent = entities_of(tagged(before, "ABSENT"))
+    dated = [t.meaning.subject for t in tagged(terms, "TEST") if getattr(t.meaning, "operator", "") == "during"]
+    if dated and not absent and (by_year or not context.schema.is_year(dated[0])):
+        field: Field = dated[0]
+        return field
+    return implied_date(absent or entities_of(terms), context, by_year=by_year)
+
+
+def _last_noun(terms: list[Term]) -> Entity:
+    nouns = entities_of(tagged(terms, "LISTED", "TABLE", "MEASURE", "TOTAL", "ABSENT", "SHOWN", "THRESHOLD")[::-1])
+    if not nouns:
+        raise MisfitError("of what?")
+    return nouns[0]
+
+
+def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
+    schema, entity = context.schema, _last_noun(before)
+    nouns = [term for term in before if term.tag != "TEST"]
+    if nouns[-1].verb or (nouns[-1].tag == "MEASURE" and nouns[-1].meaning.function != "count"):
+        raise DoubtError("the number may bound one row or a total")
+    if bound.scale:
+        field, upward = _on_scale(bound.scale, entity, context)
+        if field.column.kind in ("date", "timestamp") and "nascimento" in schema.concepts(field):
+            field, upward = replace(field, part="age"), not upward
+        if not schema.is_amount(field):
+            raise MisfitError("a date compared with a number")
+        return compare(field, bound if upward else bound._replace(operator=_OPPOSITE[bound.operator]), schema)
+    births = [f for f in schema.dates(entity) if "nascimento" in schema.concepts(f) and not schema.is_year(f)]
+    amounts = schema.amounts(entity)
+    if nouns[-1].tag == "SHOWN" and schema.is_amount(nouns[-1].meaning):
+        fields = [nouns[-1].meaning]
+    elif bound.unit in ("", "real", "dolar"):
+        ratings = [field for field in amounts if schema.is_a("ratings", field) and schema.is_a("ratings", entity)]
+        ages = [field for field in amounts if "idade" in schema.concepts(field)]
+        is_person = schema.is_a("people", entity)
+        fields = schema.worth(entity) if bound.unit else ages if is_person else ratings or schema.worth(entity)
+    else:
+        fields = [field for field in amounts if bound.unit in units_of(field, schema)]
+        fields = fields or [replace(field, part="age") for field in births if bound.unit == "ano"]
+    return compare(context.choose(fields), bound, schema)
+
+
+def _on_scale(scale: str, entity: Entity, context: Context) -> tuple[Field, bool]:
+    """The field that an adjective measures, and whether more of the adjective is more of the field."""
+    schema = context.schema
+    numbers = [*schema.amounts(entity), *schema.dates(entity)]
+    for entry in CONCEPTS.scales[scale]:
+        concept = entry.removeprefix("-")
+        if concept == "when":
+            fields = own_dates(entity, schema)
+        elif concept == "preco":
+            fields = [] if schema.is_a("people", entity) else schema.worth(entity)
+        else:
+            fields = [field for field in numbers if CONCEPTS.of(concept) in schema.concepts(field)]
+        if fields:
+            return context.choose(fields), not entry.startswith("-")
+    raise MisfitError("nothing here has that quality")

@@ -1,0 +1,95 @@
+"""Which nouns are asked for, and which only narrow the question."""
+
+from prosa.direct.logic import Entity, Field, Measure
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.terms import Context, Term, tagged
+
+ASKED = ("LISTED", "SHOWN")
+_MEASURES = ("MEASURE", "TOTAL", "RATE", "COUNT")
+_OPENERS = ("WHICH", "LIST", "DETAILS", "WHO")
+_SUBORDINATE = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
+
+
+def assign_roles(clauses: list[Term], context: Context) -> list[Term]:
+    """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
+    done: list[Term] = []
+    for term in _demote_verbal_metrics(clauses):
+        if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
+            term = _with_role(term, done)
+        done.append(term)
+    return _with_subject(done, context)
+
+
+def entities_of(terms: list[Term]) -> list[Entity]:
+    return list(dict.fromkeys(term.entity for term in terms if term.entity))
+
+
+def _demote_verbal_metrics(clauses: list[Term]) -> list[Term]:
+    """Beside another figure, "vendidos" only says that the things were sold."""
+    figures = tagged(clauses, *_MEASURES[:3], "RANK", "THRESHOLD", "AMOUNT")
+    return [
+        term._replace(tag="TABLE", meaning=term.entity)
+        if term.tag == "MEASURE" and term.verb and len(figures) > 1 and not term.meaning.metric.where
+        else term
+        for term in clauses
+    ]
+
+
+def _with_role(term: Term, before: list[Term]) -> Term:
+    asked = tagged(before, *ASKED, *_MEASURES)
+    # "Os 3 produtos": the number stands between the noun and the words that open the question.
+    lead = before[-1] if before and before[-1].tag in ("LIMIT", "RANKING", "DISTINCT", "SORT") else term
+    opens = lead.follows(*_OPENERS) or term.follows(*_OPENERS)
+    is_first = not asked and (opens or not lead.follows(*_SUBORDINATE)) and not tagged(before, "RANK")
+    continues = bool(asked) and term.follows("AND", "COMMA", "STOP") and not term.follows("WITH", "THAT", "OF", "IN")
+    if term.tag == "TABLE":
+        is_next = continues and (term.definite or term.follows("STOP") or before[-1].tag in (*ASKED, *_MEASURES))
+        is_listed = not term.verb and not (before and term.follows("WITH", "VERB")) and (is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND")))
+        return term._replace(tag="LISTED", after=term.after | lead.after) if is_listed else term
+    is_attached = term.follows("POSSESSIVE") or (term.follows("WITH") and term.definite and bool(asked))
+    if term.verb or not (is_first or continues or is_attached):
+        raise MisfitError("a column that is neither shown nor tested")
+    meaning = term.meaning if term.tag != "WHEN" else "date"
+    return term._replace(tag="SHOWN", meaning=meaning, after=term.after | lead.after)
+
+
+def _with_subject(terms: list[Term], context: Context) -> list[Term]:
+    """Supplies what "quem", a bare "quantos" or a bare value leaves unsaid."""
+    schema, entities = context.schema, entities_of(terms)
+    asked = tagged(terms, *ASKED, *_MEASURES)
+    if counts := tagged(terms, "COUNT"):
+        return _with_counted(terms, counts[0], context)
+    if not entities:
+        raise MisfitError("about nothing")
+    if terms[0].follows("WHO") and not tagged(terms, *ASKED):
+        parents = [Entity(step.target) for step in schema.routes.parents(entities[0].table)]
+        people = [entities[0]] if schema.is_a("people", entities[0]) else parents
+        person = context.choose([entity for entity in people if schema.is_a("people", entity)])
+        return [Term("LISTED", person, plural=not tagged(terms, "RANK")), *terms]
+    first = terms[0]
+    if not asked and first.tag == "TEST" and (first.follows(*_OPENERS) or not first.follows(*_SUBORDINATE)):
+        if len(entities) > 1 and not schema.is_a("people", entities[0]) and not tagged(terms, "RANK"):
+            raise DoubtError("a value, and no word on what to show of it")
+        return [Term("LISTED", entities[0], plural=first.plural, after=first.after), *terms]
+    return terms
+
+
+def _with_counted(terms: list[Term], count: Term, context: Context) -> list[Term]:
+    others = [term for term in terms if term is not count]
+    metrics = [term for term in tagged(others, "MEASURE") if term.verb]
+    if metrics and len(tagged(others, *_MEASURES)) == 1:
+        return others  # "Quantos notebooks foram vendidos?"
+    if tagged(others, *_MEASURES):
+        raise MisfitError("how many of what?")
+    listed = tagged(others, "LISTED")
+    if listed and not count.follows("AND", "WITH"):
+        rest = [term for term in others if term is not listed[0]]
+        return [listed[0]._replace(tag="MEASURE", meaning=Measure("count", listed[0].meaning)), *rest]
+    following = terms[terms.index(count) + 1 :][:1]
+    tested = entities_of(tagged(following, "TEST"))
+    if not tested or tagged(others, *ASKED):
+        raise MisfitError("how many of what?")
+    subject = getattr(following[0].meaning, "subject", None)
+    if isinstance(subject, Field) and subject in context.schema.label(tested[0]):
+        raise DoubtError("counting a name gives one, and units may be meant")
+    return [count._replace(tag="MEASURE", meaning=Measure("count", tested[0])), *others]

@@ -1,0 +1,82 @@
+"""Running the stages, and the rule that every word must end up in a clause."""
+
+from collections.abc import Iterable
+
+from prosa.direct.grammar import comparisons, counts, measures, nouns, numbers, orders, periods
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.terms import Context, Term
+
+_LINKS = frozenset(
+    "OF IN TO WITH BE THAT VERB BY AND COMMA STOP WHICH LIST DETAILS WHO POSSESSIVE FOLLOW ONLY".split()  # noqa: SIM905
+)
+_CLAUSES = frozenset(
+    """TABLE TEXT AMOUNT DATE UNIT WHEN COUNT MEASURE TOTAL RATE GROUP TEST PERIOD BOUND ABSENT THRESHOLD EVENT
+    RANK RANKING LIMIT SORT SORTED BYKEY WAY DISTINCT""".split()  # noqa: SIM905
+)
+
+
+def parse(terms: Iterable[Term], context: Context) -> list[Term]:
+    """Each clause, with the linking words before it in its `after`."""
+    joined = _without_articles(terms)
+    try:
+        joined = periods.rule.apply(numbers.rule.apply(joined, context), context)
+    except (ValueError, OverflowError) as error:
+        raise MisfitError("no such date") from error
+    joined = _without_articles(nouns.rule.apply(joined, context))
+    for stage in (measures, comparisons, counts, orders):
+        joined = stage.rule.apply(joined, context)
+    return _fold_links(joined, context)
+
+
+def _without_articles(terms: Iterable[Term]) -> list[Term]:
+    kept: list[Term] = []
+    definite, cost = False, 0
+    for term in terms:
+        if term.tag == "ALL" and kept and (kept[-1].tag in ("WITH", "NOT", "COMPARE") or kept[-1].verb):
+            raise DoubtError("'with all' is more than 'with some'")
+        if term.tag in ("THE", "ALL", "NOISE", "TABLEWORD"):
+            definite |= term.tag == "THE"
+            cost += term.cost
+            continue
+        is_contraction = term.definite and term.tag in ("OF", "IN", "BY", "TO", "COUNT", "EACH")
+        kept.append(term._replace(definite=term.definite or definite, cost=term.cost + cost))
+        definite, cost = is_contraction, 0
+    return [*kept[:-1], kept[-1]._replace(cost=kept[-1].cost + cost)] if kept else []
+
+
+def _fold_links(terms: list[Term], context: Context) -> list[Term]:
+    clauses: list[Term] = []
+    links: list[Term] = []
+    for term in terms:
+        if term.tag in _LINKS:
+            is_aside = not clauses or any(link.tag in ("COMMA", "STOP") for link in links)
+            is_predicate = term.tag in ("WITH", "VERB") and any(link.tag == "ONLY" for link in links)
+            if is_predicate or (term.tag == "ONLY" and not is_aside):
+                raise DoubtError("'only' may rule out all others")
+            links.append(term)
+        elif term.tag in _CLAUSES:
+            # The list of values kept its own "and", which is not the one before it.
+            own = {"BOTH" if tag == "AND" else tag for tag in term.after}
+            after = frozenset(own | {link.tag for link in links})
+            if "BY" in after and term.tag not in ("TEST", "GROUP", "THRESHOLD", "RANK"):
+                raise MisfitError("by what?")
+            clauses.append(term._replace(after=after, cost=term.cost + sum(link.cost for link in links)))
+            links = []
+        else:
+            raise MisfitError(f"{term.tag} is in no clause")
+    if not clauses or any(link.tag in ("BY", "AND", "ONLY", "WHO") for link in links):
+        raise MisfitError("the question breaks off")
+    _require_objects(terms, clauses, context)
+    return [*clauses[:-1], clauses[-1]._replace(cost=clauses[-1].cost + sum(link.cost for link in links))]
+
+
+def _require_objects(terms: list[Term], clauses: list[Term], context: Context) -> None:
+    """A linking verb says something of its own when it has nothing to link: "pacientes atendidos"."""
+    tables = {term.entity.table for term in clauses if term.entity}
+    has_object = len(tables) > 1 or any(
+        term.tag == "GROUP" or (term.tag == "TEST" and getattr(term.meaning, "operator", "") != "during")
+        for term in clauses
+    )
+    is_linking = any(t.tag == "VERB" and t.verb not in context.lexicon.words["empty_verbs"] for t in terms)
+    if is_linking and not has_object:
+        raise MisfitError("a verb with no meaning here")

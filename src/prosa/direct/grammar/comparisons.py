@@ -1,0 +1,198 @@
+"""Conditions on numbers, dates and text."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from prosa.direct.grammar.calendar import is_whole_years
+from prosa.direct.grammar.nouns import AGREEMENT, equal_to_number
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.lexicons import CONCEPTS
+from prosa.direct.logic import Check, Field, Measure, Period
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.schema import Schema
+from prosa.direct.schema.names import concepts_of, name_words
+from prosa.direct.terms import Bound, Context, Term
+
+rule = Rules()
+
+_CURRENCIES = ("real", "dolar")
+
+
+def units_of(field: Field, schema: Schema) -> set[str]:
+    """Those that its name or its comment states."""
+    if field.part == "age" or "idade" in schema.concepts(field):
+        return {"ano"}
+    stated = schema.concepts(field) & CONCEPTS.kinds["units"]
+    return stated or set(concepts_of(name_words(field.column.comment))) & CONCEPTS.kinds["units"]
+
+
+def compare(field: Field, bound: Bound, schema: Schema) -> Check:
+    units = units_of(field, schema)
+    is_plain_money = bound.unit in _CURRENCIES and units.isdisjoint(_CURRENCIES)
+    if "centavo" in units or (bound.unit and bound.unit not in units and not is_plain_money):
+        raise DoubtError("the number may be in another unit than the column")
+    if not bound.values and bound.operator not in ("<", ">"):
+        raise MisfitError("equal to the average")
+    return Check(field, bound.operator, bound.values or (Measure("avg", field.entity, field),))
+
+
+def during(field: Field, period: Period, schema: Schema) -> Check:
+    if schema.is_year(field) and not is_whole_years(period):
+        raise MisfitError("a column of years has no months")
+    if period.year_is_guessed and (schema.is_a("incidental_dates", field) or schema.is_a("deadlines", field)):
+        raise DoubtError("the month may be of any year, or of the next")
+    return Check(field, "during", (period,))
+
+
+@rule("COMPARE AMOUNT number")
+def comparison_first(match: Match, context: Context) -> list[Term]:
+    """As in "above age 20"."""
+    return [match[1], match[0], match[2]]
+
+
+@rule(
+    "BETWEEN number AND number",
+    "OF? number (TO|UNTIL) number",
+    "(COMPARE|SINCE|UNTIL|ONLY) number",
+    "number ORMORE",
+)
+def bound(match: Match, context: Context) -> Term | None:
+    quantities = [term.meaning for term in match.all("NUMBER", "YEAR")]
+    numbers = tuple(quantity.number for quantity in quantities)
+    if len(numbers) == 2:
+        is_sound = numbers[0] <= numbers[1] and quantities[0].unit in ("", quantities[1].unit)
+        # In "entre 2 e 3 mil", the first is in thousands too.
+        if not is_sound or (numbers[0] and numbers[1] / numbers[0] >= 1000 and numbers[1] % 1000 == 0):
+            return None
+        return match.become("BOUND", Bound("between", numbers, quantities[1].unit))
+    word = match.term("COMPARE", "SINCE", "UNTIL", "ONLY", "ORMORE")
+    operator = {"UNTIL": "<=", "ONLY": "in"}.get(word.tag, word.meaning)
+    return match.become("BOUND", Bound(operator, numbers, quantities[0].unit))
+
+
+@rule("NUMBER (TABLE|AMOUNT) ORMORE")
+def or_more_after_noun(match: Match, context: Context) -> list[Term]:
+    quantity = match[0].meaning
+    return [Term("BOUND", Bound(match[2].meaning, (quantity.number,), quantity.unit)), match[1]]
+
+
+@rule("COMPARE AGGREGATE")
+def against_average(match: Match, context: Context) -> Term | None:
+    return match.become("BOUND", Bound(match[0].meaning, ())) if match[1].meaning == "avg" else None
+
+
+@rule("COMPARE MEASURE")
+def against_named_average(match: Match, context: Context) -> list[Term] | None:
+    """As in "acima do preço médio"."""
+    measure = match[1].meaning
+    if measure.function != "avg":
+        return None
+    return [Term("BOUND", Bound(match[0].meaning, ())), match.become("AMOUNT", measure.field)]
+
+
+@rule("(MOST|MORE) SCALE (THAN|THAT) (number|AGGREGATE)")
+def comparative(match: Match, context: Context) -> Term | None:
+    last = match[-1]
+    if last.tag == "AGGREGATE" and last.meaning != "avg":
+        return None
+    values, unit = ((), "") if last.tag == "AGGREGATE" else ((last.meaning.number,), last.meaning.unit)
+    return match.become("BOUND", Bound(">" if match[0].meaning == "desc" else "<", values, unit, match[1].meaning))
+
+
+@rule("(?<=WITH|THAT|AND|OR|TABLE|TEST) AMOUNT link* NOT? BE? BOUND (OF? AMOUNT)?")
+def amount_compared(match: Match, context: Context) -> Term | list[Term] | None:
+    amounts, comparison = match.all("AMOUNT"), match.value("BOUND")
+    field = amounts[0].meaning
+    if comparison.scale or (len(amounts) > 1 and amounts[1].meaning != field):
+        return None
+    check = replace(compare(field, comparison, context.schema), negated=bool(match.all("NOT")))
+    return match.become("TEST", check, like=amounts[0])
+
+
+@rule("BOUND OF? AMOUNT", "(?<=WITH|IN|OF|VERB) NUMBER OF? AMOUNT")
+def counted_amount(match: Match, context: Context) -> Term | None:
+    """As in "mais de 10 faltas". Over several rows that is their sum, which `totalled` tells the binder."""
+    first, amount = match[0].meaning, match[-1]
+    comparison = first if match[0].tag == "BOUND" else Bound("in", (first.number,), first.unit)
+    check = compare(amount.meaning, comparison, context.schema)
+    is_sum = context.schema.is_additive(amount.meaning) and match[0].tag == "BOUND"
+    return match.become("TEST", check)._replace(totalled=is_sum)
+
+
+@rule("(AMOUNT|TEXT) (OF|BE)* NUMBER (conjunction NUMBER)* (?!TABLE|MOST|TOP|EDGE|BEST)", "ORDINAL AMOUNT")
+def amount_equal(match: Match, context: Context) -> Term | None:
+    field = match.value("AMOUNT", "TEXT")
+    quantities = [term.meaning for term in match.all("NUMBER")]
+    if match[0].tag == "TEXT":
+        check = equal_to_number(field, quantities, context)
+    else:
+        numbers = tuple(quantity.number for quantity in quantities) or (match[0].meaning,)
+        check = compare(field, Bound("in", numbers, quantities[-1].unit if quantities else ""), context.schema)
+    return match.become("TEST", check)._replace(after=frozenset(t.tag for t in match.all("AND"))) if check else None
+
+
+@rule("(TEXT|DATE) link* BOUND")
+def code_or_year_compared(match: Match, context: Context) -> Term | None:
+    field, comparison = match[0].meaning, match[-1].meaning
+    if field.column.kind not in ("integer", "number") or comparison.unit or not comparison.values:
+        return None
+    return match.become("TEST", Check(field, comparison.operator, comparison.values))
+
+
+@rule("(?<!BY|EACH|WHICH) DATE (link|COMPARE)* PERIOD")
+def date_in_period(match: Match, context: Context) -> Term | None:
+    if any(term.meaning != "in" for term in match.all("COMPARE")):
+        return None
+    return match.become("TEST", during(match[0].meaning, match[-1].meaning, context.schema))
+
+
+@rule("TEXT link* NOT? link* LIKE QUOTED", "(LIKE|WITH) QUOTED IN TEXT", "TABLE THAT? NOT? LIKE QUOTED")
+def text_like(match: Match, context: Context) -> Term | list[Term] | None:
+    fields = [match.value("TEXT")] if match.all("TEXT") else context.schema.label(match[0].meaning)
+    if len(fields) != 1 or fields[0].column.kind not in ("text", "enum"):
+        return None
+    operator = match.value("LIKE") if match.all("LIKE") else "contains"
+    check = Check(fields[0], operator, (match.value("QUOTED"),), negated=bool(match.all("NOT")))
+    return [match[0], Term("TEST", check)] if match[0].tag == "TABLE" else match.become("TEST", check)
+
+
+@rule("(WITH|WITHOUT)? column link* NOT? BE? (EMPTY|FILLED)")
+def stated_emptiness(match: Match, context: Context) -> Term:
+    is_filled = bool(match.all("FILLED")) ^ bool(match.all("NOT", "WITHOUT"))
+    return match.become("TEST", Check(match.value("TEXT", "AMOUNT", "DATE"), "missing", negated=is_filled))
+
+
+@rule("(WITHOUT|NOT (WITH|VERB)) NONE? column", "WITH column (?=$|STOP|COMMA|VERB|IN|BY|EACH|AND|OR)")
+def implied_emptiness(match: Match, context: Context) -> Term | None:
+    """Without a price is no price at all; without stock is also none left."""
+    column, has_it = match[-1], match[0].tag == "WITH"
+    field, schema = column.meaning, context.schema
+    is_tally = schema.is_additive(field) or "percentual" in schema.concepts(field)
+    if has_it and (column.definite or not (field.column.nullable or is_tally)):
+        return None
+    if is_tally and column.tag == "AMOUNT":
+        return match.become("TEST", Check(field, ">", (Decimal(0),), negated=not has_it))
+    return match.become("TEST", Check(field, "missing", negated=has_it))
+
+
+@rule("(?<=BY|EACH) FLAG")
+def flag_as_column(match: Match, context: Context) -> Term:
+    return match.become("TEXT", match[0].meaning.subject)
+
+
+@rule("FLAG")
+def flag(match: Match, context: Context) -> Term:
+    return match.become("TEST", match[0].meaning, bonus=AGREEMENT - 2)
+
+
+@rule("DATE")
+def happened(match: Match, context: Context) -> Term | None:
+    """Delivered orders are those with a date of delivery."""
+    date = match[0]
+    if not date.verb:
+        return None
+    if context.schema.is_a("deadlines", date.meaning):
+        raise MisfitError("every bill has a due date, so 'vencidas' means more than having one")
+    if date.verb in context.lexicon.words["empty_verbs"] or not date.meaning.column.nullable:
+        return match.become("EVENT", date.meaning, like=date, bonus=-1)
+    return match.become("TEST", Check(date.meaning, "missing", negated=True), like=date, bonus=-1)

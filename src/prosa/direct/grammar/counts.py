@@ -1,0 +1,104 @@
+"""Counting rows and values, and what is absent."""
+
+from dataclasses import replace
+
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.logic import Check, Either, Measure
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.terms import Context, Term
+
+rule = Rules()
+
+
+@rule("(?<=COUNT|MOST|BOUND|WITHOUT|NUMBER|DISTINCT|EACH|RANKING|AGGREGATE) TEST+ (TABLE|TEXT)")
+def adjectives_first(match: Match, context: Context) -> list[Term] | None:
+    """As in "how many active customers"."""
+    return None if context.lexicon.head_first or match[-1].verb else [match[-1], *match[:-1]]
+
+
+@rule("NOT (BE|WITH|VERB|OF|IN|BY)* NONE? (TABLE|MEASURE)", "(WITHOUT|NONE) (NONE|WITH|VERB)* (TABLE|MEASURE)")
+def absent(match: Match, context: Context) -> Term | None:
+    last = match[-1]
+    if last.tag == "MEASURE" and (not last.meaning.metric or last.meaning.metric.where):
+        return None
+    return match.become("ABSENT", last.entity)
+
+
+@rule("(?<=ABSENT) link* NONE")
+def none_again(match: Match, context: Context) -> list[Term]:
+    """As in "não compraram nenhum produto"."""
+    return []
+
+
+@rule("(NOT|EXCEPT|WITHOUT) (link|BY)* TEST")
+def negated(match: Match, context: Context) -> Term | None:
+    test = match[-1]
+    check = replace(test.meaning, negated=not test.meaning.negated)
+    said = {"DENIED" if match[0].tag != "EXCEPT" else "EXCEPT", *(["CLAUSE"] if match.all("BE", "VERB", "WITH") else [])}
+    return match.become("TEST", check, like=test)._replace(after=frozenset(said))
+
+
+@rule("TEST OR link* TEST")
+def either(match: Match, context: Context) -> Term | None:
+    first, last = match[0], match[-1]
+    if first.follows("DENIED", "EXCEPT") and first.meaning.operator != "missing":
+        raise DoubtError("the denial may cover both")
+    if isinstance(first.meaning, Check) and first.meaning.operator == "missing" != last.meaning.operator:
+        return None
+    checks = first.meaning.checks if isinstance(first.meaning, Either) else (first.meaning,)
+    return match.become("TEST", Either((*checks, last.meaning)))
+
+
+@rule("COUNT (OF|DISTINCT)* (TABLE|TEXT|DATE|AMOUNT) DISTINCT?", "AGGREGATE OF? DISTINCT? (TABLE|TEXT) DISTINCT?")
+def counted(match: Match, context: Context) -> Term | list[Term] | None:
+    noun, schema = match.term("TABLE", "TEXT", "DATE", "AMOUNT"), context.schema
+    function = match[0].meaning if match[0].tag == "AGGREGATE" else "count"
+    if noun.verb or (match[0].definite and match[0].tag == "COUNT" and noun.definite and not noun.plural):
+        return None
+    if noun.tag == "AMOUNT" and not match.all("DISTINCT"):
+        is_tally = schema.counts_things(noun.meaning)
+        return match.become("MEASURE", Measure("sum", noun.meaning.entity, noun.meaning)) if is_tally else None
+    if noun.tag == "DATE" and not match.all("DISTINCT"):
+        return None
+    if function == "count" or (function == "sum" and (noun.tag == "TEXT" or match.all("DISTINCT"))):
+        return match.become("MEASURE", count_of(noun))._replace(totalled=bool(match.all("DISTINCT")))
+    if noun.tag == "TEXT" or function not in ("sum", "avg"):
+        return None
+    if any(schema.own_concepts(field) == schema.concepts(noun.meaning) for field in schema.amounts(noun.meaning)):
+        raise MisfitError("the column that is named like its table is the one to add up")
+    return match.become("TOTAL" if function == "sum" else "RATE", noun.meaning, like=noun)
+
+
+@rule("AGGREGATE OF? MEASURE")
+def average_count(match: Match, context: Context) -> Term | None:
+    """As in "número médio de pedidos"."""
+    measure = match[-1].meaning
+    is_plain_count = measure.function == "count" and not measure.field
+    return match.become("RATE", measure.entity) if match[0].meaning == "avg" and is_plain_count else None
+
+
+@rule("BOUND (DISTINCT|OF)? (TABLE|TEXT) DISTINCT?", "(?<=WITH|VERB) NUMBER TABLE (?!MOST|TOP)")
+def count_compared(match: Match, context: Context) -> Term | None:
+    first, noun = match[0].meaning, match.term("TABLE", "TEXT")
+    operator, values = (first.operator, first.values) if match[0].tag == "BOUND" else ("in", (first.number,))
+    if noun.verb or first.unit or not values:
+        return None
+    if noun.tag == "TABLE" and (operator, values) in ((">=", (1,)), (">", (0,))):
+        return match.become("TABLE", noun.meaning)
+    return match.become("THRESHOLD", Check(count_of(noun), operator, values))
+
+
+@rule("(?<=WITH|THAT|TABLE|TEXT|TEST) MEASURE link* BOUND", "BOUND (OF|IN)? MEASURE")
+def measure_compared(match: Match, context: Context) -> Term | None:
+    comparison = match.value("BOUND")
+    if not comparison.values or comparison.scale or comparison.unit not in ("", "real", "dolar"):
+        return None
+    return match.become("THRESHOLD", Check(match.value("MEASURE"), comparison.operator, comparison.values))
+
+
+def count_of(noun: Term) -> Measure:
+    if noun.tag != "TABLE":
+        return Measure("count", noun.meaning.entity, noun.meaning)
+    if noun.meaning.role:
+        raise DoubtError("counting those who play a role")
+    return Measure("count", noun.meaning)

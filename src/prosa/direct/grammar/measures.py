@@ -1,0 +1,80 @@
+"""Counts, sums, averages and extremes."""
+
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.logic import Measure
+from prosa.direct.refusals import MisfitError
+from prosa.direct.terms import Context, Term
+
+rule = Rules()
+
+
+@rule("(?<=WITH) AGGREGATE (?=OF? (AMOUNT|DATE|COUNT) (?!link* (COMPARE|number|BETWEEN|BOUND)))")
+def extreme_as_rank(match: Match, context: Context) -> Term | None:
+    """As in "with the maximum capacity"."""
+    direction = {"max": "desc", "min": "asc"}.get(match[0].meaning)
+    return match.become("TOP", direction) if direction else None
+
+
+@rule("HOWMUCH .* (AMOUNT|MEASURE|TABLE)", "(AMOUNT|MEASURE|TABLE) HOWMUCH")
+def how_much(match: Match, context: Context) -> list[Term] | None:
+    """The verb tells how much of what: "quanto custa", "quanto vendemos"."""
+    candidates = match.all("AMOUNT", "MEASURE", "TABLE")
+    if not candidates:
+        return None
+    asked = next((term for term in candidates if term.verb), candidates[0])
+    rest = [term for term in match if term is not asked and term.tag != "HOWMUCH"]
+    schema = context.schema
+    if asked.tag == "MEASURE":
+        metric = asked.meaning.metric
+        worth = schema.worth(asked.meaning.entity)
+        if asked.verb and worth and not any(field.column.name in metric.sql for field in worth):
+            raise MisfitError("'how much' asks for money, and this metric is none")
+    elif asked.tag == "TABLE":
+        if not asked.verb:
+            return None
+        asked = asked._replace(tag="AMOUNT", meaning=context.choose(schema.worth(asked.meaning)))
+    averages = [term for term in rest if term.tag == "AGGREGATE"]
+    rest = [term for term in rest if term.tag != "AGGREGATE"]
+    is_sum = asked.tag == "AMOUNT" and schema.is_additive(asked.meaning)
+    function = averages or ([Term("AGGREGATE", "sum")] if is_sum else [])
+    return [Term("WHICH"), *function, asked._replace(verb=""), *rest]
+
+
+@rule("WORTH (?=(AGGREGATE|link)* TABLE)")
+def worth(match: Match, context: Context) -> Term:
+    return match.become("WORTHOF", None)
+
+
+@rule("WORTHOF (AGGREGATE|link)* TABLE")
+def worth_of_table(match: Match, context: Context) -> list[Term]:
+    field = context.choose(context.schema.worth(match[-1].meaning))
+    return [match[0]._replace(tag="AMOUNT", meaning=field), *match[1:]]
+
+
+@rule("AGGREGATE OF? (?=COUNT)", "(?<=COUNT) AGGREGATE OF?")
+def total_number(match: Match, context: Context) -> list[Term] | None:
+    return [] if match[0].meaning == "sum" else None
+
+
+@rule(
+    "(AGGREGATE (COMMA? AND|COMMA))* AGGREGATE (OF|IN)? (COUNT OF?)? (AMOUNT|DATE)",
+    "(AMOUNT|DATE) AGGREGATE ((COMMA? AND|COMMA) AGGREGATE)* (?!OF? (AMOUNT|DATE|COUNT))",
+)
+def aggregated(match: Match, context: Context) -> list[Term]:
+    column, functions = match.term("AMOUNT", "DATE"), [term.meaning for term in match.all("AGGREGATE")]
+    field = column.meaning
+    if column.tag == "DATE" and not set(functions) <= {"min", "max"}:
+        raise MisfitError("a sum of dates")
+    first, *others = (Measure(function, field.entity, field) for function in functions)
+    rest = [term for measure in others for term in (Term("AND"), Term("MEASURE", measure))]
+    return [match.become("MEASURE", first), *rest]
+
+
+@rule("AGGREGATE OF? MEASURE", "MEASURE AGGREGATE (?!OF? (TABLE|COUNT))", "MEASURE AGGREGATE (?=OF)", "COUNT OF? MEASURE")
+def metric_restated(match: Match, context: Context) -> Term | None:
+    """A metric is already a total."""
+    metric = match.term("MEASURE")
+    functions = [term.meaning for term in match.all("AGGREGATE")]
+    if not metric.meaning.metric or functions not in ([], ["sum"]):
+        return None
+    return match.become("MEASURE", metric.meaning, like=metric._replace(verb=""))

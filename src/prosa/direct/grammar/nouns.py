@@ -1,0 +1,128 @@
+"""Tables, columns and stored values that belong together."""
+
+from dataclasses import replace
+
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.logic import Check, Field
+from prosa.direct.terms import Context, Quantity, Term
+
+rule = Rules()
+
+AGREEMENT = 3
+"""The bonus of a sense that its neighbour bears out."""
+
+
+@rule("^ (IN|OF)? THAT", "(?<=STOP|COMMA|WHICH) THAT (?=TABLE|TEXT)")
+def asking(match: Match, context: Context) -> Term:
+    """As in "que produtos temos?"."""
+    return match.become("WHICH", None)
+
+
+@rule("(OF|IN) HERE", "HERE (?=WITH|VERB|TABLE|MEASURE|AMOUNT)", "^ HERE COMMA")
+def the_database_itself(match: Match, context: Context) -> list[Term] | None:
+    """Not in "anos de empresa", nor in "quantas lojas"."""
+    here = match.term("HERE")
+    is_the = here.definite or match[0].tag == "IN" or match[-1].tag == "COMMA"
+    return [match.become("NOISE", None)] if is_the else None
+
+
+@rule("(WORTH|AMOUNT) AGGREGATE? OF (AMOUNT|MEASURE)", "(WORTH|AMOUNT) (?=MEASURE)")
+def value_of(match: Match, context: Context) -> list[Term] | None:
+    """In "valor médio do frete", the first word is no column."""
+    first, schema = match[0], context.schema
+    if first.tag == "AMOUNT" and not ("valor" in schema.concepts(first.meaning) and len(match) > 1):
+        return None
+    if first.tag == "AMOUNT" and not schema.own_concepts(first.meaning) <= {"valor", "total"}:
+        return None
+    aggregates = [Term("AGGREGATE", "sum")] if first.totalled else match.all("AGGREGATE")
+    return [*aggregates, *match[1:][-1:]] if len(match) > 1 else None
+
+
+@rule("column OF TABLE", "TABLE POSSESSIVE column", "(?<!COUNT) TABLE column (?!COMPARE|BETWEEN|NUMBER|VALUE|PERIOD)")
+def compound(match: Match, context: Context) -> Term | None:
+    """One name: "tipo de exame". But "tipo do exame" speaks of an exam, and is left as two."""
+    table, column = match.term("TABLE"), match.term("TEXT", "AMOUNT", "DATE")
+    is_apart = match[-1].tag == "TABLE" and (table.definite or table.plural)
+    if column.verb or table.verb or (is_apart and not table.meaning.role):
+        return None
+    return _owned(match, table, column)
+
+
+@rule("(?<=WITH|THAT|BY|EACH|WITHOUT) column OF TABLE")
+def qualified(match: Match, context: Context) -> Term | None:
+    return _owned(match, match[-1], match[0])
+
+
+def _owned(match: Match, table: Term, column: Term) -> Term | None:
+    if column.meaning.entity.table != table.meaning.table:
+        return None
+    field = replace(column.meaning, entity=table.meaning)
+    return match.become(column.tag, field, like=column, bonus=AGREEMENT)
+
+
+@rule("VALUE conjunction (OF|IN|WITH|BY|TO)? VALUE")
+def value_list(match: Match, context: Context) -> Term | None:
+    first, last = match[0], match[-1]
+    if first.meaning.subject != last.meaning.subject:
+        return None
+    check = replace(first.meaning, values=tuple(dict.fromkeys(first.meaning.values + last.meaning.values)))
+    joined = match.become("VALUE", check, like=first, bonus=AGREEMENT)
+    return joined._replace(after=first.after | {term.tag for term in match.all("AND", "OR")})
+
+
+@rule("TEXT (OF|IN|BE|THAT|AND|COMPARE|NAMED)* (NOT|EXCEPT)? (OF|IN|BE)* VALUE", "VALUE (BE|OF)? TEXT")
+def column_with_value(match: Match, context: Context) -> Term | None:
+    field, value = match.value("TEXT"), match.term("VALUE")
+    subject = value.meaning.subject
+    if (field.entity.table, field.column) != (subject.entity.table, subject.column):
+        return None
+    if any(term.meaning != "in" for term in match.all("COMPARE")):
+        return None
+    check = replace(value.meaning, subject=field, negated=bool(match.all("NOT", "EXCEPT")))
+    return match.become("TEST", check, like=value, bonus=2 * AGREEMENT)
+
+
+@rule("(TABLE|TITLE) (OF|IN|TO|BE|NAMED|COMPARE)* VALUE")
+def row_by_name(match: Match, context: Context) -> Term | None:
+    """As in "o médico Paulo" or "com destino a Recife"."""
+    table, value = match[0], match[-1]
+    entity, field = table.meaning, value.meaning.subject
+    if field.entity.table != entity.table or any(term.meaning != "in" for term in match.all("COMPARE")):
+        return None
+    field = replace(field, entity=entity)
+    is_its_name = context.schema.singles_out(field)
+    if not entity.role and not is_its_name:
+        return None
+    if table.plural and not match.all("OF", "IN", "TO") and not entity.role:
+        return None
+    if match.all("OF") and (table.plural or value.definite) and not entity.role:
+        return None
+    if match.all("OF") and entity.role and entity.role.table == entity.role.target:
+        return None
+    return match.become("TEST", replace(value.meaning, subject=field), like=value, bonus=2 * AGREEMENT)
+
+
+@rule("TABLE (SERIAL|COUNT)? NUMBER (?!TABLE|AMOUNT|ORMORE|MOST|TOP)")
+def row_by_number(match: Match, context: Context) -> Term | None:
+    entity, quantity, schema = match[0].meaning, match[-1].meaning, context.schema
+    numbered = [field for field in schema.fields(entity) if schema.own_concepts(field) == {"numero"}]
+    keys: list[Field] = numbered or schema.identity(entity)
+    if match[0].plural or match[0].verb or quantity.unit or len(keys) != 1:
+        return None
+    check = equal_to_number(keys[0], [quantity], context)
+    return match.become("TEST", check) if check else None
+
+
+def equal_to_number(field: Field, quantities: list[Quantity], context: Context) -> Check | None:
+    """Digits in a text column count only as they are stored."""
+    numbers = tuple(quantity.number for quantity in quantities)
+    if field.column.kind in ("integer", "number"):
+        return Check(field, "in", numbers)
+    place = (field.entity.table.key, field.column.name)
+    found = [[s.value for s in context.schema.values.exact(str(n)) if (s.table, s.column) == place] for n in numbers]
+    return Check(field, "in", tuple(value for values in found for value in values)) if all(found) else None
+
+
+@rule("NAMED? VALUE")
+def value_alone(match: Match, context: Context) -> Term:
+    return match.become("TEST", match[-1].meaning, like=match[-1])

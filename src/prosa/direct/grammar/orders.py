@@ -1,0 +1,177 @@
+"""Rankings, limits, groups and sorting."""
+
+from prosa.direct.grammar.counts import count_of
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.logic import Measure
+from prosa.direct.refusals import MisfitError
+from prosa.direct.terms import Context, Ranking, Term
+
+rule = Rules()
+
+_MAX_LIMIT = 1_000_000
+_LATE = {"recent": True, "early": False}
+_LARGE = {"high": True, "low": False, "expensive": True, "cheap": False, "long": True, "short": False}
+
+
+def _is_descending(match: Match) -> bool:
+    return bool(match.value("MOST", "TOP", "BEST", "EDGE") == "desc")
+
+
+@rule("MOST WELL")
+def best(match: Match, context: Context) -> Term:
+    return match.become("BEST", match[0].meaning)
+
+
+@rule("BY TABLE")
+def agent(match: Match, context: Context) -> list[Term] | None:
+    """ "Feitos pelos clientes" is no group."""
+    return [match[0]._replace(tag="OF"), match[1]] if match[1].definite else None
+
+
+@rule("OF MOST SCALE (TO|UNTIL) MOST SCALE", "OF TOP (AMOUNT|MEASURE) (TO|UNTIL) TOP")
+def from_one_end(match: Match, context: Context) -> Term:
+    """As in "do mais caro para o mais barato"."""
+    return match.become("SORTED", Ranking(match[2].meaning, match[1].meaning == "desc"))
+
+
+@rule("(AMOUNT|DATE|MEASURE) BE? MOST SCALE", "MOST SCALE (AMOUNT|DATE|MEASURE)")
+def column_then_adjective(match: Match, context: Context) -> Term | None:
+    """As in "o preço mais alto" or "a data mais recente"."""
+    noun = match.term("AMOUNT", "DATE", "MEASURE")
+    upward = (_LATE if noun.tag == "DATE" else _LARGE).get(match.value("SCALE"))
+    if upward is None or noun.verb:
+        return None
+    return match.become("RANK", Ranking(noun.meaning, upward == _is_descending(match)), like=noun)
+
+
+@rule("MOST SCALE")
+def adjective(match: Match, context: Context) -> Term:
+    return match.become("RANK", Ranking(match[1].meaning, _is_descending(match), "SCALE"), like=match[1])
+
+
+@rule("MOST COMMON")
+def most_common(match: Match, context: Context) -> Term:
+    return match.become("RANK", Ranking(None, _is_descending(match)), like=match[1])
+
+
+@rule("MOST (TABLE|MEASURE) TABLE")
+def verb_then_object(match: Match, context: Context) -> list[Term] | None:
+    """ "Que mais atendeu pacientes" is "que atendeu mais pacientes"."""
+    return [match[1], match[0], match[2]] if match[1].verb and context.lexicon.head_first else None
+
+
+@rule("MOST (VERB|WITH|BE|DISTINCT)* (TABLE|TEXT|AMOUNT|MEASURE) DISTINCT?", "(TABLE|MEASURE) MOST (?=$|STOP|COMMA|IN|PERIOD)")
+def most(match: Match, context: Context) -> Term | None:
+    noun = match.term("TABLE", "TEXT", "AMOUNT", "MEASURE")
+    if match[0].tag != "MOST" and not noun.verb:
+        return None
+    is_counted = noun.tag == "TEXT" or (noun.tag == "TABLE" and not noun.verb)
+    key = count_of(noun) if is_counted else noun.meaning
+    ranking = Ranking(key, _is_descending(match), "MOST")
+    return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
+
+
+@rule(
+    "(TOP|BEST) OF? (AMOUNT|DATE|MEASURE|TOTAL)",
+    "RANKING MEASURE (?=TABLE|TEXT)",
+    "(?<=THAT|WITH) (AMOUNT|DATE|MEASURE) BE? TOP (?=$|STOP|COMMA)",
+)
+def top(match: Match, context: Context) -> Term | None:
+    noun, word = match.term("AMOUNT", "DATE", "MEASURE", "TOTAL"), match.term("TOP", "BEST", "RANKING")
+    key = noun.meaning
+    if noun.tag == "TOTAL":
+        is_counted = context.schema.is_a("counted", key) and not noun.totalled
+        sums = [Measure("sum", key, field) for field in context.schema.worth(key) if not is_counted]
+        key = context.choose([*sums, Measure("count", key)])
+    field = key.field if isinstance(key, Measure) else key
+    if word.tag == "BEST" and not noun.verb and not (field and context.schema.is_a("ratings", field)):
+        return None
+    ranking = Ranking(key, word.meaning != "asc", word.tag)
+    return match.become("RANK", ranking, like=noun._replace(plural=word.plural))
+
+
+@rule("BEST TABLE")
+def best_rated(match: Match, context: Context) -> Term | None:
+    """As in "mais bem avaliado"."""
+    entity, schema = match[1].meaning, context.schema
+    scores = [field for field in schema.amounts(entity) if schema.is_a("ratings", field)]
+    if len(scores) != 1 or not schema.is_a("ratings", entity):
+        return None
+    return match.become("RANK", Ranking(Measure("avg", entity, scores[0]), _is_descending(match)), like=match[1])
+
+
+@rule("(TOP|EDGE) NUMBER")
+def number_first(match: Match, context: Context) -> list[Term]:
+    return [match[1], match[0]._replace(definite=False)]
+
+
+@rule("(TOP|EDGE) TABLE")
+def extreme_row(match: Match, context: Context) -> list[Term] | None:
+    """The largest order is the one worth most, and the last is the latest."""
+    word, table, schema = match[0], match[1], context.schema
+    entity, descending = table.meaning, _is_descending(match)
+    if table.verb:
+        return None
+    if word.tag == "EDGE":
+        ranking = Ranking("recent", descending, "SCALE")
+    elif schema.is_a("people", entity) or schema.is_a("goods", entity) or schema.is_a("ratings", entity):
+        raise MisfitError("largest by what?")
+    else:
+        ranking = Ranking(context.choose(schema.worth(entity)), descending, "SCALE")
+    return [table._replace(definite=True), Term("RANK", ranking, word.cost, table.plural)]
+
+
+@rule("RANK (TEST)* (TABLE|TEXT)")
+def noun_last(match: Match, context: Context) -> list[Term] | None:
+    """As in "the youngest singer"."""
+    rank, noun = match[0], match[-1]
+    is_adjective = rank.verb or not rank.meaning.key or isinstance(rank.meaning.key, str)
+    if context.lexicon.head_first or not is_adjective or noun.verb:
+        return None
+    return [noun._replace(definite=True), *match[1:-1], rank._replace(plural=noun.plural)]
+
+
+@rule("(?<=RANKING) NUMBER", "NUMBER (?=OF? (TABLE|TEXT|UNIT|RANK))", "NUMBER EDGE")
+def limit(match: Match, context: Context) -> Term | None:
+    number, unit = match[0].meaning
+    if unit or number != int(number) or not 1 <= number <= _MAX_LIMIT or match[-1].meaning == "desc":
+        return None
+    return match.become("LIMIT", int(number))
+
+
+@rule("SORT? IN? (DIRECTION|ALPHABETICAL)+ SORT?")
+def direction(match: Match, context: Context) -> Term:
+    descending = any(term.meaning == "desc" for term in match.all("DIRECTION"))
+    return match.become("WAY", Ranking("name" if match.all("ALPHABETICAL") else None, descending))
+
+
+@rule("SORT BY? IN? (?=WAY)", "(?<=WAY) SORT")
+def sort_restated(match: Match, context: Context) -> list[Term]:
+    return []
+
+
+@rule(
+    "(SORT|WAY) (BY|OF) (column|MEASURE|TABLE)",
+    "BY (column|MEASURE) (?=(IN|COMMA)? WAY)",
+    "BY MEASURE",
+)
+def sorted_by(match: Match, context: Context) -> list[Term] | None:
+    noun = match[-1]
+    keys = context.schema.label(noun.meaning) if noun.tag == "TABLE" else [noun.meaning]
+    if len(keys) != 1:
+        return None
+    tag = "SORTED" if match[0].tag != "BY" else "BYKEY"
+    return [match.become(tag, Ranking(keys[0], False, "UNSAID"), like=noun), *match.all("WAY")]
+
+
+@rule("(BY|EACH)+ DISTINCT? (column|TABLE|UNIT)", "(?<=GROUP) (COMMA|AND) (column|UNIT) (?=$|STOP|IN|PERIOD|AND|OF)")
+def grouped(match: Match, context: Context) -> Term | None:
+    noun = match[-1]
+    if noun.verb:
+        return None
+    return match.become("GROUP", noun.meaning, like=noun)._replace(after=frozenset([match[0].tag]) - {"AND", "COMMA"})
+
+
+@rule("EVERY")
+def periodic(match: Match, context: Context) -> Term:
+    return match.become("GROUP", match[0].meaning)._replace(after=frozenset(["BY"]))

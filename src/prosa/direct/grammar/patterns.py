@@ -1,0 +1,80 @@
+"""Grammar rules: regular expressions over the tags of terms, each with a function that joins what it matched."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from prosa.direct.terms import Context, Term, named_tables, tagged
+
+_MACROS = {
+    "link": "(OF|IN|TO|WITH|BE|THAT|VERB)",
+    "column": "(TEXT|AMOUNT|DATE)",
+    "number": "(NUMBER|YEAR)",
+    "conjunction": "(COMMA? (AND|OR)|COMMA)",
+}
+_letters: dict[str, str] = {}
+
+
+class Match(list[Term]):
+    def all(self, *tags: str) -> list[Term]:
+        return tagged(self, *tags)
+
+    def term(self, *tags: str) -> Term:
+        return self.all(*tags)[0]
+
+    def value(self, *tags: str) -> Any:
+        return self.term(*tags).meaning
+
+    def become(self, tag: str, meaning: Any, *, like: Term | None = None, bonus: int = 0) -> Term:
+        """One term for them all. `like` lends it number and verb, and `bonus` rewards words that agree."""
+        return (like or Term(tag))._replace(
+            tag=tag,
+            meaning=meaning,
+            cost=sum(term.cost for term in self) - bonus,
+            definite=self[0].definite,
+            names=named_tables(self),
+        )
+
+
+Join = Callable[[Match, Context], Term | list[Term] | None]
+"""None leaves the terms as they are."""
+
+
+class Rules:
+    """They apply in the order written, each all over the question before the next."""
+
+    def __init__(self) -> None:
+        self._rules: list[tuple[re.Pattern[str], Join]] = []
+
+    def __call__(self, *patterns: str) -> Callable[[Join], Join]:
+        def add(join: Join) -> Join:
+            self._rules += [(_compile(pattern), join) for pattern in patterns]
+            return join
+
+        return add
+
+    def apply(self, terms: list[Term], context: Context) -> list[Term]:
+        text = _spell(terms)
+        for pattern, join in self._rules:
+            position = 0
+            while found := pattern.search(text, position):
+                start, end = found.span()
+                joined = join(Match(terms[start:end]), context)
+                position = start + 1
+                if joined is not None:
+                    new = joined if isinstance(joined, list) else [joined]
+                    terms = [*terms[:start], *new, *terms[end:]]
+                    text = _spell(terms)
+                    # What shrank may match again, as the next "or" of a list does.
+                    position = start if len(new) < end - start else start + len(new)
+        return terms
+
+
+def _spell(terms: list[Term]) -> str:
+    return "".join(_letters.get(term.tag, "?") for term in terms)
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    expanded = re.sub("[a-z]+", lambda macro: _MACROS[macro[0]], pattern)
+    lettered = re.sub("[A-Z]+", lambda tag: _letters.setdefault(tag[0], chr(0x100 + len(_letters))), expanded)
+    return re.compile(lettered.replace(" ", ""))

@@ -1,0 +1,80 @@
+"""Inflection by rule. A guess only counts when the lexicon or the database knows the word it leads to."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import NamedTuple
+
+from prosa.direct.lexicons import Lexicon, Phrase
+
+_SHORTEST_STEM = 2
+_PLURAL_ENDINGS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m", "ies": "y", "es": "_", "s": "_"}
+_SINGULAR_ENDINGS = {"ao": "oes", "al": "ais", "el": "eis", "m": "ns", "y": "ies", "r": "res", "s": "ses", "_": "s"}
+_SUREST_PLURAL_ENDINGS = {"ores": "or", "ises": "is", **_PLURAL_ENDINGS, "es": "e"}
+_GENDER_ENDINGS = {"a": "o", "o": "a", "ora": "or"}
+
+
+class Verb(NamedTuple):
+    infinitive: str
+    passive: bool
+
+
+def swap_endings(word: str, endings: Mapping[str, str]) -> Iterator[str]:
+    """`endings` gives each ending's replacements, apart by spaces; "_" is the empty one."""
+    for ending, replacements in endings.items():
+        stem = word.removesuffix(ending.strip("_"))
+        if word.endswith(ending.strip("_")) and len(stem) >= _SHORTEST_STEM:
+            yield from (stem + replacement.strip("_") for replacement in replacements.split())
+
+
+def looks_plural(word: str) -> bool:
+    return word.endswith("s") and not word.endswith(("ss", "us")) and word not in ("pais", "mes")
+
+
+def in_number(word: str, *, plural: bool) -> str:
+    """A fair guess, for wording only."""
+    if looks_plural(word) == plural or len(word) < 4:
+        return word
+    return next(swap_endings(word, _SINGULAR_ENDINGS if plural else _SUREST_PLURAL_ENDINGS))
+
+
+def inflections(word: str) -> list[str]:
+    """The word first, then its other numbers and genders."""
+    if len(word) < 4 or not word.isalpha():
+        return [word]
+    singulars = [word, *swap_endings(word, _PLURAL_ENDINGS)]
+    genders = [other for singular in singulars for other in swap_endings(singular, _GENDER_ENDINGS)]
+    plurals = [] if word.endswith("s") else swap_endings(word, _SINGULAR_ENDINGS)
+    return list(dict.fromkeys([*singulars, *genders, *plurals]))
+
+
+def phrase_inflections(phrase: Phrase) -> list[Phrase]:
+    """Only the first two words of a phrase agree with what it describes: "cartões de crédito"."""
+    return [(*start, *phrase[2:]) for start in product(*map(inflections, phrase[:2]))]
+
+
+def verbs_of(word: str, lexicon: Lexicon) -> list[Verb]:
+    for form in inflections(word):
+        if form in lexicon.participles:
+            return [Verb(lexicon.participles[form], passive=True)]
+    if word in lexicon.finite_forms:
+        return [Verb(lexicon.finite_forms[word], passive=False)]
+    listed = [
+        verb
+        for verb in (word, *swap_endings(word, lexicon.endings["present"]))
+        if verb in lexicon.verb_nouns or verb in lexicon.plain_verbs
+    ]
+    return [
+        *(Verb(verb, passive=True) for verb in swap_endings(word, lexicon.endings["participles"])),
+        *(Verb(verb, passive=False) for verb in (*swap_endings(word, lexicon.endings["finite"]), *listed)),
+    ]
+
+
+def participles_of(infinitive: str, lexicon: Lexicon) -> list[str]:
+    irregular = [form for form, verb in lexicon.participles.items() if verb == infinitive]
+    return irregular or list(swap_endings(infinitive, lexicon.endings["derived"]))[:1]
+
+
+def nouns_of(infinitive: str, lexicon: Lexicon) -> list[str]:
+    """Those that the verb speaks of, the closest first."""
+    derived = [*participles_of(infinitive, lexicon), *swap_endings(infinitive, lexicon.endings["derived"])]
+    return list(dict.fromkeys([*derived, *lexicon.verb_nouns.get(infinitive, ())]))

@@ -1,0 +1,9 @@
+"""Why one way of reading a question is given up."""
+
+
+class MisfitError(Exception):
+    """The words make no sense this way, so another sense of them may be the one meant."""
+
+
+class DoubtError(Exception):
+    """This may well be what was meant, and it has no safe answer. No less likely reading may stand in."""

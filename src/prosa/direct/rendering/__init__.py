@@ -1,0 +1,1 @@
+"""A logical query as SQL and in plain words."""

@@ -1,0 +1,121 @@
+"""Every phrase that names a table, a column or a metric of one catalog."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from prosa.catalog.model import Catalog, Column, Metric, Table
+from prosa.direct.lexicons import CONCEPTS, Phrase, noun_key
+from prosa.direct.schema.names import concepts_of, name_words, without_first, without_shared_prefix
+from prosa.text import words
+
+# How much less likely than the name itself.
+_TYPE_WORD_LEFT_OUT = 1
+_SYNONYM = 1
+_HEAD_ONLY = 2
+_COMMENT = 2
+_LONGEST_COMMENT_NAME = 3
+_CODE = re.compile(r"(?:^|[,;(|:])\s*'?(\w{1,3})'?\s*[=:–-]\s*([^\W\d][^,;()=|]*)")
+
+
+class Name(NamedTuple):
+    table: Table
+    column: Column | None = None
+    metric: Metric | None = None
+    cost: int = 0
+    head_first: bool | None = None
+    """Set when it is only the head of a name, which languages put at different ends."""
+
+
+class Vocabulary:
+    def __init__(self, catalog: Catalog) -> None:
+        self._by_spelling: dict[str, list[Name]] = defaultdict(list)
+        self._by_concepts: dict[Phrase, list[Name]] = defaultdict(list)
+        self.codes: dict[Phrase, list[tuple[Table, Column, str]]] = defaultdict(list)
+        """What comments say that stored codes mean: "F = feminino"."""
+        self.words: set[str] = set()
+        self.table_words: dict[Table, Phrase] = {}
+        self.column_words: dict[tuple[Table, str], Phrase] = {}
+        self.own_words: dict[tuple[Table, str], Phrase] = {}
+        """Without the table's name: data_pedido, in pedidos, is just "data"."""
+        plain_names = without_shared_prefix({table.name for table in catalog.tables.values()})
+        for table in catalog.tables.values():
+            bare = without_first(tuple(words(plain_names[table.name])), CONCEPTS.names["table_prefixes"])
+            self.table_words[table] = name_words(" ".join(bare))
+        self._table_concepts = {concepts_of(phrase) for phrase in self.table_words.values()}
+        for table in catalog.tables.values():
+            self._add_table(table)
+        for metric in catalog.metrics:
+            for name in (metric.name, *metric.synonyms):
+                self._add(name_words(name), Name(catalog.tables[metric.table], metric=metric))
+        about = name_words(re.split("[,.;:(]", catalog.description)[0])
+        self.database_names = {name_words(catalog.database), about, about[:1]} - {()}
+
+    def look_up(self, phrase: Phrase, *, any_order: bool = False) -> list[Name]:
+        """By the words themselves and, at a cost, by their synonyms."""
+        spellings = dict.fromkeys(["".join(map(noun_key, phrase)), "".join(phrase[:-1]) + noun_key(phrase[-1])])
+        found = [name for spelling in spellings for name in self._by_spelling.get(spelling, ())]
+        concepts = concepts_of(phrase)
+        for order in dict.fromkeys([concepts, concepts[::-1] if any_order else concepts]):
+            found += [name._replace(cost=name.cost + _SYNONYM) for name in self._by_concepts.get(order, ())]
+        return found
+
+    def _add(self, phrase: Phrase, name: Name) -> None:
+        if phrase:
+            self.words.update(phrase)
+            self._by_spelling["".join(map(noun_key, phrase))].append(name)
+            self._by_concepts[concepts_of(phrase)].append(name)
+
+    def _add_table(self, table: Table) -> None:
+        phrase = self.table_words[table]
+        # A view mostly repeats what its tables hold.
+        name = Name(table, cost=int(table.kind != "table"))
+        for synonym in {phrase, name_words(table.name), *map(name_words, table.synonyms)}:
+            self._add(synonym, name)
+        if table.schema != "public":
+            self._add(phrase + name_words(table.schema), name)
+        self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))
+        for column_name, plain in without_shared_prefix(table.columns).items():
+            column = table.columns[column_name]
+            whole = without_first(name_words(plain), CONCEPTS.names["flag_prefixes"])
+            own = tuple(word for word in whole if CONCEPTS.of(word) not in concepts_of(phrase)) or whole
+            self.column_words[table, column_name], self.own_words[table, column_name] = whole, own
+            for synonym, cost, head_first in self._column_names(column, own):
+                self._add(synonym, Name(table, column, None, name.cost + cost, head_first))
+            for code, meaning in _CODE.findall(column.comment):
+                self.codes[tuple(words(meaning))].append((table, column, code))
+
+    def _column_names(self, column: Column, own: Phrase) -> Iterator[tuple[Phrase, int, bool | None]]:
+        yield from ((name_words(synonym), 0, None) for synonym in column.synonyms)
+        bare = _without_type_words(own)
+        points_elsewhere = concepts_of(bare) in self._table_concepts and {"id", "nome"} & {*concepts_of(own)}
+        # "Nome do cliente" is first of all the name in the table of clients.
+        if not points_elsewhere:
+            yield own, 0, None
+        if bare != own:
+            yield bare, _TYPE_WORD_LEFT_OUT, None
+        if own not in CONCEPTS.compounds:
+            for size in range(1, len(own)):
+                for head, head_first in ((own[:size], True), (own[-size:], False)):
+                    if concepts_of(head) not in (("nome",), ("id",), ("numero",), ("total",)):
+                        yield head, _HEAD_ONLY, head_first
+        if column.kind not in ("text", "enum") or not re.search(r"[,|/=]| ou | or ", column.comment):
+            described = _comment_name(column.comment)
+            yield from ((name, _COMMENT, None) for name in {described, _without_type_words(described)})
+
+
+def _without_type_words(phrase: Phrase) -> Phrase:
+    droppable = CONCEPTS.kinds["type_words"] | CONCEPTS.kinds["units"]
+    kept = tuple(word for word in phrase if CONCEPTS.of(word) not in droppable)
+    return kept or phrase
+
+
+def _comment_name(comment: str) -> Phrase:
+    """A comment that starts with a short noun phrase gives another name."""
+    start = re.split(r"[,.;:(=]", comment)[0]
+    found = words(start)
+    if not found or found[0] in CONCEPTS.names["links"] - {"the"} or any(map(str.isdigit, found)):
+        return ()
+    phrase = name_words(start)
+    return phrase if len(phrase) <= _LONGEST_COMMENT_NAME else ()

@@ -1,0 +1,158 @@
+"""A question cut into the longest phrases that mean something, each with all its senses."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from prosa.catalog.model import Table
+from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
+from prosa.direct.morphology import inflections, looks_plural, swap_endings
+from prosa.direct.schema import Schema
+from prosa.direct.senses import Senses
+from prosa.direct.terms import Term
+from prosa.direct.tokens import Token, tokenize
+
+Option = tuple[Term, ...]
+
+_LONGEST_PHRASE = 10
+_LONGEST_NAME = 6
+_SHORTEST_FREE_VALUE = 4
+_NEVER_NAMES = frozenset({"THE", "ONE", "ALL", "OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "OR", "BY", "NOT"})
+# Keywords that give way to the database's own words, by this much. Names give way to all other keywords.
+_YIELDING = {"NOISE": 5, "HERE": 5, "TABLEWORD": 5, "WORTH": 3, "SERIAL": 3, "UNIT": 1, "NAMED": 0, "SORT": 0}
+_NAME_UNDER_KEYWORD = 4
+
+
+class Segment(NamedTuple):
+    start: int
+    end: int
+    options: list[Option]
+    """Empty for a word that was not understood."""
+
+
+def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collection[Table]) -> list[Segment]:
+    segments = _Segmenter(question, schema, lexicon).run()
+    named = {*in_context, *(t for s in segments for option in s.options for term in option for t in term.names)}
+    return [s._replace(options=_likeliest(s.options, named)) for s in segments]
+
+
+class _Segmenter:
+    def __init__(self, question: str, schema: Schema, lexicon: Lexicon) -> None:
+        self._question = question
+        self._schema = schema
+        self._lexicon = lexicon
+        self._senses = Senses(schema, lexicon)
+        self._tokens = tokenize(question, lexicon)
+
+    def run(self) -> list[Segment]:
+        segments: list[Segment] = []
+        position = 0
+        while position < len(self._tokens):
+            tokens, options = self._longest(position)
+            before = {option[-1].tag for option in segments[-1].options} if segments else set()
+            if "LIKE" in before and tokens[0].tag != "QUOTED" and (not options or tokens[0].text[0].isupper()):
+                options = [(Term("QUOTED", self._text(tokens)),)]
+            elif before & {"NUMBER", "YEAR", "MONTH", "PERIOD"} and [t.word for t in tokens] == ["a"]:
+                options = [*options, (Term("TO"),)]
+            segments.append(Segment(tokens[0].start, tokens[-1].end, options))
+            position += len(tokens)
+        return segments
+
+    def _longest(self, position: int) -> tuple[Sequence[Token], list[Option]]:
+        ahead = self._tokens[position : position + _LONGEST_PHRASE]
+        spans = [ahead[:size] for size in range(len(ahead), 0, -1)]
+        spans = [span for span in spans[:-1] if _may_be_a_phrase(span)] + spans[-1:]
+        for span in spans:
+            if options := self._options(span):
+                return span, options
+        for span in spans:
+            phrase = tuple(token.word for token in span)
+            is_open = phrase[-1:] not in self._lexicon.keywords
+            if is_open and (terms := self._senses.of_part_of_a_value(phrase)):
+                return span, [(term,) for term in terms]
+        return ahead[:1], [(term,) for term in self._senses.of_misspelling(ahead[0].word)]
+
+    def _options(self, tokens: Sequence[Token]) -> list[Option]:
+        first, phrase = tokens[0], tuple(token.word for token in tokens)
+        if len(tokens) == 1 and first.tag:
+            stored = self._senses.of_value(first.meaning, ("",)) if first.tag == "QUOTED" else []
+            return [(term,) for term in (Term(first.tag, first.meaning, 2 * bool(stored)), *stored)]
+        if first.text == "é" and len(tokens) == 1:
+            return [(Term("BE"),)]
+        keywords = self._keywords(phrase)
+        tags = {option[0].tag for option in keywords}
+        names = [] if tags & _NEVER_NAMES else self._names(phrase)
+        values = self._senses.of_value(self._text(tokens), phrase) if self._may_be_value(tokens, tags) else []
+        if not tags <= _YIELDING.keys():
+            names = [(term._replace(cost=term.cost + _NAME_UNDER_KEYWORD), *rest) for term, *rest in names]
+        if names or values:
+            keywords = [(k._replace(cost=_YIELDING.get(k.tag, int(bool(values)))), *r) for k, *r in keywords]
+        return [*keywords, *names, *((term,) for term in values)]
+
+    def _keywords(self, phrase: Phrase) -> list[Option]:
+        lexicon, plural = self._lexicon, looks_plural(phrase[0])
+        found: list[Option] = [
+            (Term(keyword.tag, keyword.meaning, plural=plural, definite=keyword.definite),)
+            for keyword in lexicon.keywords.get(phrase, ())
+        ]
+        if tuple(w for w in phrase if w not in CONCEPTS.names["links"]) in self._schema.vocabulary.database_names:
+            found += [(Term("HERE"),)] if not {phrase[0], phrase[-1]} & CONCEPTS.names["links"] else []
+        if found or len(phrase) > 1:
+            return found
+        word = phrase[0]
+        if CONCEPTS.of(word) in CONCEPTS.kinds["units"] or word == "%":
+            return [(Term("MEASURED", "percentual" if word == "%" else CONCEPTS.of(word)),)]
+        degrees: list[tuple[Option, list[str]]] = [
+            ((), inflections(word)),
+            ((Term("MOST", "desc"),), list(swap_endings(word, lexicon.endings["superlatives"]))),
+            ((Term("MORE", "desc"),), list(swap_endings(word, lexicon.endings["comparatives"]))),
+        ]
+        return [
+            (*degree, Term("SCALE", keyword.meaning, plural=plural))
+            for degree, forms in degrees
+            for form in forms
+            for keyword in lexicon.keywords.get((form,), ())
+            if keyword.tag == "SCALE"
+        ]
+
+    def _names(self, phrase: Phrase) -> list[Option]:
+        if len(phrase) == 1:
+            found = self._senses.of_word(phrase[0])
+            if phrase[0] in self._lexicon.words["feminine_titles"] and not any(t.tag == "TABLE" for t in found):
+                titles = (term for form in inflections(phrase[0]) for term in self._senses.of_name((form,)))
+                found += [term._replace(tag="TITLE") for term in titles if term.tag == "TABLE"]
+            return [(term,) for term in found]
+        options: list[Option] = []
+        if len(phrase) <= _LONGEST_NAME:
+            options += [(term,) for term in self._senses.of_name(phrase)]
+        # "Número do" is a way to count, and also the column "numero" before a preposition.
+        if len(phrase) == 2 and phrase in self._lexicon.keywords and phrase[1] in CONCEPTS.names["links"]:
+            links = self._keywords(phrase[1:])
+            options += [(term, *link) for term in self._senses.of_name(phrase[:1]) for link in links]
+        return options
+
+    def _may_be_value(self, tokens: Sequence[Token], tags: set[str]) -> bool:
+        """A short keyword is a value, as "SE" and "Pará" are, only if it is written like one."""
+        text = self._text(tokens)
+        if not tags or (len(text) >= _SHORTEST_FREE_VALUE and not tags & {*_NEVER_NAMES, "WHICH"}):
+            return True
+        is_first = not self._question[: tokens[0].start].strip(" .?!")
+        return not is_first and text[0].isupper() and not self._question.isupper()
+
+    def _text(self, tokens: Sequence[Token]) -> str:
+        return self._question[tokens[0].start : tokens[-1].end]
+
+
+def _may_be_a_phrase(tokens: Sequence[Token]) -> bool:
+    """Values ignore punctuation, so none may be swallowed at either end."""
+    ends = (tokens[0], tokens[-1])
+    return all(t.word[:1].isalnum() for t in ends) and all(token.tag != "QUOTED" for token in tokens)
+
+
+def _likeliest(options: list[Option], named: Collection[Table]) -> list[Option]:
+    """Each meaning once and, where a named table has a sense, no other table's of the same sort."""
+    cheapest: dict[object, Option] = {}
+    for option in sorted(options, key=lambda option: option[0].cost):
+        cheapest.setdefault(tuple((term.tag, term.meaning) for term in option), option)
+    options = list(cheapest.values())
+    at_home = {o[0].tag for o in options if o[0].entity and o[0].entity.table in named}
+    return [o for o in options if o[0].tag not in at_home or (o[0].entity and o[0].entity.table in named)]

@@ -1,0 +1,63 @@
+"""Questions that can be answered, each tried before it is offered."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import chain, islice, zip_longest
+
+from prosa.catalog.model import Table
+from prosa.direct.binding.dates import own_dates
+from prosa.direct.interpretation import Interpretation, interpret
+from prosa.direct.logic import Entity, Measure
+from prosa.direct.rendering.words import Wording
+from prosa.direct.schema import Schema
+from prosa.direct.terms import named_tables
+from prosa.messages import Language
+from prosa.messages import direct as says
+
+_MAX_TRIES = 12
+_TABLES_TRIED = 3
+
+
+def answerable(questions: Iterable[str], schema: Schema, language: Language, today: date, count: int) -> list[str]:
+    tried = dict.fromkeys(islice(questions, _MAX_TRIES))
+    return list(islice((q[0].upper() + q[1:] for q in tried if interpret(q, schema, language, today).only), count))
+
+
+def nearby(question: str, found: Interpretation, today: date) -> Iterator[str]:
+    """Its own readings, then what is left without the unknown words, then others on the same tables."""
+    yield from (candidate.paraphrase for candidate in found.candidates)
+    if found.unknown:
+        known = " ".join(question[part.start : part.end] for part in found.segments if part.options)
+        yield from (c.paraphrase for c in interpret(known, found.schema, found.language, today).candidates)
+    tables = named_tables(term for part in found.segments for option in part.options for term in option)
+    yield from typical(found.schema, found.language, tables)
+
+
+def typical(schema: Schema, language: Language, tables: Iterable[Table] = ()) -> Iterator[str]:
+    """About these tables or, given none, about the busiest."""
+    everything = schema.catalog.tables.values()
+    busiest = sorted(tables or everything, key=lambda t: (t.kind != "table", -len(t.foreign_keys), -(t.estimated_rows or 0), t.name))
+    wording = Wording(schema, language)
+    per_table = [_about(Entity(table), schema, wording) for table in busiest[:_TABLES_TRIED]]
+    return filter(None, chain(*zip_longest(*per_table)))
+
+
+def _about(entity: Entity, schema: Schema, wording: Wording) -> list[str]:
+    metrics = [Measure("metric", entity, metric=m) for m in schema.catalog.metrics if m.table == entity.table.key]
+    sums = [Measure("sum", entity, field) for field in schema.worth(entity) if schema.is_additive(field)]
+    count = wording.measure(Measure("count", entity))
+    figure = next((wording.measure(measure) for measure in (*metrics, *sums)), count)
+    parents = [Entity(step.target) for step in schema.routes.parents(entity.table)]
+    named = [wording.entity(parent, plural=True) for parent in parents if schema.label(parent)]
+    categories: Sequence[str] = [
+        wording.field(field, entity)
+        for field in schema.fields(entity)
+        if schema.values.labels(entity.table.key, field.column.name) and field not in schema.label(entity)
+    ]
+    months = [wording.say(says.UNITS["month"])] if own_dates(entity, schema) else []
+    return [
+        *(wording.say(says.PER, figures=figure, groups=month) for month in months),
+        *(wording.say(says.TOP, count=5, things=things, key=figure) for things in named[:2]),
+        *(wording.say(says.PER, figures=count, groups=category) for category in categories[:2]),
+        count,
+    ]
