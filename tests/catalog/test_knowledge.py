@@ -2,10 +2,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 
 from prosa.caller import OWNER, Caller
 from prosa.catalog import knowledge as knowledge_module
 from prosa.catalog.background import Background, BackgroundJob
+from prosa.errors import SetupError
 from tests.support.postgres import create_role, run_sql
 from tests.support.waiting import wait_until
 
@@ -63,6 +65,16 @@ def test_callers_behind_a_hung_database_fail_together(new_database, open_source)
         backend.resume()
     assert [look.exception().kind for look in looks] == ["timeout"] * 4
     assert source.knowledge(OWNER).catalog.tables
+
+
+def test_a_comment_in_an_unknown_encoding_is_named_as_the_cause(server, open_source):
+    run_sql(
+        server.url(),
+        "CREATE DATABASE antiga ENCODING SQL_ASCII LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
+    )
+    run_sql(url := server.url("antiga"), r"CREATE TABLE t(); COMMENT ON TABLE t IS E'a\xe7\xe3o'")
+    with pytest.raises(SetupError, match="SQL_ASCII"):
+        open_source(url).knowledge(OWNER)
 
 
 def job(work, version=lambda: ""):

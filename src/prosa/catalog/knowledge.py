@@ -15,13 +15,14 @@ from prosa.catalog.notes.merging import merge_notes
 from prosa.catalog.notes.withheld import read_unreadable
 from prosa.catalog.probe import Probe
 from prosa.catalog.values import ValueIndex
-from prosa.errors import ToolError
+from prosa.errors import SetupError, ToolError
 from prosa.postgres.database import Database
 from prosa.settings import Settings
 
 # Each holds a catalog and a value index. The one unused for longest makes room.
 MAX_CACHED_ROLES = 64
 _MIN_LOOK_MS = 1000
+_ENCODING_ERRORS = ("22021", "22P05")
 
 
 class Knowledge:
@@ -113,7 +114,15 @@ class KnowledgeCache:
         return knowledge
 
     def _learn(self, role: str | None, notes: Notes | None, watch: CatalogWatch) -> Knowledge:
-        catalog = read_catalog(self._database, role)
+        try:
+            catalog = read_catalog(self._database, role)
+        except ToolError as error:
+            if error.sqlstate not in _ENCODING_ERRORS:
+                raise
+            raise SetupError(
+                f"A name, comment or function in the database {self._database.name} is not valid text, as "
+                "happens under SQL_ASCII. Rewrite it in UTF-8, or restore the data with its real encoding."
+            ) from error
         problems: tuple[str, ...] = ()
         if notes:
             catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
