@@ -94,4 +94,9 @@ def open_lab(quick):
         # Its own maintenance would compete with whatever is being timed.
         EmbeddedPostgres(port=free_port(), options={"autovacuum": "off"}) as server,
     ):
-        yield Lab(server, Path(folder), quick)
+        try:
+            yield Lab(server, Path(folder), quick)
+        except Exception:
+            if (log := Path(folder, "home", "support.log")).exists():
+                print(f"Prosa's log ends with:\n{log.read_text()[-3000:]}", file=sys.stderr)
+            raise
