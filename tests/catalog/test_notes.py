@@ -195,6 +195,16 @@ def test_a_file_emptied_or_removed_keeps_its_tables_hidden(noted, source, path):
     assert SALARIOS not in source.knowledge(OWNER).catalog.tables
 
 
+def test_a_hidden_table_takes_its_parents_and_children_but_not_its_siblings(new_database, open_source, path):
+    script = """
+        CREATE TABLE base(); CREATE TABLE folha() INHERITS (base); CREATE TABLE cargos() INHERITS (base);
+        CREATE TABLE bloco_1() INHERITS (folha);
+    """
+    path.write_text("hidden: [folha]")
+    source = open_source(f"loja={new_database(script)}", prosa_notes=path.parent)
+    assert list(source.knowledge(OWNER).catalog.tables) == [("public", "cargos")]
+
+
 def test_an_edit_applies_to_the_very_next_query(noted, source, path):
     assert noted("description: a") is source.knowledge(OWNER)
     path.write_text("hidden: [salarios]")

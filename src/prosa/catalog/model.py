@@ -58,6 +58,8 @@ class Table:
     estimated_rows: int | None = None
     on_search_path: bool = True
     """Whether the bare name reaches this table."""
+    ancestors: tuple[TableKey, ...] = ()
+    """The tables that it inherits from, which show its rows too."""
     row_security: bool = False
     bypasses_row_security: bool = False
     """A view or materialized view that reads a row-secured table with its owner's rights."""

@@ -31,7 +31,9 @@ def hide(
                 cause += f" Until then these are hidden: {', '.join(sorted({key[1] for key in found}))}."
             problems.append(NoteError(name.place, cause))
         hidden.update(found)
-    # A parent would give away the rows of a hidden partition, and the other way round.
+    # A child holds rows of a hidden parent, and a parent shows the rows of a hidden child.
+    hidden |= {key for key, table in catalog.tables.items() if not hidden.isdisjoint(table.ancestors)}
+    hidden |= {parent for key, table in catalog.tables.items() if key in hidden for parent in table.ancestors}
     hidden |= {parent for partition, parent in catalog.partitions.items() if partition in hidden}
     hidden |= {partition for partition, parent in catalog.partitions.items() if parent in hidden}
     tables = {

@@ -31,17 +31,19 @@ def refuse_any_unsafe(functions: Iterable[Function], catalog: Catalog) -> None:
 def refuse_unsafe_calls(statement: Statement, catalog: Catalog) -> None:
     for call in statement.nodes["FuncCall"]:
         overloads = reachable(names(call.funcname), catalog)
-        if call.funcname[-1].string.sval == "pg_typeof" and _is_only_printed(call.location, statement):
+        if call.funcname[-1].string.sval == "pg_typeof":
+            _refuse_unless_only_printed(call.location, statement)
             overloads = [function for function in overloads if not function.built_in]
         count = len(call.args) + (len(call.agg_order) if call.agg_within_group else 0)
         refuse_any_unsafe(taking(count, overloads) or overloads, catalog)
 
 
-def _is_only_printed(location: int, statement: Statement) -> bool:
+def _refuse_unless_only_printed(location: int, statement: Statement) -> None:
     """A number that meets the result of `pg_typeof` becomes a type's name, that of a hidden table too."""
     printed = [target.res_target.val for target in statement.tree.target_list]
     printed += [cast.arg for cast in statement.nodes["TypeCast"] if names(cast.type_name.names) == ["text"]]
-    return any(node.HasField("func_call") and node.func_call.location == location for node in printed)
+    if not any(node.HasField("func_call") and node.func_call.location == location for node in printed):
+        raise ToolError(ErrorKind.REFUSED, "Write pg_typeof(...)::text here.")
 
 
 def refuse_unsafe_operators(statement: Statement, catalog: Catalog) -> None:
