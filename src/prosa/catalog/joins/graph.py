@@ -77,12 +77,22 @@ class JoinGraph:
         for _ in range(max_keys):
             if any(table in goals for table in frontier):
                 break
+            passable = dict.fromkeys(
+                table
+                for table in frontier
+                if through_views or table == start or self._catalog.tables[table].kind == "table"
+            )
+            # From the goals' side first: a table that every other refers to is slow to walk out of.
+            steps = [
+                (goal, key)
+                for goal in goals
+                for key in keys.get(goal, ())
+                if _other_end(key, goal) in passable
+            ] or [(_other_end(key, table), key) for table in passable for key in keys.get(table, ())]
             reached: dict[TableKey, list[ForeignKey]] = defaultdict(list)
-            for table in frontier:
-                if through_views or table == start or self._catalog.tables[table].kind == "table":
-                    for key in keys.get(table, ()):
-                        if (neighbour := _other_end(key, table)) not in arrivals:
-                            reached[neighbour].append(key)
+            for table, key in steps:
+                if table not in arrivals:
+                    reached[table].append(key)
             arrivals |= reached
             frontier = list(reached)
 
