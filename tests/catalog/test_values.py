@@ -140,11 +140,9 @@ def test_a_column_too_big_to_index_is_searched_in_the_database(new_database, ope
         INSERT INTO t VALUES ('ÉRICA Gonçalves-Brandão', 'raro');
     """
     index = index_of(open_source(new_database(script)))
-    assert not index.is_complete(("public", "t"), "nome")
     assert not index.exact("erica goncalves brandao")
     for typed in ("erica goncalves brandao", "goncalvse", "erica gonsalves"):
         assert texts(index.search(typed, 5)) == ["ÉRICA Gonçalves-Brandão"]
-    assert index.is_complete(("public", "t"), "status")
     assert index.labels(("public", "t"), "status") == ("ativo", "raro")
 
 
@@ -200,4 +198,3 @@ def test_a_parent_with_no_rows_of_its_own_is_not_taken_for_empty(new_database, o
     """
     index = index_of(open_source(new_database(script)))
     assert {found.table[1] for found in index.exact("caju")} == {"mae", "filha"}
-    assert index.is_complete(("public", "vazia"), "nome")

@@ -61,12 +61,8 @@ class ValueIndex:
         return Mentions(question, self._lexicon, self._schema_words).find()
 
     def labels(self, table: TableKey, column: str) -> tuple[str, ...]:
-        """Sorted, and only for a category. There may be others unless the column `is_complete`."""
+        """Sorted, and only for a category. A huge table may hold others."""
         return self._facts(table, column).labels
-
-    def is_complete(self, table: TableKey, column: str) -> bool:
-        """Whether the index holds all that the column held when it was last read."""
-        return self._facts(table, column).complete
 
     def _facts(self, table: TableKey, column: str) -> ColumnFacts:
         return self._lexicon.columns.get((table, column)) or ColumnFacts()

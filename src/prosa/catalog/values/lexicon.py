@@ -29,10 +29,8 @@ class StoredValue:
 
 @dataclass(frozen=True, slots=True)
 class ColumnFacts:
-    complete: bool = False
-    """Whether every value of the column is in the index."""
     cut: bool = True
-    """Whether short values are missing too, besides long texts and secrets."""
+    """Whether short values are missing from the index, besides long texts and secrets."""
     personal: bool = False
     labels: tuple[str, ...] = ()
     secret: bool = False

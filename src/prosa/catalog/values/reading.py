@@ -86,9 +86,7 @@ def _add_enums(lexicon: Lexicon, catalog: Catalog, room: int) -> None:
     for table in catalog.tables.values():
         for column in table.columns.values():
             if column.kind == "enum" and lexicon.size < room:
-                lexicon.columns[table.key, column.name] = ColumnFacts(
-                    complete=True, cut=False, labels=column.enum_labels
-                )
+                lexicon.columns[table.key, column.name] = ColumnFacts(cut=False, labels=column.enum_labels)
                 lexicon.add(table.key, column.name, column.enum_labels)
 
 
@@ -105,7 +103,7 @@ def _add(
     personal = is_personal(table, column, counts)
     shown = plain and not personal and are_labels(table, column, counts)
     labels = tuple(sorted(value for value in counts if value.strip())) if shown else ()
-    lexicon.columns[table.key, column.name] = ColumnFacts(plain and not cut, cut, personal, labels)
+    lexicon.columns[table.key, column.name] = ColumnFacts(cut, personal, labels)
     lexicon.add(table.key, column.name, (value for value in counts if not known or value not in known.counts))
     if not cut:
         lexicon.add(table.key, column.name, _unused_labels(column, reading))
