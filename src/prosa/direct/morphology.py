@@ -10,6 +10,7 @@ _SHORTEST_STEM = 2
 _PLURAL_ENDINGS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m", "ies": "y", "es": "_", "s": "_"}
 _SINGULAR_ENDINGS = {"ao": "oes", "al": "ais", "el": "eis", "m": "ns", "y": "ies", "r": "res", "s": "ses", "_": "s"}
 _SUREST_PLURAL_ENDINGS = {"ores": "or", "ises": "is", **_PLURAL_ENDINGS, "es": "e"}
+_SUREST_SINGULAR_ENDINGS = {"ao": "oes", "dor": "dores", "ssor": "ssores", "em": "ens", "ry": "ries", "ty": "ties", "ial": "iais", "vel": "veis", "s": "s", "_": "s"}
 _GENDER_ENDINGS = {"a": "o", "o": "a", "ora": "or"}
 
 
@@ -32,9 +33,9 @@ def looks_plural(word: str) -> bool:
 
 def in_number(word: str, *, plural: bool) -> str:
     """A fair guess, for wording only."""
-    if looks_plural(word) == plural or len(word) < 4:
+    if looks_plural(word) == plural or len(word) < 3:
         return word
-    return next(swap_endings(word, _SINGULAR_ENDINGS if plural else _SUREST_PLURAL_ENDINGS))
+    return next(swap_endings(word, _SUREST_SINGULAR_ENDINGS if plural else _SUREST_PLURAL_ENDINGS), word)
 
 
 def inflections(word: str) -> list[str]:

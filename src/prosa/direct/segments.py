@@ -20,6 +20,7 @@ _NEVER_NAMES = frozenset({"THE", "ONE", "ALL", "OF", "IN", "TO", "WITH", "BE", "
 # Keywords that give way to the database's own words, by this much. Names give way to all other keywords.
 _YIELDING = {"NOISE": 5, "HERE": 5, "TABLEWORD": 5, "WORTH": 3, "SERIAL": 3, "UNIT": 1, "NAMED": 0, "SORT": 0}
 _NAME_UNDER_KEYWORD = 4
+_WEAK = 5
 
 
 class Segment(NamedTuple):
@@ -31,7 +32,7 @@ class Segment(NamedTuple):
 
 def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collection[Table]) -> list[Segment]:
     segments = _Segmenter(question, schema, lexicon).run()
-    named = {*in_context, *(t for s in segments for option in s.options for term in option for t in term.names)}
+    named = {*in_context, *(t for s in segments for option in s.options for term in option if term.cost < _WEAK for t in term.names)}
     return [s._replace(options=_likeliest(s.options, named)) for s in segments]
 
 
@@ -84,6 +85,8 @@ class _Segmenter:
         values = self._senses.of_value(self._text(tokens), phrase) if self._may_be_value(tokens, tags) else []
         if not tags <= _YIELDING.keys():
             names = [(term._replace(cost=term.cost + _NAME_UNDER_KEYWORD), *rest) for term, *rest in names]
+        if values and tags & _NEVER_NAMES:
+            return [(term,) for term in values]
         if names or values:
             keywords = [(k._replace(cost=_YIELDING.get(k.tag, int(bool(values)))), *r) for k, *r in keywords]
         return [*keywords, *names, *((term,) for term in values)]
@@ -136,7 +139,8 @@ class _Segmenter:
         if not tags or (len(text) >= _SHORTEST_FREE_VALUE and not tags & {*_NEVER_NAMES, "WHICH"}):
             return True
         is_first = not self._question[: tokens[0].start].strip(" .?!")
-        return not is_first and text[0].isupper() and not self._question.isupper()
+        is_shouted = self._question.isupper() or self._question.istitle()
+        return not is_first and not is_shouted and text[0].isupper()
 
     def _text(self, tokens: Sequence[Token]) -> str:
         return self._question[tokens[0].start : tokens[-1].end]

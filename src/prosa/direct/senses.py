@@ -63,11 +63,16 @@ class Senses:
     def of_word(self, word: str) -> list[Term]:
         """As a noun or an adjective, and as a verb unless it is the name of a table."""
         nouns = self.of_name((word,))
-        if any(term.tag == "TABLE" for term in nouns):
+        if any(term.tag == "TABLE" and term.cost <= _PLAIN_VERB for term in nouns):
             return nouns
         verbs = verbs_of(word, self._lexicon)
         if participle := next((verb for verb in verbs if verb.passive), None):
-            nouns = [term._replace(verb=participle.infinitive, passive=True) for term in nouns]
+            nouns = [
+                term._replace(verb=participle.infinitive, passive=True)
+                if term.tag in ("MEASURE", "DATE") or (term.tag == "AMOUNT" and term.cost)
+                else term
+                for term in nouns
+            ]
         return [*nouns, *self._flags(word), *(term for verb in verbs for term in self._of_verb(verb))]
 
     def of_value(self, text: str, phrase: Phrase) -> list[Term]:
@@ -78,20 +83,18 @@ class Senses:
         # Columns may disagree in gender, but within one the spelling as typed shuts out the others.
         found = self._checks(stored for spelling in spellings for stored in values.exact(spelling))
         found |= self._checks(values.exact(text))
-        if phrase in CONCEPTS.codes:
-            concept, codes = CONCEPTS.codes[phrase]
-            coded = self._checks(stored for code in codes for stored in values.exact(code))
-            found |= {f: check for f, check in coded.items() if concept in self._schema.concepts(f)}
         for variant in phrase_inflections(phrase):
             for table, column, code in vocabulary.codes.get(variant, ()):
                 found |= self._coded(table, column, code)
-        # Where a row has it as its name, its other names add no reading of their own.
-        named = {field.entity for field in found if field in self._schema.label(field.entity)}
-        return [
-            term._replace(cost=term.cost + (field.entity in named and field not in self._schema.label(field.entity)))
-            for field, check in found.items()
-            for term in [self._value_term(check, looks_plural(phrase[0]))]
-        ]
+        # Where a row has it as its name, the row's other names are less likely.
+        names = [field for field in found if field in self._schema.label(field.entity)]
+        remote = {field for field in found if field not in names and field.entity in (n.entity for n in names)}
+        concept, codes = CONCEPTS.codes.get(phrase, ("", []))
+        for field, check in self._checks(stored for code in codes for stored in values.exact(code)).items():
+            if concept in self._schema.concepts(field) and field not in found:
+                found[field] = check
+                remote.add(field)
+        return [self._value_term(check, phrase, field in remote) for field, check in found.items()]
 
     def of_part_of_a_value(self, phrase: Phrase) -> list[Term]:
         """Each stored value that starts with these words: "Helena" for "Helena Prado"."""
@@ -103,7 +106,7 @@ class Senses:
             checks = [check for stored in holders for check in self._checks([stored]).values()]
             checks = [check for check in checks if self._is_named_or_category(check)]
             if starts and 0 < len(checks) <= _MOST_WHOLE_VALUES:
-                return [self._value_term(check, looks_plural(phrase[0])) for check in checks]
+                return [self._value_term(check, phrase) for check in checks]
         return []
 
     def of_misspelling(self, word: str) -> list[Term]:
@@ -124,9 +127,8 @@ class Senses:
             terms = [term for term in self.of_name((noun,)) if not (has_table and term.tag == "TABLE")]
             has_table |= any(term.tag == "TABLE" for term in terms)
             for term in terms:
-                if term.tag not in ("TEXT", "TEST"):
-                    cost = term.cost + (_PLAIN_VERB if is_plain else 0) + (term.tag != "MEASURE")
-                    found.append(term._replace(cost=cost, plural=False))
+                cost = term.cost + (_PLAIN_VERB if is_plain else 0) + (term.tag != "MEASURE")
+                found.append(term._replace(cost=cost, plural=False))
         if not verb.passive:
             for participle in participles_of(verb.infinitive, self._lexicon):
                 found += self.of_value(participle, (participle,))
@@ -187,11 +189,11 @@ class Senses:
         stored = self._checks(self._schema.values.exact(code))
         return {field: stored[field]} if field in stored else {}
 
-    def _value_term(self, check: Check, plural: bool) -> Term:
+    def _value_term(self, check: Check, phrase: Phrase, is_remote: bool = False) -> Term:
         assert isinstance(check.subject, Field)
         # A view or a key repeats a value that has a home elsewhere.
         is_copy = check.entity.table.kind != "table" or self._schema.key_of(check.subject) is not None
-        return Term("VALUE", check, _VALUE + is_copy, plural)
+        return Term("VALUE", check, _VALUE + is_copy + is_remote, looks_plural(phrase[0]))
 
     def _is_named_or_category(self, check: Check) -> bool:
         assert isinstance(check.subject, Field)

@@ -6,7 +6,7 @@ from prosa.direct.logic import Absent, Check, Condition, Either, Entity, Field, 
 from prosa.direct.refusals import DoubtError
 from prosa.direct.schema import Schema
 from prosa.direct.schema.routes import Route, fans_out
-from prosa.direct.terms import Term, tagged
+from prosa.direct.terms import Term, meanings, tagged
 
 _NOUNS = ("LISTED", "TABLE", "MEASURE", "SHOWN", "GROUP")
 
@@ -93,7 +93,7 @@ class _Conditions:
     def _undeleted(self, terms: list[Term]) -> list[Check]:
         """Rows marked as deleted are gone, unless the question speaks of the mark."""
         schema, query = self._schema, self._query
-        entities = dict.fromkeys([query.base, *(key for key in query.groups if isinstance(key, Entity))])
+        entities = dict.fromkeys([query.base, *meanings(terms, "LISTED")])
         marks = [f for e in entities for f in schema.fields(e) if schema.own_concepts(f) - {"data"} == {"exclusao"}]
         spoken_of = {getattr(term.meaning, "subject", term.meaning) for term in terms}
         return [check for mark in marks if mark not in spoken_of and (check := _unmarked(mark, schema))]

@@ -68,7 +68,9 @@ def _with_subject(terms: list[Term], context: Context) -> list[Term]:
         return [Term("LISTED", person, plural=not tagged(terms, "RANK")), *terms]
     first = terms[0]
     if not asked and first.tag == "TEST" and (first.follows(*_OPENERS) or not first.follows(*_SUBORDINATE)):
-        if len(entities) > 1 and not schema.is_a("people", entities[0]) and not tagged(terms, "RANK"):
+        subject = getattr(first.meaning, "subject", None)
+        is_kind = schema.is_a("people", entities[0]) or (isinstance(subject, Field) and schema.flag(subject))
+        if len(entities) > 1 and not is_kind and not tagged(terms, "RANK"):
             raise DoubtError("a value, and no word on what to show of it")
         return [Term("LISTED", entities[0], plural=first.plural, after=first.after), *terms]
     return terms

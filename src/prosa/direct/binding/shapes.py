@@ -77,7 +77,8 @@ def _rows(terms: list[Term], context: Context) -> Query:
     if tagged(terms, "LISTED") or not tagged(terms, "SHOWN"):
         fields += _grounds(terms, base, named, schema)
     is_categories = all(f.column.kind in ("text", "enum") and f not in schema.label(base) for f in fields)
-    is_values = len(fields) == 1 and is_categories and not tagged(terms, "RANK", "SORTED", "LIMIT")
+    is_of_one = any(getattr(test, "subject", None) in schema.label(base) for test in meanings(terms, "TEST"))
+    is_values = len(fields) == 1 and is_categories and not is_of_one and not tagged(terms, "RANK", "SORTED", "LIMIT")
     distinct = bool(tagged(terms, "DISTINCT")) or is_values or all(entity.role for entity in entities)
     if not distinct and not ranked and all(schema.is_amount(field) for field in fields):
         fields = [*schema.label(base), *fields]

@@ -64,7 +64,9 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
             links = []
         else:
             raise MisfitError(f"{term.tag} is in no clause")
-    if not clauses or any(link.tag in ("BY", "AND", "ONLY", "WHO") for link in links):
+    # Only English may end in a preposition.
+    unfinished = ("BY", "AND", "ONLY", "WHO", *(("TO", "OF", "IN") if context.lexicon.head_first else ()))
+    if not clauses or any(link.tag in unfinished for link in links):
         raise MisfitError("the question breaks off")
     _require_objects(terms, clauses, context)
     return [*clauses[:-1], clauses[-1]._replace(cost=clauses[-1].cost + sum(link.cost for link in links))]

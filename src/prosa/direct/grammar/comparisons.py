@@ -99,7 +99,7 @@ def comparative(match: Match, context: Context) -> Term | None:
     return match.become("BOUND", Bound(">" if match[0].meaning == "desc" else "<", values, unit, match[1].meaning))
 
 
-@rule("(?<=WITH|THAT|AND|OR|TABLE|TEST) AMOUNT link* NOT? BE? BOUND (OF? AMOUNT)?")
+@rule("(?<=WITH|THAT|AND|OR|TABLE|TEST|WHO|BE|VERB|OF) AMOUNT link* NOT? BE? BOUND (OF? AMOUNT)?")
 def amount_compared(match: Match, context: Context) -> Term | list[Term] | None:
     amounts, comparison = match.all("AMOUNT"), match.value("BOUND")
     field = amounts[0].meaning

@@ -49,7 +49,7 @@ def either(match: Match, context: Context) -> Term | None:
     return match.become("TEST", Either((*checks, last.meaning)))
 
 
-@rule("COUNT (OF|DISTINCT)* (TABLE|TEXT|DATE|AMOUNT) DISTINCT?", "AGGREGATE OF? DISTINCT? (TABLE|TEXT) DISTINCT?")
+@rule("COUNT (OF|DISTINCT)* (TABLE|TEXT|DATE|AMOUNT) DISTINCT?", "COUNT IN AMOUNT", "AGGREGATE OF? DISTINCT? (TABLE|TEXT) DISTINCT?")
 def counted(match: Match, context: Context) -> Term | list[Term] | None:
     noun, schema = match.term("TABLE", "TEXT", "DATE", "AMOUNT"), context.schema
     function = match[0].meaning if match[0].tag == "AGGREGATE" else "count"

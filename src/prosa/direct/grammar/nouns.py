@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Check, Field
+from prosa.direct.logic import Check, Entity, Field
+from prosa.direct.schema.names import concepts_of, name_words
 from prosa.direct.terms import Context, Quantity, Term
 
 rule = Rules()
 
+_ENDS = ("origem", "destino")
 AGREEMENT = 3
 """The bonus of a sense that its neighbour bears out."""
 
@@ -36,6 +38,33 @@ def value_of(match: Match, context: Context) -> list[Term] | None:
         return None
     aggregates = [Term("AGGREGATE", "sum")] if first.totalled else match.all("AGGREGATE")
     return [*aggregates, *match[1:][-1:]] if len(match) > 1 else None
+
+
+@rule("TABLE OF? TABLE")
+def table_in_role(match: Match, context: Context) -> Term | None:
+    """As in "aeroporto de origem"."""
+    plain, cast = sorted(match.all("TABLE"), key=lambda term: term.meaning.role is not None)
+    is_one = cast.meaning.role and plain.meaning == Entity(cast.meaning.table) and not match[-1].definite
+    return match.become("TABLE", cast.meaning, like=match[0]) if is_one else None
+
+
+@rule("(OF|BETWEEN) VALUE (TO|UNTIL) VALUE", "TO VALUE")
+def journey(match: Match, context: Context) -> list[Term] | None:
+    """As in "de Recife para Natal"."""
+    places = match.all("VALUE")
+    ends = [_as_end(place, end, context) for place, end in zip(places, _ENDS[-len(places) :], strict=True)]
+    return [term for end in ends if end for term in (Term("TO"), end)] if all(ends) else None
+
+
+def _as_end(place: Term, end: str, context: Context) -> Term | None:
+    field, schema = place.meaning.subject, context.schema
+    if end not in schema.concepts(field):
+        keys = [step.key for step in schema.routes.children(field.entity.table)]
+        roles = [key for key in keys if end in concepts_of(name_words(key.columns[0]))]
+        if len(roles) != 1 or len([key for key in keys if key.table == roles[0].table]) < 2:
+            return None
+        field = replace(field, entity=Entity(field.entity.table, roles[0]))
+    return place._replace(meaning=replace(place.meaning, subject=field), cost=place.cost - AGREEMENT)
 
 
 @rule("column OF TABLE", "TABLE POSSESSIVE column", "(?<!COUNT) TABLE column (?!COMPARE|BETWEEN|NUMBER|VALUE|PERIOD)")
@@ -70,7 +99,7 @@ def value_list(match: Match, context: Context) -> Term | None:
     return joined._replace(after=first.after | {term.tag for term in match.all("AND", "OR")})
 
 
-@rule("TEXT (OF|IN|BE|THAT|AND|COMPARE|NAMED)* (NOT|EXCEPT)? (OF|IN|BE)* VALUE", "VALUE (BE|OF)? TEXT")
+@rule("TEXT (OF|IN|TO|BE|THAT|AND|COMPARE|NAMED)* (NOT|EXCEPT)? (OF|IN|BE)* VALUE", "VALUE (BE|OF)? TEXT")
 def column_with_value(match: Match, context: Context) -> Term | None:
     field, value = match.value("TEXT"), match.term("VALUE")
     subject = value.meaning.subject
@@ -78,6 +107,7 @@ def column_with_value(match: Match, context: Context) -> Term | None:
         return None
     if any(term.meaning != "in" for term in match.all("COMPARE")):
         return None
+    field = subject if subject.entity.role else field
     check = replace(value.meaning, subject=field, negated=bool(match.all("NOT", "EXCEPT")))
     return match.become("TEST", check, like=value, bonus=2 * AGREEMENT)
 
@@ -87,7 +117,7 @@ def row_by_name(match: Match, context: Context) -> Term | None:
     """As in "o médico Paulo" or "com destino a Recife"."""
     table, value = match[0], match[-1]
     entity, field = table.meaning, value.meaning.subject
-    if field.entity.table != entity.table or any(term.meaning != "in" for term in match.all("COMPARE")):
+    if field.entity not in (entity, Entity(entity.table)) or any(term.meaning != "in" for term in match.all("COMPARE")):
         return None
     field = replace(field, entity=entity)
     is_its_name = context.schema.singles_out(field)

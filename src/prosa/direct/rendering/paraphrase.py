@@ -50,6 +50,8 @@ def _head(query: Query, schema: Schema, wording: Wording, home: Entity) -> str:
     if not query.distinct and (is_whole or (label and asked == label)):
         others = [wording.field(field) for field in asked if field.entity != query.base]
         return wording.listing([things, *others])
+    if len(query.fields) == 1:
+        return wording.field(query.fields[0])
     fields = wording.listing([wording.field(field, query.base) for field in query.fields])
     return wording.say(says.OF, part=fields, whole=things)
 

@@ -8,7 +8,7 @@ from babel.dates import format_date
 from prosa.direct.grammar.calendar import is_whole_years, period_of
 from prosa.direct.lexicons import CONCEPTS, Phrase, lexicon_of
 from prosa.direct.logic import Check, Entity, Field, Measure, Period, Query, Value
-from prosa.direct.morphology import in_number, verbs_of
+from prosa.direct.morphology import in_number
 from prosa.direct.schema import Schema
 from prosa.direct.schema.names import name_words, spoken
 from prosa.formats import LOCALES, format_value
@@ -41,8 +41,12 @@ class Wording:
 
     def field(self, field: Field, home: Entity | None = None) -> str:
         """With its table's name, unless that table is `home` or the field's own name has it."""
-        name = self.say(says.AGE) if field.part == "age" else self._phrase(self._schema.words(field)) or field.column.name
-        if field.entity != home and (field.entity.role or not self._schema.concepts(field.entity) <= self._schema.concepts(field)):
+        phrase = self._schema.words(field)
+        is_own_name = self._schema.concepts(field.entity) <= self._schema.concepts(field)
+        if len(phrase) > 1 and not is_own_name and (phrase[0] in CONCEPTS.names["mere_types"] or phrase == ("valor", "preco")):
+            phrase = phrase[1:]
+        name = self.say(says.AGE) if field.part == "age" else self._phrase(phrase) or field.column.name
+        if field.entity != home and (field.entity.role or not is_own_name):
             name = self.say(says.OF, part=name, whole=self.entity(field.entity))
         return self.say(says.OF, part=self.say(says.UNITS[field.part]), whole=name) if field.part in says.UNITS else name
 
@@ -50,7 +54,8 @@ class Wording:
         if measure.metric:
             return measure.metric.name
         subject = self.field(measure.field, home) if measure.field else self.entity(measure.entity, plural=True)
-        return self.say(says.FUNCTIONS[measure.function], subject)
+        is_distinct = measure.function == "count" and measure.field is not None
+        return self.say(says.FUNCTIONS[measure.function], subject) + f" {self.say(says.DISTINCT)}" * is_distinct
 
     def key(self, key: Field | Measure | Entity, home: Entity | None = None) -> str:
         if isinstance(key, Entity):
@@ -99,7 +104,7 @@ class Wording:
     def _phrase(self, phrase: Phrase) -> str:
         """Gives back the preposition that an identifier leaves out: "data de nascimento"."""
         if self._lexicon.head_first and len(phrase) > 1 and phrase[0] in CONCEPTS.names["take_a_preposition"]:
-            is_adjective = phrase[1].endswith(("l", "ista", "ria")) or any(v.passive and phrase[1][-1] == phrase[0][-1] for v in verbs_of(phrase[1], self._lexicon))
+            is_adjective = phrase[1].endswith(tuple(CONCEPTS.names["adjective_endings"]))
             if not is_adjective:
                 return self.say(says.OF, part=spoken(phrase[:1]), whole=spoken(phrase[1:]))
         return spoken(phrase)

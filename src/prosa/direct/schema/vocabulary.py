@@ -15,6 +15,7 @@ _TYPE_WORD_LEFT_OUT = 1
 _SYNONYM = 1
 _HEAD_ONLY = 2
 _COMMENT = 2
+_TABLE_HEAD_ONLY = 5
 _LONGEST_COMMENT_NAME = 3
 _CODE = re.compile(r"(?:^|[,;(|:])\s*'?(\w{1,3})'?\s*[=:–-]\s*([^\W\d][^,;()=|]*)")
 
@@ -73,6 +74,9 @@ class Vocabulary:
         name = Name(table, cost=int(table.kind != "table"))
         for synonym in {phrase, name_words(table.name), *map(name_words, table.synonyms)}:
             self._add(synonym, name)
+        if len(phrase) > 1:
+            self._add(phrase[:1], Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=True))
+            self._add(phrase[-1:], Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=False))
         if table.schema != "public":
             self._add(phrase + name_words(table.schema), name)
         self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))
