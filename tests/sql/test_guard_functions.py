@@ -30,6 +30,7 @@ CREATE FUNCTION padrao() RETURNS bool STABLE RETURN travar(1);
 CREATE FUNCTION comentada() RETURNS int STABLE LANGUAGE plpgsql
     AS 'BEGIN RETURN 1; /* execute travar(1) first */ END';
 CREATE FUNCTION travar_linha(t) RETURNS bool LANGUAGE sql AS 'SELECT travar(1)';
+CREATE FUNCTION travar_linhas(VARIADIC t[]) RETURNS bool LANGUAGE sql AS 'SELECT travar(1)';
 CREATE TABLE caixa(cash_out numeric, date_in date, regtype text);
 """
 
@@ -52,6 +53,8 @@ def test_what_may_have_effects_is_refused(catalog):
         "mentirosa()",
         "padrao()",
         "t.travar_linha",
+        "t.travar_linhas",
+        "(SELECT date_part.pg_sleep FROM extract(day FROM now()))",
         "(SELECT g.travar FROM generate_series(1, 2) g)",
         "(SELECT unnest.travar FROM unnest(ARRAY[1]))",
         "(SELECT n.travar FROM CAST(n AS int))",

@@ -57,7 +57,7 @@ def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Fun
                 max_arguments=_ANY_NUMBER if variadic else most,
                 volatile=volatile,
                 built_in=built_in,
-                takes_row=takes_row,
+                takes_row=takes_row or variadic,
                 runs_sql=body.startswith(_COMPILED_SQL_RUNNERS)
                 if compiled
                 else bool(_DYNAMIC_SQL.search(body)),

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from postgast.pg_query_pb2 import COERCE_EXPLICIT_CALL
+
 from prosa.catalog.model import Catalog
 from prosa.errors import ToolError
 from prosa.sql.guard.functions import reachable, refuse_any_unsafe, taking
@@ -35,8 +37,9 @@ def _refuse_as_call(name: str, catalog: Catalog, of_row: bool) -> None:
 
 def _alias_of(function_in_from: Any) -> str | None:
     """None when only the server can work it out."""
-    first = unwrap(function_in_from.functions[0]).items[0]
-    return function_in_from.alias.aliasname or next(reversed(names(first.func_call.funcname)), None)
+    call = unwrap(function_in_from.functions[0]).items[0].func_call
+    own_name = names(call.funcname)[-1] if call.funcformat == COERCE_EXPLICIT_CALL else None
+    return function_in_from.alias.aliasname or own_name
 
 
 def _is_surely_a_column(alias: str, column: str, statement: Statement, catalog: Catalog) -> bool:
