@@ -25,7 +25,7 @@ tables:
       status: {description: "agendada, realizada ou cancelada", synonyms: [situação]}
   cobrancas:
     description: O que foi cobrado por consulta realizada
-    synonyms: [fatura, charge, bill]
+    synonyms: [charge, bill]
     columns:
       convenio:
         description: Plano de saúde, ou Particular

@@ -51,7 +51,9 @@ def read_question(
     found = _read_everywhere(question, schemas, language, today, earlier)
     contenders = _contenders(found)
     if len(contenders) == 1 and (only := contenders[0].only):
-        return Reading(contenders[0].schema.catalog.database, only.sql, only.paraphrase, contenders[0].language)
+        return Reading(
+            contenders[0].schema.catalog.database, only.sql, only.paraphrase, contenders[0].language
+        )
     return _explain(question, found, language, today)
 
 
@@ -72,7 +74,9 @@ def _wait_for(knowledges: Sequence[Knowledge]) -> bool:
 def _asks_for_a_change(question: str, language: Language) -> bool:
     """Whether it opens with an order such as "apague"."""
     lexicon = lexicon_of(language)
-    courtesies = {word for phrase, senses in lexicon.keywords.items() if senses[0].tag == "NOISE" for word in phrase}
+    courtesies = {
+        word for phrase, senses in lexicon.keywords.items() if senses[0].tag == "NOISE" for word in phrase
+    }
     first = next((word for word in words(question) if word not in courtesies), "")
     return first in lexicon.words["orders_to_change"]
 
@@ -104,19 +108,28 @@ def _explain(question: str, found: list[Interpretation], language: Language, tod
             for name, i in zip(names, contenders, strict=True)
             for suggestion in answerable(
                 (says.IN_DATABASE.say(language, question=c.paraphrase, database=name) for c in i.candidates),
-                i.schema, language, today, 1,
+                i.schema,
+                language,
+                today,
+                1,
             )
         ]
-        return _declined(says.SEVERAL_DATABASES.say(language, databases=", ".join(names)), suggestions, language)
+        return _declined(
+            says.SEVERAL_DATABASES.say(language, databases=", ".join(names)), suggestions, language
+        )
     closest = min(contenders or found, key=lambda interpretation: len(interpretation.unknown))
     unknown = [f"“{question[part.start : part.end]}”" for part in closest.unknown]
     if unknown:
-        reason = says.UNKNOWN_WORDS.say(language, words=", ".join(list(dict.fromkeys(unknown))[:_MAX_UNKNOWN_WORDS_QUOTED]))
+        reason = says.UNKNOWN_WORDS.say(
+            language, words=", ".join(list(dict.fromkeys(unknown))[:_MAX_UNKNOWN_WORDS_QUOTED])
+        )
     elif not any(option[0].entity for part in closest.segments for option in part.options):
         reason = says.GREETING.say(language)
     else:
         reason = (says.AMBIGUOUS if len(closest.candidates) > 1 else says.NOT_UNDERSTOOD).say(language)
-    suggestions = answerable(nearby(question, closest, today), closest.schema, closest.language, today, _SUGGESTIONS)
+    suggestions = answerable(
+        nearby(question, closest, today), closest.schema, closest.language, today, _SUGGESTIONS
+    )
     return _declined(reason, suggestions, language)
 
 

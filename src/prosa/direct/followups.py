@@ -14,7 +14,9 @@ def is_follow_up(clauses: list[Term]) -> bool:
     """It has no subject of its own, or it opens with "e" and only names another figure."""
     others = [term for term in clauses if term.tag not in _CHANGES]
     if not others:
-        return not clauses[0].follows("WHICH", "WHO", "LIST", "DETAILS") or clauses[0].follows("AND", "FOLLOW")
+        return not clauses[0].follows("WHICH", "WHO", "LIST", "DETAILS") or clauses[0].follows(
+            "AND", "FOLLOW"
+        )
     is_figure = len(others) == 1 and others[0].tag in _FIGURES
     return is_figure and (others[0].tag == "COUNT" or clauses[0].follows("AND", "FOLLOW"))
 
@@ -35,7 +37,11 @@ def merge(earlier: list[Term], clauses: list[Term], schema: Schema) -> list[Term
         elif clause.tag == "RANK" and not tagged(merged, "RANK"):
             raise MisfitError("a question of its own")
         elif like := [term for term in merged if _is_like(term, clause)]:
-            merged = [_in_place_of(t, clause, schema) if t is like[0] else t for t in merged if t is like[0] or t not in like]
+            merged = [
+                _in_place_of(t, clause, schema) if t is like[0] else t
+                for t in merged
+                if t is like[0] or t not in like
+            ]
         elif tagged(merged, "ABSENT") or (clause.tag == "GROUP" and tagged(merged, "RANK", "THRESHOLD")):
             raise DoubtError("it may narrow either side")
         else:

@@ -128,13 +128,29 @@ def _cost(terms: list[Term]) -> int:
     """Senses are likelier in the tables that the question names, most of all in the one named beside them."""
     named = named_tables(terms)
     unnamed = {term.entity.table for term in terms if term.entity} - named
-    nouns = [(i, t.entity) for i, t in enumerate(terms) if t.names and t.entity and not t.verb and t.tag != "TEST"]
-    agreeing = 0
-    for index, term in enumerate(terms):
-        if term.entity and not term.names and not isinstance(term.meaning, Entity) and term.tag != "GROUP":
-            before = [noun for position, noun in nouns if position < index][-1:]
-            after = [noun for position, noun in nouns if position > index][:1]
-            is_owned = term.tag in ("TEXT", "AMOUNT", "DATE", "MEASURE") and bool(after)
-            owners = after if is_owned else before or after
-            agreeing += [term.entity] == owners
+    agreeing = sum(
+        term.entity == _owner(index, terms) for index, term in enumerate(terms) if _is_ownable(term)
+    )
     return sum(term.cost for term in terms) + _UNNAMED_TABLE * len(unnamed) - AGREEMENT * agreeing
+
+
+def _is_ownable(term: Term) -> bool:
+    return term.entity is not None and not term.names and term.tag != "GROUP"
+
+
+def _owner(index: int, terms: list[Term]) -> Entity | None:
+    """A column belongs to the table after its "of", or else to the subject; a test, to the table before it."""
+
+    def nouns(stretch: list[Term]) -> list[Term]:
+        return [
+            term for term in stretch if term.names and term.entity and not term.verb and term.tag != "TEST"
+        ]
+
+    before, after = nouns(terms[:index]), nouns(terms[index + 1 :])
+    if terms[index].tag in ("TEXT", "AMOUNT", "DATE", "MEASURE"):
+        owning = [term for term in after[:1] if term.tag in ("TABLE", "GROUP")]
+        groups = [term for term in (*before, *after) if term.tag == "GROUP" and terms[index].tag != "MEASURE"]
+        likely = [*owning, *groups, *before, *after]
+    else:
+        likely = [*before[::-1], *after]
+    return likely[0].entity if likely else None

@@ -7,10 +7,39 @@ from typing import NamedTuple
 from prosa.direct.lexicons import Lexicon, Phrase
 
 _SHORTEST_STEM = 2
-_PLURAL_ENDINGS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m", "ies": "y", "es": "_", "s": "_"}
-_SINGULAR_ENDINGS = {"ao": "oes", "al": "ais", "el": "eis", "m": "ns", "y": "ies", "r": "res", "s": "ses", "_": "s"}
+_PLURAL_ENDINGS = {
+    "oes": "ao",
+    "aes": "ao",
+    "ais": "al",
+    "eis": "el",
+    "ns": "m",
+    "ies": "y",
+    "es": "_",
+    "s": "_",
+}
+_SINGULAR_ENDINGS = {
+    "ao": "oes",
+    "al": "ais",
+    "el": "eis",
+    "m": "ns",
+    "y": "ies",
+    "r": "res",
+    "s": "ses",
+    "_": "s",
+}
 _SUREST_PLURAL_ENDINGS = {"ores": "or", "ises": "is", **_PLURAL_ENDINGS, "es": "e"}
-_SUREST_SINGULAR_ENDINGS = {"ao": "oes", "dor": "dores", "ssor": "ssores", "em": "ens", "ry": "ries", "ty": "ties", "ial": "iais", "vel": "veis", "s": "s", "_": "s"}
+_SUREST_SINGULAR_ENDINGS = {
+    "ao": "oes",
+    "dor": "dores",
+    "ssor": "ssores",
+    "em": "ens",
+    "ry": "ries",
+    "ty": "ties",
+    "ial": "iais",
+    "vel": "veis",
+    "s": "s",
+    "_": "s",
+}
 _GENDER_ENDINGS = {"a": "o", "o": "a", "ora": "or"}
 
 

@@ -16,9 +16,22 @@ Option = tuple[Term, ...]
 _LONGEST_PHRASE = 10
 _LONGEST_NAME = 6
 _SHORTEST_FREE_VALUE = 4
-_NEVER_NAMES = frozenset({"THE", "ONE", "ALL", "OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "OR", "BY", "NOT"})
+_NEVER_NAMES = frozenset(
+    {"THE", "ONE", "ALL", "OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "OR", "BY", "NOT"}
+)
 # Keywords that give way to the database's own words, by this much. Names give way to all other keywords.
-_YIELDING = {"NOISE": 5, "HERE": 5, "TABLEWORD": 5, "WORTH": 3, "SERIAL": 3, "UNIT": 1, "NAMED": 0, "SORT": 0}
+_YIELDING = {
+    "NOISE": 5,
+    "HERE": 5,
+    "TABLEWORD": 5,
+    "WORTH": 3,
+    "SERIAL": 3,
+    "UNIT": 1,
+    "MEASURED": 0,
+    "COMMON": 0,
+    "NAMED": 0,
+    "SORT": 0,
+}
 _NAME_UNDER_KEYWORD = 4
 _WEAK = 5
 
@@ -32,7 +45,17 @@ class Segment(NamedTuple):
 
 def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collection[Table]) -> list[Segment]:
     segments = _Segmenter(question, schema, lexicon).run()
-    named = {*in_context, *(t for s in segments for option in s.options for term in option if term.cost < _WEAK for t in term.names)}
+    named = {
+        *in_context,
+        *(
+            t
+            for s in segments
+            for option in s.options
+            for term in option
+            if term.cost < _WEAK
+            for t in term.names
+        ),
+    }
     return [s._replace(options=_likeliest(s.options, named)) for s in segments]
 
 
@@ -50,7 +73,11 @@ class _Segmenter:
         while position < len(self._tokens):
             tokens, options = self._longest(position)
             before = {option[-1].tag for option in segments[-1].options} if segments else set()
-            if "LIKE" in before and tokens[0].tag != "QUOTED" and (not options or tokens[0].text[0].isupper()):
+            if (
+                "LIKE" in before
+                and tokens[0].tag != "QUOTED"
+                and (not options or tokens[0].text[0].isupper())
+            ):
                 options = [(Term("QUOTED", self._text(tokens)),)]
             elif before & {"NUMBER", "YEAR", "MONTH", "PERIOD"} and [t.word for t in tokens] == ["a"]:
                 options = [*options, (Term("TO"),)]
@@ -93,11 +120,15 @@ class _Segmenter:
 
     def _keywords(self, phrase: Phrase) -> list[Option]:
         lexicon, plural = self._lexicon, looks_plural(phrase[0])
+        adds = phrase[0] in lexicon.words["adding_words"]
         found: list[Option] = [
-            (Term(keyword.tag, keyword.meaning, plural=plural, definite=keyword.definite),)
+            (Term(keyword.tag, keyword.meaning, plural=plural, definite=keyword.definite, totalled=adds),)
             for keyword in lexicon.keywords.get(phrase, ())
         ]
-        if tuple(w for w in phrase if w not in CONCEPTS.names["links"]) in self._schema.vocabulary.database_names:
+        if (
+            tuple(w for w in phrase if w not in CONCEPTS.names["links"])
+            in self._schema.vocabulary.database_names
+        ):
             found += [(Term("HERE"),)] if not {phrase[0], phrase[-1]} & CONCEPTS.names["links"] else []
         if found or len(phrase) > 1:
             return found
@@ -120,13 +151,21 @@ class _Segmenter:
     def _names(self, phrase: Phrase) -> list[Option]:
         if len(phrase) == 1:
             found = self._senses.of_word(phrase[0])
-            if phrase[0] in self._lexicon.words["feminine_titles"] and not any(t.tag == "TABLE" for t in found):
+            if phrase[0] in self._lexicon.words["feminine_titles"] and not any(
+                t.tag == "TABLE" for t in found
+            ):
                 titles = (term for form in inflections(phrase[0]) for term in self._senses.of_name((form,)))
                 found += [term._replace(tag="TITLE") for term in titles if term.tag == "TABLE"]
             return [(term,) for term in found]
         options: list[Option] = []
         if len(phrase) <= _LONGEST_NAME:
             options += [(term,) for term in self._senses.of_name(phrase)]
+        # Nor need "valor total" be the column that some table has by that name.
+        apart = [
+            [o[0] for o in self._keywords((word,)) if o[0].tag in ("WORTH", "AGGREGATE")] for word in phrase
+        ]
+        if options and all(apart):
+            options.append(tuple(terms[0]._replace(cost=_YIELDING["WORTH"] - 1) for terms in apart))
         # "Número do" is a way to count, and also the column "numero" before a preposition.
         if len(phrase) == 2 and phrase in self._lexicon.keywords and phrase[1] in CONCEPTS.names["links"]:
             links = self._keywords(phrase[1:])

@@ -30,8 +30,10 @@ from prosa.text import words
 
 _VALUE = 1
 _PLAIN_VERB = 2
+_SHADOWED = 4
 _SHORTEST_MISSPELLING = 8
-_SHORTEST_PART_OF_A_VALUE = 4
+_SHORTEST_INFLECTED_VALUE = 4
+_SHORTEST_PART_OF_A_VALUE = 3
 _MOST_WHOLE_VALUES = 4
 
 
@@ -65,7 +67,9 @@ class Senses:
         nouns = self.of_name((word,))
         if any(term.tag == "TABLE" and term.cost <= _PLAIN_VERB for term in nouns):
             return nouns
-        verbs = verbs_of(word, self._lexicon)
+        # "Pedido" and "estado" are nouns, even where the database has none by that name.
+        is_noun = CONCEPTS.of(word) in CONCEPTS.kinds["nouns_like_verbs"]
+        verbs = [] if is_noun else verbs_of(word, self._lexicon)
         if participle := next((verb for verb in verbs if verb.passive), None):
             nouns = [
                 term._replace(verb=participle.infinitive, passive=True)
@@ -79,7 +83,10 @@ class Senses:
         values, vocabulary = self._schema.values, self._schema.vocabulary
         spellings = [" ".join(variant) for variant in phrase_inflections(phrase)[1:]]
         spellings += swap_endings(" ".join(phrase), self._lexicon.endings["values"])
-        spellings = [spelling for spelling in spellings if len(spelling) >= _SHORTEST_PART_OF_A_VALUE]
+        for form in inflections(phrase[0]) if len(phrase) == 1 else ():
+            if CONCEPTS.of(form) in CONCEPTS.kinds["states"]:
+                spellings += [other for synonym in CONCEPTS.synonyms(form) for other in inflections(synonym)]
+        spellings = [spelling for spelling in spellings if len(spelling) >= _SHORTEST_INFLECTED_VALUE]
         # Columns may disagree in gender, but within one the spelling as typed shuts out the others.
         found = self._checks(stored for spelling in spellings for stored in values.exact(spelling))
         found |= self._checks(values.exact(text))
@@ -88,7 +95,9 @@ class Senses:
                 found |= self._coded(table, column, code)
         # Where a row has it as its name, the row's other names are less likely.
         names = [field for field in found if field in self._schema.label(field.entity)]
-        remote = {field for field in found if field not in names and field.entity in (n.entity for n in names)}
+        remote = {
+            field for field in found if field not in names and field.entity in (n.entity for n in names)
+        }
         concept, codes = CONCEPTS.codes.get(phrase, ("", []))
         for field, check in self._checks(stored for code in codes for stored in values.exact(code)).items():
             if concept in self._schema.concepts(field) and field not in found:
@@ -121,7 +130,12 @@ class Senses:
 
     def _of_verb(self, verb: Verb) -> Iterator[Term]:
         is_plain = verb.infinitive in self._lexicon.plain_verbs
-        found = [Term("VERB", cost=_PLAIN_VERB)] if is_plain else []
+        # What conductors do to an orchestra is to conduct it.
+        agents = swap_endings(verb.infinitive, self._lexicon.endings["agents"])
+        is_link = is_plain or any(term.tag == "TABLE" for agent in agents for term in self.of_name((agent,)))
+        found = [Term("VERB", cost=_PLAIN_VERB + _SHADOWED * (not is_plain))] if is_link else []
+        if verb.infinitive in self._lexicon.words["spending_verbs"]:
+            found.append(Term("SPENT", cost=_SHADOWED))
         has_table = False
         for noun in (verb.infinitive, *nouns_of(verb.infinitive, self._lexicon)):
             terms = [term for term in self.of_name((noun,)) if not (has_table and term.tag == "TABLE")]
@@ -145,18 +159,30 @@ class Senses:
 
     def _terms(self, names: Iterable[Name]) -> list[Term]:
         usable = (name for name in names if name.head_first in (None, self._lexicon.head_first))
-        return [term._replace(cost=name.cost) for name in usable for term in self._of_entry(name)]
+        terms = [term._replace(cost=name.cost) for name in usable for term in self._of_entry(name)]
+        # The name of a table means that table before it means another's column.
+        tables = {term.meaning for term in terms if term.tag == "TABLE" and not term.cost}
+        return [
+            term._replace(cost=term.cost + _SHADOWED)
+            if tables and term.tag == "TEXT" and term.entity not in tables
+            else term
+            for term in terms
+        ]
 
     def _of_entry(self, name: Name) -> Iterator[Term]:
         schema, entity = self._schema, Entity(name.table)
         if name.metric:
-            yield Term("MEASURE", Measure("metric", entity, metric=name.metric), names=frozenset([name.table]))
+            yield Term(
+                "MEASURE", Measure("metric", entity, metric=name.metric), names=frozenset([name.table])
+            )
             return
         if not name.column:
             yield Term("TABLE", entity, names=frozenset([name.table]))
             return
         field = Field(entity, name.column)
-        if key := schema.key_of(field):
+        if name.needs_value:
+            yield Term("KIND", field)
+        elif key := schema.key_of(field):
             target = schema.catalog.tables[key.target]
             # A key that only repeats its target's name adds nothing to that name.
             if schema.concepts(field) - {"id", "nome"} != schema.concepts(Entity(target)):
@@ -172,7 +198,9 @@ class Senses:
 
     def _ages(self) -> list[Term]:
         births = self._terms(self._schema.vocabulary.look_up(("nascimento",)))
-        dates = [term.meaning for term in births if term.tag == "DATE" and not self._schema.is_year(term.meaning)]
+        dates = [
+            term.meaning for term in births if term.tag == "DATE" and not self._schema.is_year(term.meaning)
+        ]
         return [Term("AMOUNT", replace(field, part="age"), cost=_VALUE) for field in dates]
 
     def _checks(self, found: Iterable[StoredValue]) -> dict[Field, Check]:

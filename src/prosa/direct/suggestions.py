@@ -18,9 +18,13 @@ _MAX_TRIES = 12
 _TABLES_TRIED = 3
 
 
-def answerable(questions: Iterable[str], schema: Schema, language: Language, today: date, count: int) -> list[str]:
+def answerable(
+    questions: Iterable[str], schema: Schema, language: Language, today: date, count: int
+) -> list[str]:
     tried = dict.fromkeys(islice(questions, _MAX_TRIES))
-    return list(islice((q[0].upper() + q[1:] for q in tried if interpret(q, schema, language, today).only), count))
+    return list(
+        islice((q[0].upper() + q[1:] for q in tried if interpret(q, schema, language, today).only), count)
+    )
 
 
 def nearby(question: str, found: Interpretation, today: date) -> Iterator[str]:
@@ -36,14 +40,19 @@ def nearby(question: str, found: Interpretation, today: date) -> Iterator[str]:
 def typical(schema: Schema, language: Language, tables: Iterable[Table] = ()) -> Iterator[str]:
     """About these tables or, given none, about the busiest."""
     everything = schema.catalog.tables.values()
-    busiest = sorted(tables or everything, key=lambda t: (t.kind != "table", -len(t.foreign_keys), -(t.estimated_rows or 0), t.name))
+    busiest = sorted(
+        tables or everything,
+        key=lambda t: (t.kind != "table", -len(t.foreign_keys), -(t.estimated_rows or 0), t.name),
+    )
     wording = Wording(schema, language)
     per_table = [_about(Entity(table), schema, wording) for table in busiest[:_TABLES_TRIED]]
     return filter(None, chain(*zip_longest(*per_table)))
 
 
 def _about(entity: Entity, schema: Schema, wording: Wording) -> list[str]:
-    metrics = [Measure("metric", entity, metric=m) for m in schema.catalog.metrics if m.table == entity.table.key]
+    metrics = [
+        Measure("metric", entity, metric=m) for m in schema.catalog.metrics if m.table == entity.table.key
+    ]
     sums = [Measure("sum", entity, field) for field in schema.worth(entity) if schema.is_additive(field)]
     count = wording.measure(Measure("count", entity))
     figure = next((wording.measure(measure) for measure in (*metrics, *sums)), count)

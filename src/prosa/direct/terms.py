@@ -59,7 +59,7 @@ class Ranking(NamedTuple):
     """Or the table that a verb speaks of, or an adjective's scale, or None for "most common"."""
     descending: bool
     how: str = "TOP"
-    """TOP for "maior", MOST for "mais", BEST for "melhor", SCALE for an adjective."""
+    """TOP for "maior", MOST for "mais", BEST for "melhor", SCALE for an adjective, USE for "mais usado"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,7 +57,9 @@ class _Conditions:
         shown = [self._route(field.entity) for field in self._query.fields]
         route = self._route(test.entity)
         is_of_many = fans_out(route) and not any(other[: len(route)] == route for other in shown)
-        is_spoken_of = test.entity in [t.entity for t in tagged(before, "TABLE", "ABSENT", "RANK", "THRESHOLD")]
+        is_spoken_of = test.entity in [
+            t.entity for t in tagged(before, "TABLE", "ABSENT", "RANK", "THRESHOLD")
+        ]
         if is_of_many and term.follows("BOTH"):
             raise DoubtError("'A and B' may ask for a row of each")
         if is_of_many and term.totalled and not is_spoken_of:
@@ -94,7 +96,9 @@ class _Conditions:
         """Rows marked as deleted are gone, unless the question speaks of the mark."""
         schema, query = self._schema, self._query
         entities = dict.fromkeys([query.base, *meanings(terms, "LISTED")])
-        marks = [f for e in entities for f in schema.fields(e) if schema.own_concepts(f) - {"data"} == {"exclusao"}]
+        marks = [
+            f for e in entities for f in schema.fields(e) if schema.own_concepts(f) - {"data"} == {"exclusao"}
+        ]
         spoken_of = {getattr(term.meaning, "subject", term.meaning) for term in terms}
         return [check for mark in marks if mark not in spoken_of and (check := _unmarked(mark, schema))]
 

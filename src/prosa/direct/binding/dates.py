@@ -20,7 +20,11 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
 
     hints = {concept for verb in context.verbs for concept in concepts_of(nouns_of(verb, context.lexicon))}
     dates = usable([field for entity in entities for field in schema.dates(entity)])
-    hinted = [field for field in dates if hints & schema.concepts(field) and "previsao" not in schema.concepts(field)]
+    hinted = [
+        field
+        for field in dates
+        if hints & schema.concepts(field) and "previsao" not in schema.concepts(field)
+    ]
     if hinted:
         return _choose(hinted, context)
     own = usable([field for entity in entities for field in own_dates(entity, schema)])
@@ -29,16 +33,24 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
     events = [field for field in own if not _is_registration(field, schema)]
     found = events or _of_the_youngest(own, schema, entities)
     if not found:
-        found = [field for field in inherited if not _is_registration(field, schema) and not schema.is_year(field)]
-        found = found or _of_the_youngest(inherited, schema, [a for a in ancestors if not schema.is_a("people", a)])
-    return _choose([*found, *(field for field in inherited if schema.is_a("reference_years", field))], context)
+        found = [
+            field for field in inherited if not _is_registration(field, schema) and not schema.is_year(field)
+        ]
+        found = found or _of_the_youngest(
+            inherited, schema, [a for a in ancestors if not schema.is_a("people", a)]
+        )
+    return _choose(
+        [*found, *(field for field in inherited if schema.is_a("reference_years", field))], context
+    )
 
 
 def own_dates(entity: Entity, schema: Schema) -> list[Field]:
     """When its rows happened: one field, if the names or the constraints tell which."""
     dates = [field for field in schema.dates(entity) if not schema.is_a("incidental_dates", field)]
     days = [field for field in dates if not schema.is_year(field)]
-    namesakes = [f for f in days if schema.concepts(f) - {"data", "hora", "tempo", "dia"} <= schema.concepts(entity)]
+    namesakes = [
+        f for f in days if schema.concepts(f) - {"data", "hora", "tempo", "dia"} <= schema.concepts(entity)
+    ]
     required = [field for field in days if not field.column.nullable]
     return namesakes or required or days or dates
 

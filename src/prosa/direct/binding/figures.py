@@ -12,7 +12,6 @@ from prosa.direct.schema.routes import Route, fans_out
 from prosa.direct.terms import Context, Ranking, Term, meanings, named_tables, tagged
 
 
-
 def with_figures(terms: list[Term], context: Context) -> list[Term]:
     for step in (_keys_after_by, _counts_per_group, _totals, _sums, _ranks):
         terms = step(terms, context)
@@ -23,7 +22,9 @@ def speaks_of_rows(terms: list[Term], entity: Entity, context: Context) -> bool:
     """Whether single rows of it are asked about, as in "a cidade do cliente" and not in "a cidade"."""
     schema = context.schema
     shown = meanings(terms, "SHOWN")
-    if entity in meanings(terms, "LISTED") or any(f.entity == entity and schema.singles_out(f) for f in shown):
+    if entity in meanings(terms, "LISTED") or any(
+        f.entity == entity and schema.singles_out(f) for f in shown
+    ):
         return True
     owners = [b.meaning for a, b in pairwise(terms) if a.tag in ("SHOWN", "LIMIT") and b.tag == "TABLE"]
     return entity in owners and any(field.entity == entity for field in shown)
@@ -48,7 +49,9 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
             term = term._replace(tag="GROUP", meaning=term.meaning.key)
         elif term.tag == "BYKEY" and is_top:
             ways = meanings(terms, "WAY")
-            term = term._replace(tag="RANK", meaning=Ranking(term.meaning.key, not ways or ways[0].descending), plural=True)
+            term = term._replace(
+                tag="RANK", meaning=Ranking(term.meaning.key, not ways or ways[0].descending), plural=True
+            )
         elif term.tag == "BYKEY":
             term = term._replace(tag="SORTED")
         done.append(term)
@@ -58,7 +61,11 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
 def _counts_per_group(terms: list[Term], context: Context) -> list[Term]:
     """ "Alunos por bairro" counts them; "liste os alunos por bairro" does not."""
     listed, groups = tagged(terms, "LISTED"), tagged(terms, "GROUP")
-    if len(listed) != 1 or not groups or tagged(terms, "SHOWN", "MEASURE", "TOTAL", "RATE", "RANK", "THRESHOLD"):
+    if (
+        len(listed) != 1
+        or not groups
+        or tagged(terms, "SHOWN", "MEASURE", "TOTAL", "RATE", "RANK", "THRESHOLD")
+    ):
         return terms
     is_over_time = any(isinstance(group.meaning, Field) and group.meaning.part for group in groups)
     if not is_over_time and (listed[0].follows("LIST", "WHICH", "DETAILS") or not groups[0].follows("BY")):
@@ -72,13 +79,23 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
     for term in terms:
         if term.tag in ("TOTAL", "RATE"):
             entity = term.meaning
-            is_counted = not term.totalled and any(schema.is_a(k, entity) for k in ("counted", "people", "goods"))
-            worth = [] if is_counted else [f for f in schema.worth(entity) if "preco" not in schema.concepts(f)]
+            is_counted = not term.totalled and any(
+                schema.is_a(k, entity) for k in ("counted", "people", "goods")
+            )
+            worth = (
+                [] if is_counted else [f for f in schema.worth(entity) if "preco" not in schema.concepts(f)]
+            )
             if worth and term.tag == "RATE":
                 raise DoubtError("the average of their value, or of their number?")
             if worth:
-                done.append(term._replace(tag="MEASURE", meaning=Measure("sum", entity, context.choose(worth))))
-            after = term.after | ({"RATE"} if term.tag == "RATE" else set())
+                done.append(
+                    term._replace(tag="MEASURE", meaning=Measure("sum", entity, context.choose(worth)))
+                )
+            after = (
+                term.after | {"RATE" if term.tag == "RATE" else "AND"}
+                if worth or term.tag == "RATE"
+                else term.after
+            )
             term = term._replace(tag="MEASURE", meaning=Measure("count", entity), after=after)
         done.append(term)
     return done
@@ -96,21 +113,31 @@ def _sums(terms: list[Term], context: Context) -> list[Term]:
     if groups and not has_measure and not all(schema.is_additive(term.meaning) for term in amounts):
         raise DoubtError("its sum, its average, or each value?")
     if not groups and not has_measure:
-        if len(amounts) < len(shown) or entity in meanings(terms, "LISTED") or tagged(terms, "SORTED", "WAY", "LIMIT"):
+        if (
+            len(amounts) < len(shown)
+            or entity in meanings(terms, "LISTED")
+            or tagged(terms, "SORTED", "WAY", "LIMIT")
+        ):
             return terms
-        if not all(schema.is_additive(term.meaning) for term in amounts) or _picks_one_row(terms, entity, context):
+        if not all(schema.is_additive(term.meaning) for term in amounts) or _picks_one_row(
+            terms, entity, context
+        ):
             return terms
         if not all(term.totalled for term in amounts) and not context.choose([True, False]):
             return terms
     summed = [term for term in amounts if term.totalled or not has_measure]
-    return [t._replace(tag="MEASURE", meaning=Measure("sum", t.meaning.entity, t.meaning)) if t in summed else t for t in terms]
+    return [
+        t._replace(tag="MEASURE", meaning=Measure("sum", t.meaning.entity, t.meaning)) if t in summed else t
+        for t in terms
+    ]
 
 
 def _picks_one_row(terms: list[Term], entity: Entity, context: Context) -> bool:
     schema = context.schema
     return any(
         isinstance(check, Check)
-        and isinstance(check.subject, Field) and schema.singles_out(check.subject)
+        and isinstance(check.subject, Field)
+        and schema.singles_out(check.subject)
         and not fans_out(_route(check.entity, entity, terms, context))
         for check in meanings(terms, "TEST")
     )
@@ -129,10 +156,12 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
             raise MisfitError("a ranking of nothing")
         if term.plural or tagged(terms, "LIMIT"):
             return term
-        return term._replace(tag="MEASURE", meaning=Measure("max" if ranking.descending else "min", key.entity, key))
+        return term._replace(
+            tag="MEASURE", meaning=Measure("max" if ranking.descending else "min", key.entity, key)
+        )
     subject = entities_of(subjects)[0]
     if key is None:
-        key = _frequency(subjects[0], terms, context)
+        key = _frequency(subjects[0], ranking.how == "USE", terms, context)
     elif isinstance(key, Entity):
         key = _done_most(term, subject, terms, context)
     elif isinstance(key, Field):
@@ -140,14 +169,17 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
     return term._replace(meaning=ranking._replace(key=key))
 
 
-def _frequency(subject: Term, terms: list[Term], context: Context) -> Measure:
+def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Context) -> Measure:
     entity = entities_of([subject])[0]
     if others := [other for other in meanings(terms, "TABLE") if other != entity]:
         return Measure("count", others[0])
-    if subject.tag == "SHOWN":
+    routes = context.schema.routes
+    uses = [Entity(step.target) for step in routes.children(entity.table) if step.to_many]
+    # The most used make of lorry is told by trips; the most used way to pay, by the payments themselves.
+    is_event = bool(routes.parents(entity.table)) and context.schema.is_a("events", entity)
+    if subject.tag == "SHOWN" and (not is_by_use or not uses or is_event):
         return Measure("count", entity)
-    child = context.choose([Entity(step.target) for step in context.schema.routes.children(entity.table)])
-    return Measure("count", child)
+    return Measure("count", context.choose(uses))
 
 
 def _done_most(term: Term, subject: Entity, terms: list[Term], context: Context) -> Measure:
@@ -163,7 +195,9 @@ def _done_most(term: Term, subject: Entity, terms: list[Term], context: Context)
     return measure
 
 
-def _ranked_field(term: Term, field: Field, subject: Entity, terms: list[Term], context: Context) -> Field | Measure:
+def _ranked_field(
+    term: Term, field: Field, subject: Entity, terms: list[Term], context: Context
+) -> Field | Measure:
     schema, how = context.schema, term.meaning.how
     is_additive = schema.is_additive(field)
     has_one_value = not fans_out(_route(subject, field.entity, terms, context))

@@ -22,17 +22,25 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
             field = _date(terms, done, context, by_year=is_whole_years(term.meaning))
             term = term._replace(tag="TEST", meaning=during(field, term.meaning, context.schema))
+        elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):
+            term = term._replace(meaning=ranked[0])
         elif term.tag in ("GROUP", "SHOWN") and isinstance(term.meaning, str):
             field = _date(terms, done, context, by_year=term.meaning == "year")
             is_whole = context.schema.is_year(field) or term.meaning == "date"
             term = term._replace(meaning=field if is_whole else replace(field, part=term.meaning))
-        elif term.tag == "GROUP" and isinstance(term.meaning, Field) and term.meaning.column.kind == "timestamp":
+        elif (
+            term.tag == "GROUP"
+            and isinstance(term.meaning, Field)
+            and term.meaning.column.kind == "timestamp"
+        ):
             term = term._replace(meaning=replace(term.meaning, part=term.meaning.part or "day"))
         elif term.tag == "BOUND":
             term = term._replace(tag="TEST", meaning=_bounded(term.meaning, done, context))
         elif term.tag in ("RANK", "SORTED") and isinstance(term.meaning.key, str):
             field, upward = _on_scale(term.meaning.key, _last_noun(done or terms), context)
-            term = term._replace(meaning=term.meaning._replace(key=field, descending=upward == term.meaning.descending))
+            term = term._replace(
+                meaning=term.meaning._replace(key=field, descending=upward == term.meaning.descending)
+            )
         done.append(term)
     return done
 
@@ -40,15 +48,24 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
 def _date(terms: list[Term], before: list[Term], context: Context, *, by_year: bool) -> Field:
     # In "clientes sem pedidos em 2025", the year is that of the orders.
     absent = entities_of(tagged(before, "ABSENT"))
-    dated = [t.meaning.subject for t in tagged(terms, "TEST") if getattr(t.meaning, "operator", "") == "during"]
+    dated = [
+        t.meaning.subject for t in tagged(terms, "TEST") if getattr(t.meaning, "operator", "") == "during"
+    ]
     if dated and not absent and (by_year or not context.schema.is_year(dated[0])):
         field: Field = dated[0]
         return field
     return implied_date(absent or entities_of(terms), context, by_year=by_year)
 
 
+def _ranked_dates(terms: list[Term], context: Context) -> list[Field]:
+    keys = [term.meaning.key for term in tagged(terms, "RANK")]
+    return [key for key in keys if isinstance(key, Field) and key in context.schema.dates(key.entity)]
+
+
 def _last_noun(terms: list[Term]) -> Entity:
-    nouns = entities_of(tagged(terms, "LISTED", "TABLE", "MEASURE", "TOTAL", "ABSENT", "SHOWN", "THRESHOLD")[::-1])
+    nouns = entities_of(
+        tagged(terms, "LISTED", "TABLE", "MEASURE", "TOTAL", "ABSENT", "SHOWN", "THRESHOLD")[::-1]
+    )
     if not nouns:
         raise MisfitError("of what?")
     return nouns[0]
@@ -71,12 +88,17 @@ def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
     if nouns[-1].tag == "SHOWN" and schema.is_amount(nouns[-1].meaning):
         fields = [nouns[-1].meaning]
     elif bound.unit in ("", "real", "dolar"):
-        ratings = [field for field in amounts if schema.is_a("ratings", field) and schema.is_a("ratings", entity)]
+        ratings = [
+            field for field in amounts if schema.is_a("ratings", field) and schema.is_a("ratings", entity)
+        ]
         ages = [field for field in amounts if "idade" in schema.concepts(field)]
         is_person = schema.is_a("people", entity)
-        fields = schema.worth(entity) if bound.unit else ages if is_person else ratings or schema.worth(entity)
+        fields = (
+            schema.worth(entity) if bound.unit else ages if is_person else ratings or schema.worth(entity)
+        )
     else:
-        fields = [field for field in amounts if bound.unit in units_of(field, schema)]
+        fitting = {bound.unit, *(smaller for larger, smaller in CONCEPTS.conversions if larger == bound.unit)}
+        fields = [field for field in amounts if fitting & units_of(field, schema)]
         fields = fields or [replace(field, part="age") for field in births if bound.unit == "ano"]
     return compare(context.choose(fields), bound, schema)
 

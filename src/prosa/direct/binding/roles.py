@@ -13,7 +13,7 @@ _SUBORDINATE = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
 def assign_roles(clauses: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
-    for term in _demote_verbal_metrics(clauses):
+    for term in _demote_verbal_metrics(_without_restatements(clauses)):
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
             term = _with_role(term, done)
         done.append(term)
@@ -22,6 +22,19 @@ def assign_roles(clauses: list[Term], context: Context) -> list[Term]:
 
 def entities_of(terms: list[Term]) -> list[Entity]:
     return list(dict.fromkeys(term.entity for term in terms if term.entity))
+
+
+def _without_restatements(clauses: list[Term]) -> list[Term]:
+    """As in "Which city has most shops? Give the city and the count"."""
+    kept: list[Term] = []
+    for index, term in enumerate(clauses):
+        said = [t.meaning.key if t.tag == "RANK" else t.meaning for t in tagged(kept, "MEASURE", "RANK")]
+        counts = [measure for measure in said if isinstance(measure, Measure) and measure.function == "count"]
+        is_repeated = (term.tag == "COUNT" and counts) or (term.tag == "MEASURE" and term.meaning in said)
+        is_last_word = not tagged(clauses[index + 1 :], "TEST", "PERIOD", "BOUND", "ABSENT", "GROUP")
+        if not (is_repeated and is_last_word and term.follows("AND", "COMMA")):
+            kept.append(term)
+    return kept
 
 
 def _demote_verbal_metrics(clauses: list[Term]) -> list[Term]:
@@ -41,10 +54,19 @@ def _with_role(term: Term, before: list[Term]) -> Term:
     lead = before[-1] if before and before[-1].tag in ("LIMIT", "RANKING", "DISTINCT", "SORT") else term
     opens = lead.follows(*_OPENERS) or term.follows(*_OPENERS)
     is_first = not asked and (opens or not lead.follows(*_SUBORDINATE)) and not tagged(before, "RANK")
-    continues = bool(asked) and term.follows("AND", "COMMA", "STOP") and not term.follows("WITH", "THAT", "OF", "IN")
+    continues = (
+        bool(asked) and term.follows("AND", "COMMA", "STOP") and not term.follows("WITH", "THAT", "OF", "IN")
+    )
     if term.tag == "TABLE":
-        is_next = continues and (term.definite or term.follows("STOP") or before[-1].tag in (*ASKED, *_MEASURES))
-        is_listed = not term.verb and not (before and term.follows("WITH", "VERB")) and (is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND")))
+        is_next = continues and (
+            term.definite or term.follows("STOP") or before[-1].tag in (*ASKED, *_MEASURES)
+        )
+        is_object = term.follows("WITH", "VERB") and (bool(before) or term.follows("WHO"))
+        is_listed = (
+            not term.verb
+            and not is_object
+            and (is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND")))
+        )
         return term._replace(tag="LISTED", after=term.after | lead.after) if is_listed else term
     is_attached = term.follows("POSSESSIVE") or (term.follows("WITH") and term.definite and bool(asked))
     if term.verb or not (is_first or continues or is_attached):

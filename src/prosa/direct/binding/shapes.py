@@ -28,6 +28,9 @@ def shape(terms: list[Term], context: Context) -> Query:
     ranks = tagged(terms, "RANK")
     is_plural = any(term.plural for term in ranks) or _subject(terms).plural
     limit = next(iter(meanings(terms, "LIMIT")), 1 if ranks and not is_plural else None)
+    is_vague = ranks and not limit and not ranks[0].plural and not tagged(terms, "WAY", "SORTED", "RANKING")
+    if is_vague and not context.lexicon.head_first:
+        raise DoubtError("in English, 'the cities with the most' may be all in order or only the first")
     order = order_of(terms, query, context.schema)
     if tagged(terms, "RANKING") and not order:
         raise DoubtError("top by what?")
@@ -67,10 +70,14 @@ def _rows(terms: list[Term], context: Context) -> Query:
     fields: list[Field] = []
     for term in sorted(asked, key=lambda term: term.tag != "GROUP"):
         if isinstance(term.meaning, Field):
-            if term.meaning.part not in (None, "age"):
+            if term.meaning.part not in (None, "age") and (
+                term.tag == "GROUP" or not tagged(terms, "TEST", "RANK")
+            ):
                 raise MisfitError("a unit of time with nothing to measure")
             fields.append(term.meaning)
-        elif term.meaning == base and (term.follows("DETAILS") or _is_bare_list(terms) or not schema.label(base)):
+        elif term.meaning == base and (
+            term.follows("DETAILS") or _is_bare_list(terms) or not schema.label(base)
+        ):
             fields += schema.fields(base)
         else:
             fields += _names_of(term.meaning, schema)
@@ -78,7 +85,9 @@ def _rows(terms: list[Term], context: Context) -> Query:
         fields += _grounds(terms, base, named, schema)
     is_categories = all(f.column.kind in ("text", "enum") and f not in schema.label(base) for f in fields)
     is_of_one = any(getattr(test, "subject", None) in schema.label(base) for test in meanings(terms, "TEST"))
-    is_values = len(fields) == 1 and is_categories and not is_of_one and not tagged(terms, "RANK", "SORTED", "LIMIT")
+    is_values = (
+        len(fields) == 1 and is_categories and not is_of_one and not tagged(terms, "RANK", "SORTED", "LIMIT")
+    )
     distinct = bool(tagged(terms, "DISTINCT")) or is_values or all(entity.role for entity in entities)
     if not distinct and not ranked and all(schema.is_amount(field) for field in fields):
         fields = [*schema.label(base), *fields]
@@ -92,7 +101,9 @@ def _is_bare_list(terms: list[Term]) -> bool:
 def _grounds(terms: list[Term], base: Entity, named: frozenset[Table], schema: Schema) -> list[Field]:
     """The numbers and dates that a row was picked or placed by."""
     checks = [check for check in meanings(terms, "TEST") if isinstance(check, Check)]
-    keys = [check.subject for check in checks if check.operator in ("<", "<=", ">", ">=", "between", "during")]
+    keys = [
+        check.subject for check in checks if check.operator in ("<", "<=", ">", ">=", "between", "during")
+    ]
     keys += [ranking.key for ranking in meanings(terms, "RANK", "SORTED")]
     fields = [key for key in keys if isinstance(key, Field)]
     return [field for field in fields if not fans_out(schema.routes.find(base, field.entity, named))]
@@ -136,11 +147,15 @@ def _figures(terms: list[Term], measures: tuple[Measure, ...], context: Context)
         raise DoubtError("an average over groups that cannot all be known")
     if not groups and (thresholds or tagged(terms, "RANK", "LIMIT", "SORTED", "WAY")):
         raise MisfitError("one figure has no order")
-    query = Query(base, _unique(fields), measures, _unique(groups), thresholds=thresholds, summary=summary, named=named)
+    query = Query(
+        base, _unique(fields), measures, _unique(groups), thresholds=thresholds, summary=summary, named=named
+    )
     return replace(query, keeps_empty_groups=_needs_empty_groups(query, terms))
 
 
-def _keys(terms: list[Term], groups: list[Field | Entity], base: Entity, context: Context) -> tuple[list[Field | Entity], list[Field]]:
+def _keys(
+    terms: list[Term], groups: list[Field | Entity], base: Entity, context: Context
+) -> tuple[list[Field | Entity], list[Field]]:
     """What the rows are grouped by, and the fields that show it."""
     schema = context.schema
     shown: list[Field] = meanings(terms, "SHOWN")
@@ -152,12 +167,18 @@ def _keys(terms: list[Term], groups: list[Field | Entity], base: Entity, context
         return key.entity if isinstance(key, Field) and is_name and key.entity != base else key
 
     keys = [*map(whole, groups), *meanings(terms, "LISTED")]
-    keys += [f.entity for f in shown if f.entity != base and speaks_of_rows(terms, f.entity, context) and not groups]
+    keys += [
+        f.entity
+        for f in shown
+        if f.entity != base and speaks_of_rows(terms, f.entity, context) and not groups
+    ]
     loose = [whole(field) for field in shown if field.entity not in keys and field not in keys]
     extra = [key for key in (*loose, *meanings(terms, "LISTED")) if key not in map(whole, groups)]
     if extra and not is_selective:
         is_beside = all(t.follows("AND", "COMMA", "WITH") or t.verb for t in tagged(terms, "MEASURE"))
-        is_label = any(isinstance(k, Field) and (schema.is_amount(k) or k in schema.label(base)) for k in extra)
+        is_label = any(
+            isinstance(k, Field) and (schema.is_amount(k) or k in schema.label(base)) for k in extra
+        )
         if groups or is_label or not is_beside:
             raise DoubtError("columns beside a figure that is not grouped by them")
     keys = list(dict.fromkeys([*keys, *loose]))
@@ -179,9 +200,12 @@ def _needs_empty_groups(query: Query, terms: list[Term]) -> bool:
         return False
     wants_least = any(not ranking.descending for ranking in meanings(terms, "RANK"))
     admits_zero = any(
-        check.operator in ("<", "<=") or (check.operator != ">" and check.values[0] == 0) for check in query.thresholds
+        check.operator in ("<", "<=") or (check.operator != ">" and check.values[0] == 0)
+        for check in query.thresholds
     )
-    return (wants_least or admits_zero or query.summary == "avg") and all(map(_starts_at_zero, query.measures))
+    return (wants_least or admits_zero or query.summary == "avg") and all(
+        map(_starts_at_zero, query.measures)
+    )
 
 
 def _starts_at_zero(measure: Measure) -> bool:

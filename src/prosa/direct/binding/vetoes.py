@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+from prosa.direct.lexicons import CONCEPTS
 from prosa.direct.logic import Absent, Check, Entity, Field, Measure, Query
 from prosa.direct.refusals import DoubtError
 from prosa.direct.schema import Schema
@@ -58,7 +59,9 @@ def the_whole_is_summed_for_a_part(draft: Draft) -> bool:
     if not any(measure.function in ("sum", "avg", "metric") for measure in draft.query.measures):
         return False
     steps = [step for route in draft.routes for step in route[:1] if step.to_many and len(route) > 1]
-    is_worth_something = draft.schema.worth(draft.query.base) and not draft.schema.is_a("goods", draft.query.base)
+    is_worth_something = draft.schema.worth(draft.query.base) and not draft.schema.is_a(
+        "goods", draft.query.base
+    )
     return bool(is_worth_something) and any(draft.schema.quantity(Entity(step.target)) for step in steps)
 
 
@@ -67,7 +70,11 @@ def units_may_be_meant(draft: Draft) -> bool:
     """ "Quantos produtos foram vendidos?" may count units or kinds."""
     query, schema = draft.query, draft.schema
     counts = any(measure.function == "count" and not measure.field for measure in query.measures)
-    if not counts or not schema.is_a("goods", query.base) or any(t.totalled for t in tagged(draft.terms, "MEASURE")):
+    if (
+        not counts
+        or not schema.is_a("goods", query.base)
+        or any(t.totalled for t in tagged(draft.terms, "MEASURE"))
+    ):
         return False
     tables = [query.base, *(Entity(step.target) for route in draft.routes for step in route if step.to_many)]
     return any(schema.quantity(table) for table in tables[not schema.routes.parents(query.base.table) :])
@@ -80,7 +87,13 @@ def a_personal_column_is_borrowed(draft: Draft) -> bool:
     fields: list[Field] = [*meanings(terms, "SHOWN"), *(m.field for m in draft.query.measures if m.field)]
     tested = {check.entity.table for check in meanings(terms, "TEST")}
     owners = draft.query.named or tested
-    return any(schema.is_a("personal", field) and owners and field.entity.table not in owners for field in fields)
+    return any(
+        owners
+        and field.entity.table not in owners
+        and schema.own_concepts(field) - {"data", "descricao"} <= CONCEPTS.kinds["personal"]
+        for field in fields
+        if schema.is_a("personal", field)
+    )
 
 
 @veto
@@ -113,7 +126,8 @@ def each_value_may_want_its_own_figure(draft: Draft) -> bool:
     query = draft.query
     is_one_figure = any(measure.function != "sum" for measure in query.measures) and not query.ranked
     return is_one_figure and any(
-        term.follows("BOTH") and term.meaning.subject not in query.fields for term in tagged(draft.terms, "TEST")
+        term.follows("BOTH") and term.meaning.subject not in query.fields
+        for term in tagged(draft.terms, "TEST")
     )
 
 
@@ -127,10 +141,37 @@ def a_condition_may_be_for_one_figure(draft: Draft) -> bool:
 
 
 @veto
+def one_figure_qualifies_another(draft: Draft) -> bool:
+    """As in "the maximum speed for each number of seats"."""
+    return any(not term.follows("AND", "COMMA", "STOP") for term in tagged(draft.terms, "MEASURE")[1:])
+
+
+@veto
+def a_value_may_be_without_it_in_all_its_rows(draft: Draft) -> bool:
+    """ "Cidades sem pedidos" are not the cities that have one client without any."""
+    is_of_values = draft.query.distinct or any(
+        measure.field for measure in draft.query.measures if measure.function == "count"
+    )
+    owners = [condition.owner for condition in draft.query.conditions if isinstance(condition, Absent)]
+    fields = [*draft.query.fields, *(measure.field for measure in draft.query.measures if measure.field)]
+    is_row = any(map(draft.schema.singles_out, fields))
+    return (
+        is_of_values and not is_row and any(owner not in meanings(draft.terms, "TABLE") for owner in owners)
+    )
+
+
+@veto
 def a_second_thing_is_asked_for(draft: Draft) -> bool:
     """As in "quantos clientes e produtos"."""
-    is_joined = any(t.follows("AND", "COMMA") and not t.follows("WITH", "THAT", "IN", "OF") for t in tagged(draft.terms, "TABLE"))
-    asks_again = any(t.follows("WHICH", "WHO") for t in tagged(draft.terms[1:], "TEST", "RANK", "TABLE", "ABSENT") if t.follows("AND"))
+    is_joined = any(
+        t.follows("AND", "COMMA") and not t.follows("WITH", "THAT", "IN", "OF")
+        for t in tagged(draft.terms, "TABLE")
+    )
+    asks_again = any(
+        t.follows("WHICH", "WHO")
+        for t in tagged(draft.terms[1:], "TEST", "RANK", "TABLE", "ABSENT")
+        if t.follows("AND")
+    )
     return asks_again or (is_joined and bool(draft.query.measures))
 
 
@@ -150,7 +191,10 @@ def a_denial_may_cover_more(draft: Draft) -> bool:
 @veto
 def what_is_absent_is_also_needed(draft: Draft) -> bool:
     branches = [
-        (*draft.route(absent.owner), *draft.schema.routes.find(absent.owner, absent.entity, draft.query.named)[:1])
+        (
+            *draft.route(absent.owner),
+            *draft.schema.routes.find(absent.owner, absent.entity, draft.query.named)[:1],
+        )
         for absent in draft.query.conditions
         if isinstance(absent, Absent)
     ]
@@ -188,7 +232,8 @@ def a_table_is_reached_twice(draft: Draft) -> bool:
     """In "o faturamento dos clientes que compraram X", these are other orders than those summed."""
     base, terms = draft.query.base, draft.terms
     for index, term in enumerate(terms):
-        if term.tag == "TABLE" and term.meaning == base and term.follows("THAT", "WITH"):
+        is_again = term.follows("THAT", "WITH") or base in meanings(terms[:index], "LISTED")
+        if term.tag == "TABLE" and term.meaning == base and is_again:
             nouns = [t.entity for t in tagged(terms[:index], "TABLE", "MEASURE", "LISTED")]
             if base in nouns and nouns[-1] != base:
                 return True
@@ -224,6 +269,30 @@ def a_value_may_be_part_of_a_column_name(draft: Draft) -> bool:
     """As in "name, year of independence and area", where a city is called Independence."""
     terms = draft.terms
     return any(
-        (a.tag, b.tag, c.tag) == ("SHOWN", "TEST", "SHOWN") and not c.definite and not c.follows("WHICH", "STOP")
+        (a.tag, b.tag, c.tag) == ("SHOWN", "TEST", "SHOWN")
+        and not c.definite
+        and not c.follows("WHICH", "STOP")
         for a, b, c in zip(terms, terms[1:], terms[2:], strict=False)
+    )
+
+
+@veto
+def one_person_is_described_by_another(draft: Draft) -> bool:
+    """ "Os médicos de Campinas" are not those whose patients live there."""
+    schema, query = draft.schema, draft.query
+    fields = [part for part in (*query.groups, *(c.subject for c in draft.checks)) if isinstance(part, Field)]
+    return schema.is_a("people", query.base) and any(
+        schema.is_a("people", field.entity)
+        and field.entity.table not in query.named
+        and not schema.singles_out(field)
+        for field in fields
+        if field.entity != query.base
+    )
+
+
+@veto
+def a_number_is_taken_for_a_limit(draft: Draft) -> bool:
+    """As in "alunos matriculados em 2 cursos"."""
+    return bool(tagged(draft.terms[1:], "LIMIT")) and not tagged(
+        draft.terms, "RANK", "RANKING", "SORTED", "WAY"
     )

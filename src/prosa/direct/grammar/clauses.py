@@ -53,6 +53,13 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
             is_predicate = term.tag in ("WITH", "VERB") and any(link.tag == "ONLY" for link in links)
             if is_predicate or (term.tag == "ONLY" and not is_aside):
                 raise DoubtError("'only' may rule out all others")
+            if (
+                term.tag == "VERB"
+                and term.passive
+                and (not clauses or clauses[-1].tag == "COUNT")
+                and not links
+            ):
+                raise MisfitError("a participle in a noun's place is a noun")
             links.append(term)
         elif term.tag in _CLAUSES:
             # The list of values kept its own "and", which is not the one before it.
@@ -76,7 +83,8 @@ def _require_objects(terms: list[Term], clauses: list[Term], context: Context) -
     """A linking verb says something of its own when it has nothing to link: "pacientes atendidos"."""
     tables = {term.entity.table for term in clauses if term.entity}
     has_object = len(tables) > 1 or any(
-        term.tag == "GROUP" or (term.tag == "TEST" and getattr(term.meaning, "operator", "") != "during")
+        term.tag in ("GROUP", "BOUND", "RANK", "THRESHOLD")
+        or (term.tag == "TEST" and getattr(term.meaning, "operator", "") != "during")
         for term in clauses
     )
     is_linking = any(t.tag == "VERB" and t.verb not in context.lexicon.words["empty_verbs"] for t in terms)

@@ -28,6 +28,9 @@ def units_of(field: Field, schema: Schema) -> set[str]:
 
 def compare(field: Field, bound: Bound, schema: Schema) -> Check:
     units = units_of(field, schema)
+    for unit in units:
+        if factor := CONCEPTS.conversions.get((bound.unit, unit)):
+            bound = bound._replace(values=tuple(factor * value for value in bound.values), unit=unit)
     is_plain_money = bound.unit in _CURRENCIES and units.isdisjoint(_CURRENCIES)
     if "centavo" in units or (bound.unit and bound.unit not in units and not is_plain_money):
         raise DoubtError("the number may be in another unit than the column")
@@ -41,7 +44,7 @@ def during(field: Field, period: Period, schema: Schema) -> Check:
         raise MisfitError("a column of years has no months")
     if period.year_is_guessed and (schema.is_a("incidental_dates", field) or schema.is_a("deadlines", field)):
         raise DoubtError("the month may be of any year, or of the next")
-    return Check(field, "during", (period,))
+    return Check(replace(field, part=None), "during", (period,))
 
 
 @rule("COMPARE AMOUNT number")
@@ -96,7 +99,9 @@ def comparative(match: Match, context: Context) -> Term | None:
     if last.tag == "AGGREGATE" and last.meaning != "avg":
         return None
     values, unit = ((), "") if last.tag == "AGGREGATE" else ((last.meaning.number,), last.meaning.unit)
-    return match.become("BOUND", Bound(">" if match[0].meaning == "desc" else "<", values, unit, match[1].meaning))
+    return match.become(
+        "BOUND", Bound(">" if match[0].meaning == "desc" else "<", values, unit, match[1].meaning)
+    )
 
 
 @rule("(?<=WITH|THAT|AND|OR|TABLE|TEST|WHO|BE|VERB|OF) AMOUNT link* NOT? BE? BOUND (OF? AMOUNT)?")
@@ -127,8 +132,14 @@ def amount_equal(match: Match, context: Context) -> Term | None:
         check = equal_to_number(field, quantities, context)
     else:
         numbers = tuple(quantity.number for quantity in quantities) or (match[0].meaning,)
-        check = compare(field, Bound("in", numbers, quantities[-1].unit if quantities else ""), context.schema)
-    return match.become("TEST", check)._replace(after=frozenset(t.tag for t in match.all("AND"))) if check else None
+        check = compare(
+            field, Bound("in", numbers, quantities[-1].unit if quantities else ""), context.schema
+        )
+    return (
+        match.become("TEST", check)._replace(after=frozenset(t.tag for t in match.all("AND")))
+        if check
+        else None
+    )
 
 
 @rule("(TEXT|DATE) link* BOUND")

@@ -16,7 +16,9 @@ def adjectives_first(match: Match, context: Context) -> list[Term] | None:
     return None if context.lexicon.head_first or match[-1].verb else [match[-1], *match[:-1]]
 
 
-@rule("NOT (BE|WITH|VERB|OF|IN|BY)* NONE? (TABLE|MEASURE)", "(WITHOUT|NONE) (NONE|WITH|VERB)* (TABLE|MEASURE)")
+@rule(
+    "NOT (BE|WITH|VERB|OF|IN|BY)* NONE? (TABLE|MEASURE)", "(WITHOUT|NONE) (NONE|WITH|VERB)* (TABLE|MEASURE)"
+)
 def absent(match: Match, context: Context) -> Term | None:
     last = match[-1]
     if last.tag == "MEASURE" and (not last.meaning.metric or last.meaning.metric.where):
@@ -34,7 +36,10 @@ def none_again(match: Match, context: Context) -> list[Term]:
 def negated(match: Match, context: Context) -> Term | None:
     test = match[-1]
     check = replace(test.meaning, negated=not test.meaning.negated)
-    said = {"DENIED" if match[0].tag != "EXCEPT" else "EXCEPT", *(["CLAUSE"] if match.all("BE", "VERB", "WITH") else [])}
+    said = {
+        "DENIED" if match[0].tag != "EXCEPT" else "EXCEPT",
+        *(["CLAUSE"] if match.all("BE", "VERB", "WITH") else []),
+    }
     return match.become("TEST", check, like=test)._replace(after=frozenset(said))
 
 
@@ -49,7 +54,11 @@ def either(match: Match, context: Context) -> Term | None:
     return match.become("TEST", Either((*checks, last.meaning)))
 
 
-@rule("COUNT (OF|DISTINCT)* (TABLE|TEXT|DATE|AMOUNT) DISTINCT?", "COUNT IN AMOUNT", "AGGREGATE OF? DISTINCT? (TABLE|TEXT) DISTINCT?")
+@rule(
+    "COUNT (OF|DISTINCT)* (TABLE|TEXT|DATE|AMOUNT) DISTINCT?",
+    "COUNT IN AMOUNT",
+    "AGGREGATE OF? DISTINCT? (TABLE|TEXT) DISTINCT?",
+)
 def counted(match: Match, context: Context) -> Term | list[Term] | None:
     noun, schema = match.term("TABLE", "TEXT", "DATE", "AMOUNT"), context.schema
     function = match[0].meaning if match[0].tag == "AGGREGATE" else "count"
@@ -57,16 +66,22 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
         return None
     if noun.tag == "AMOUNT" and not match.all("DISTINCT"):
         is_tally = schema.counts_things(noun.meaning)
-        return match.become("MEASURE", Measure("sum", noun.meaning.entity, noun.meaning)) if is_tally else None
+        return (
+            match.become("MEASURE", Measure("sum", noun.meaning.entity, noun.meaning)) if is_tally else None
+        )
     if noun.tag == "DATE" and not match.all("DISTINCT"):
         return None
     if function == "count" or (function == "sum" and (noun.tag == "TEXT" or match.all("DISTINCT"))):
         return match.become("MEASURE", count_of(noun))._replace(totalled=bool(match.all("DISTINCT")))
     if noun.tag == "TEXT" or function not in ("sum", "avg"):
         return None
-    if any(schema.own_concepts(field) == schema.concepts(noun.meaning) for field in schema.amounts(noun.meaning)):
+    if any(
+        schema.own_concepts(field) == schema.concepts(noun.meaning) for field in schema.amounts(noun.meaning)
+    ):
         raise MisfitError("the column that is named like its table is the one to add up")
-    return match.become("TOTAL" if function == "sum" else "RATE", noun.meaning, like=noun)
+    return match.become("TOTAL" if function == "sum" else "RATE", noun.meaning)._replace(
+        totalled=noun.totalled or match[0].totalled
+    )
 
 
 @rule("AGGREGATE OF? MEASURE")

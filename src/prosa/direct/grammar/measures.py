@@ -15,6 +15,14 @@ def extreme_as_rank(match: Match, context: Context) -> Term | None:
     return match.become("TOP", direction) if direction else None
 
 
+@rule("HOWMUCH BE? SPENT (WITH|IN|OF) TABLE")
+def spent_on(match: Match, context: Context) -> list[Term] | None:
+    table = match[-1]
+    if context.schema.is_a("people", table.meaning) or context.schema.is_a("goods", table.meaning):
+        return None
+    return [Term("AGGREGATE", "sum"), match.term("SPENT")._replace(tag="WORTH", verb=""), Term("OF"), table]
+
+
 @rule("HOWMUCH .* (AMOUNT|MEASURE|TABLE)", "(AMOUNT|MEASURE|TABLE) HOWMUCH")
 def how_much(match: Match, context: Context) -> list[Term] | None:
     """The verb tells how much of what: "quanto custa", "quanto vendemos"."""
@@ -40,12 +48,7 @@ def how_much(match: Match, context: Context) -> list[Term] | None:
     return [Term("WHICH"), *function, asked._replace(verb=""), *rest]
 
 
-@rule("WORTH (?=(AGGREGATE|link)* TABLE)")
-def worth(match: Match, context: Context) -> Term:
-    return match.become("WORTHOF", None)
-
-
-@rule("WORTHOF (AGGREGATE|link)* TABLE")
+@rule("WORTH (AGGREGATE|link)* TABLE")
 def worth_of_table(match: Match, context: Context) -> list[Term]:
     field = context.choose(context.schema.worth(match[-1].meaning))
     return [match[0]._replace(tag="AMOUNT", meaning=field), *match[1:]]
@@ -70,7 +73,12 @@ def aggregated(match: Match, context: Context) -> list[Term]:
     return [match.become("MEASURE", first), *rest]
 
 
-@rule("AGGREGATE OF? MEASURE", "MEASURE AGGREGATE (?!OF? (TABLE|COUNT))", "MEASURE AGGREGATE (?=OF)", "COUNT OF? MEASURE")
+@rule(
+    "AGGREGATE OF? MEASURE",
+    "MEASURE AGGREGATE (?!OF? (TABLE|COUNT))",
+    "MEASURE AGGREGATE (?=OF)",
+    "COUNT OF? MEASURE",
+)
 def metric_restated(match: Match, context: Context) -> Term | None:
     """A metric is already a total."""
     metric = match.term("MEASURE")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.logic import Check, Entity, Field
+from prosa.direct.refusals import DoubtError
 from prosa.direct.schema.names import concepts_of, name_words
 from prosa.direct.terms import Context, Quantity, Term
 
@@ -48,12 +49,29 @@ def table_in_role(match: Match, context: Context) -> Term | None:
     return match.become("TABLE", cast.meaning, like=match[0]) if is_one else None
 
 
-@rule("(OF|BETWEEN) VALUE (TO|UNTIL) VALUE", "TO VALUE")
+@rule("TABLE TABLE")
+def noun_as_adjective(match: Match, context: Context) -> Term | None:
+    """A "business category" is a category."""
+    first, last = match
+    is_one = not (context.lexicon.head_first or first.plural or first.verb or last.verb or last.definite)
+    if not is_one or first.meaning.role or first.meaning == last.meaning:
+        return None
+    routes, table = context.schema.routes, last.meaning.table
+    is_linked = any(
+        step.target == first.meaning.table for step in routes.parents(table) + routes.children(table)
+    )
+    if not is_linked:
+        raise DoubtError("a compound that names no table")
+    return match.become("TABLE", last.meaning, like=last)
+
+
+@rule("OF VALUE (TO|UNTIL) VALUE", "(?<!VALUE) TO VALUE")
 def journey(match: Match, context: Context) -> list[Term] | None:
     """As in "de Recife para Natal"."""
     places = match.all("VALUE")
     ends = [_as_end(place, end, context) for place, end in zip(places, _ENDS[-len(places) :], strict=True)]
-    return [term for end in ends if end for term in (Term("TO"), end)] if all(ends) else None
+    found = [end for end in ends if end]
+    return [Term("IN"), *found[:-1], Term("TO"), found[-1]] if len(found) == len(places) else None
 
 
 def _as_end(place: Term, end: str, context: Context) -> Term | None:
@@ -67,7 +85,11 @@ def _as_end(place: Term, end: str, context: Context) -> Term | None:
     return place._replace(meaning=replace(place.meaning, subject=field), cost=place.cost - AGREEMENT)
 
 
-@rule("column OF TABLE", "TABLE POSSESSIVE column", "(?<!COUNT) TABLE column (?!COMPARE|BETWEEN|NUMBER|VALUE|PERIOD)")
+@rule(
+    "column OF TABLE",
+    "TABLE POSSESSIVE column",
+    "(?<!COUNT) TABLE column (?!COMPARE|BETWEEN|NUMBER|VALUE|PERIOD)",
+)
 def compound(match: Match, context: Context) -> Term | None:
     """One name: "tipo de exame". But "tipo do exame" speaks of an exam, and is left as two."""
     table, column = match.term("TABLE"), match.term("TEXT", "AMOUNT", "DATE")
@@ -89,6 +111,15 @@ def _owned(match: Match, table: Term, column: Term) -> Term | None:
     return match.become(column.tag, field, like=column, bonus=AGREEMENT)
 
 
+@rule("UNIT OF DATE")
+def part_of_date(match: Match, context: Context) -> Term | None:
+    """As in "por mês de pagamento"."""
+    field = match[-1].meaning
+    if context.schema.is_year(field):
+        return match.become("DATE", field) if match[0].meaning == "year" else None
+    return match.become("DATE", replace(field, part=match[0].meaning), bonus=AGREEMENT)
+
+
 @rule("VALUE conjunction (OF|IN|WITH|BY|TO)? VALUE")
 def value_list(match: Match, context: Context) -> Term | None:
     first, last = match[0], match[-1]
@@ -99,9 +130,11 @@ def value_list(match: Match, context: Context) -> Term | None:
     return joined._replace(after=first.after | {term.tag for term in match.all("AND", "OR")})
 
 
-@rule("TEXT (OF|IN|TO|BE|THAT|AND|COMPARE|NAMED)* (NOT|EXCEPT)? (OF|IN|BE)* VALUE", "VALUE (BE|OF)? TEXT")
+@rule(
+    "(TEXT|KIND) (OF|IN|TO|BE|THAT|AND|COMPARE|NAMED)* (NOT|EXCEPT)? (OF|IN|BE)* VALUE", "VALUE (BE|OF)? TEXT"
+)
 def column_with_value(match: Match, context: Context) -> Term | None:
-    field, value = match.value("TEXT"), match.term("VALUE")
+    field, value = match.value("TEXT", "KIND"), match.term("VALUE")
     subject = value.meaning.subject
     if (field.entity.table, field.column) != (subject.entity.table, subject.column):
         return None
@@ -117,7 +150,9 @@ def row_by_name(match: Match, context: Context) -> Term | None:
     """As in "o médico Paulo" or "com destino a Recife"."""
     table, value = match[0], match[-1]
     entity, field = table.meaning, value.meaning.subject
-    if field.entity not in (entity, Entity(entity.table)) or any(term.meaning != "in" for term in match.all("COMPARE")):
+    if field.entity not in (entity, Entity(entity.table)) or any(
+        term.meaning != "in" for term in match.all("COMPARE")
+    ):
         return None
     field = replace(field, entity=entity)
     is_its_name = context.schema.singles_out(field)
@@ -149,7 +184,10 @@ def equal_to_number(field: Field, quantities: list[Quantity], context: Context) 
     if field.column.kind in ("integer", "number"):
         return Check(field, "in", numbers)
     place = (field.entity.table.key, field.column.name)
-    found = [[s.value for s in context.schema.values.exact(str(n)) if (s.table, s.column) == place] for n in numbers]
+    found = [
+        [s.value for s in context.schema.values.exact(str(n)) if (s.table, s.column) == place]
+        for n in numbers
+    ]
     return Check(field, "in", tuple(value for values in found for value in values)) if all(found) else None
 
 

@@ -51,7 +51,13 @@ def adjective(match: Match, context: Context) -> Term:
 
 @rule("MOST COMMON")
 def most_common(match: Match, context: Context) -> Term:
-    return match.become("RANK", Ranking(None, _is_descending(match)), like=match[1])
+    return match.become("RANK", Ranking(None, _is_descending(match), match[1].meaning), like=match[1])
+
+
+@rule("(?<=THAT) MOST TABLE")
+def noun_or_verb(match: Match, context: Context) -> None:
+    if context.lexicon.head_first and not match[1].verb and not match[1].plural:
+        raise DoubtError("in 'que mais compra' the noun is a verb")
 
 
 @rule("MOST (TABLE|MEASURE) TABLE")
@@ -60,7 +66,10 @@ def verb_then_object(match: Match, context: Context) -> list[Term] | None:
     return [match[1], match[0], match[2]] if match[1].verb and context.lexicon.head_first else None
 
 
-@rule("MOST (VERB|WITH|BE|DISTINCT)* (TABLE|TEXT|AMOUNT|MEASURE) DISTINCT?", "(TABLE|MEASURE) MOST (?=$|STOP|COMMA|IN|PERIOD)")
+@rule(
+    "MOST (VERB|WITH|BE|DISTINCT|OF)* (TABLE|TEXT|AMOUNT|MEASURE) DISTINCT?",
+    "(TABLE|MEASURE) MOST (?=$|STOP|COMMA|IN|PERIOD)",
+)
 def most(match: Match, context: Context) -> Term | None:
     noun = match.term("TABLE", "TEXT", "AMOUNT", "MEASURE")
     if match[0].tag != "MOST" and not noun.verb:
@@ -73,11 +82,15 @@ def most(match: Match, context: Context) -> Term | None:
 
 @rule(
     "(TOP|BEST) OF? (AMOUNT|DATE|MEASURE|TOTAL)",
+    "EDGE DATE",
     "RANKING MEASURE (?=TABLE|TEXT)",
     "(?<=THAT|WITH) (AMOUNT|DATE|MEASURE) BE? TOP (?=$|STOP|COMMA)",
 )
 def top(match: Match, context: Context) -> Term | None:
-    noun, word = match.term("AMOUNT", "DATE", "MEASURE", "TOTAL"), match.term("TOP", "BEST", "RANKING")
+    noun, word = (
+        match.term("AMOUNT", "DATE", "MEASURE", "TOTAL"),
+        match.term("TOP", "BEST", "RANKING", "EDGE"),
+    )
     key = noun.meaning
     if noun.tag == "TOTAL":
         is_counted = context.schema.is_a("counted", key) and not noun.totalled
@@ -97,7 +110,9 @@ def best_rated(match: Match, context: Context) -> Term | None:
     scores = [field for field in schema.amounts(entity) if schema.is_a("ratings", field)]
     if len(scores) != 1 or not schema.is_a("ratings", entity):
         return None
-    return match.become("RANK", Ranking(Measure("avg", entity, scores[0]), _is_descending(match)), like=match[1])
+    return match.become(
+        "RANK", Ranking(Measure("avg", entity, scores[0]), _is_descending(match)), like=match[1]
+    )
 
 
 @rule("(TOP|EDGE) NUMBER")
@@ -154,6 +169,7 @@ def sort_restated(match: Match, context: Context) -> list[Term]:
     "(SORT|WAY) (BY|OF) (column|MEASURE|TABLE)",
     "BY (column|MEASURE) (?=(IN|COMMA)? WAY)",
     "BY MEASURE",
+    "WAY (AMOUNT|MEASURE)",
 )
 def sorted_by(match: Match, context: Context) -> list[Term] | None:
     noun = match[-1]
@@ -164,12 +180,22 @@ def sorted_by(match: Match, context: Context) -> list[Term] | None:
     return [match.become(tag, Ranking(keys[0], False, "UNSAID"), like=noun), *match.all("WAY")]
 
 
-@rule("(BY|EACH)+ DISTINCT? (column|TABLE|UNIT)", "(?<=GROUP) (COMMA|AND) (column|UNIT) (?=$|STOP|IN|PERIOD|AND|OF)")
+@rule(
+    "(BY|EACH)+ DISTINCT? (column|TABLE|UNIT)",
+    "(?<=GROUP) (COMMA|AND) (column|UNIT) (?=$|STOP|IN|PERIOD|AND|OF)",
+)
 def grouped(match: Match, context: Context) -> Term | None:
     noun = match[-1]
     if noun.verb:
         return None
-    return match.become("GROUP", noun.meaning, like=noun)._replace(after=frozenset([match[0].tag]) - {"AND", "COMMA"})
+    return match.become("GROUP", noun.meaning, like=noun)._replace(
+        after=frozenset([match[0].tag]) - {"AND", "COMMA"}
+    )
+
+
+@rule("EACH (?=$|STOP)")
+def each_of_them(match: Match, context: Context) -> list[Term]:
+    return []
 
 
 @rule("EVERY")

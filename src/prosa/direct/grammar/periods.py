@@ -74,7 +74,9 @@ def part_of_year(match: Match, context: Context) -> Term | None:
     if not months or not year.start or year != period_of(year.start, "year") or match[0].meaning == "asc":
         return None
     index = _whole(match[0]) if match[0].tag == "ORDINAL" else 12 // months
-    return match.become("PERIOD", period_of(date(year.start.year, (index - 1) * months + 1, 1), match[1].meaning))
+    return match.become(
+        "PERIOD", period_of(date(year.start.year, (index - 1) * months + 1, 1), match[1].meaning)
+    )
 
 
 @rule("(?<=OF|IN) UNIT OF? (YEAR|PERIOD)")
@@ -109,7 +111,12 @@ def span(match: Match, context: Context) -> Term | None:
 @rule("(SINCE|UNTIL) (YEAR|PERIOD)", "(YEAR|PERIOD) ORMORE")
 def open_ended(match: Match, context: Context) -> Term | None:
     period = _period(match.term("YEAR", "PERIOD"))
-    ends = {">": (period.end, None), ">=": (period.start, None), "<": (None, period.start), "<=": (None, period.end)}
+    ends = {
+        ">": (period.end, None),
+        ">=": (period.start, None),
+        "<": (None, period.start),
+        "<=": (None, period.end),
+    }
     start, end = ends[match.value("SINCE", "UNTIL", "ORMORE") or "<="]
     return match.become("PERIOD", replace(period, start=start, end=end)) if start or end else None
 

@@ -93,10 +93,15 @@ class Concepts:
         self.spellings = {fold(word): word for group in groups for word in group}
         """Folded words, with their accents back."""
         self.abbreviations = {short: fold(word) for short, word in data["abbreviations"].items()}
-        self.kinds = {kind: {self.of(w) for w in fold(listed).split()} for kind, listed in data["kinds"].items()}
+        self.kinds = {
+            kind: {self.of(w) for w in fold(listed).split()} for kind, listed in data["kinds"].items()
+        }
         self.compounds = set(_phrases(data["names"].pop("compounds")))
         self.names = {name: set(fold(listed).split()) for name, listed in data["names"].items()}
         self.scales = {scale: fold(listed).split() for scale, listed in data["scales"].items()}
+        self.conversions = {
+            tuple(fold(units).split()): factor for units, factor in data["conversions"].items()
+        }
         self.codes: dict[Phrase, tuple[str, list[str]]] = {
             phrase: (concept, codes.split())
             for concept, entries in data["codes"].items()
@@ -109,8 +114,8 @@ class Concepts:
         key = noun_key(word)
         return self._concepts.get(key, key)
 
-    def knows(self, word: str) -> bool:
-        return noun_key(word) in self._concepts
+    def synonyms(self, word: str) -> list[str]:
+        return [other for other in self.spellings if self.of(other) == self.of(word)]
 
 
 lexicon_of = cache(Lexicon)

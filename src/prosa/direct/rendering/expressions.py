@@ -67,7 +67,9 @@ def _affirmed(check: Check, subject: str, kind: str) -> str:
 
 def _period_sql(period: Period, subject: str, kind: str) -> str:
     def bound(day: date) -> str:
-        return {"text": f"'{day.year}'", "integer": str(day.year), "number": str(day.year)}.get(kind, f"DATE '{day}'")
+        return {"text": f"'{day.year}'", "integer": str(day.year), "number": str(day.year)}.get(
+            kind, f"DATE '{day}'"
+        )
 
     start, end = period.start, period.end
     if start and end and kind not in ("date", "timestamp") and end.year == start.year + 1:

@@ -60,4 +60,6 @@ class Joins:
 def link(step: Step, source: str, target: str) -> str:
     ends = (step.key.columns, step.key.target_columns)
     pairs = zip(*(ends if step.forward else ends[::-1]), strict=True)
-    return " AND ".join(f"{target}.{quote_name(there)} = {source}.{quote_name(here)}" for here, there in pairs)
+    return " AND ".join(
+        f"{target}.{quote_name(there)} = {source}.{quote_name(here)}" for here, there in pairs
+    )

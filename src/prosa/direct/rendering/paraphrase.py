@@ -45,12 +45,14 @@ def _head(query: Query, schema: Schema, wording: Wording, home: Entity) -> str:
     things = named(query.base)
     is_whole = set(schema.fields(query.base)) <= set(query.fields)
     label = schema.label(query.base)
-    grounds = {getattr(part, "subject", None) for part in query.conditions} | {sort.key for sort in query.order}
+    grounds = {getattr(part, "subject", None) for part in query.conditions} | {
+        sort.key for sort in query.order
+    }
     asked = [field for field in query.fields if field not in grounds or field in label]
     if not query.distinct and (is_whole or (label and asked == label)):
         others = [wording.field(field) for field in asked if field.entity != query.base]
         return wording.listing([things, *others])
-    if len(query.fields) == 1:
+    if len(query.fields) == 1 and not query.ranked:
         return wording.field(query.fields[0])
     fields = wording.listing([wording.field(field, query.base) for field in query.fields])
     return wording.say(says.OF, part=fields, whole=things)
@@ -72,8 +74,14 @@ def _condition(condition: Condition, home: Entity, wording: Wording) -> str:
     if isinstance(condition, Absent):
         inner = [_condition(part, condition.entity, wording) for part in condition.conditions]
         text = wording.say(says.WITHOUT, condition=" ".join([wording.entity(condition.entity), *inner]))
-        return text if condition.owner == home else wording.say(says.WITH, condition=f"{wording.entity(condition.owner)} {text}")
+        return (
+            text
+            if condition.owner == home
+            else wording.say(says.WITH, condition=f"{wording.entity(condition.owner)} {text}")
+        )
     if isinstance(condition, Related):
         return wording.say(says.WITH, condition=wording.entity(condition.entity))
     checks: tuple[Check, ...] = condition.checks if isinstance(condition, Either) else (condition,)
-    return wording.say(says.WITH, condition=wording.listing([wording.check(c, home) for c in checks], says.OR))
+    return wording.say(
+        says.WITH, condition=wording.listing([wording.check(c, home) for c in checks], says.OR)
+    )

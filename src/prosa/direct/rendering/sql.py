@@ -35,7 +35,10 @@ class _Statement:
 
     def render(self) -> str:
         query = self._query
-        shown = [self._field(field, keep_unmatched=not (query.measures or query.distinct)) for field in query.fields]
+        shown = [
+            self._field(field, keep_unmatched=not (query.measures or query.distinct))
+            for field in query.fields
+        ]
         outputs = [*shown, *map(self._measure, query.measures)]
         names = self._wording.column_names(query)
         keys = dict.fromkeys([*map(self._field, self._group_keys()), *shown]) if query.groups else {}
@@ -46,7 +49,10 @@ class _Statement:
         joining = [sql for _, sql in conditions if sql not in where]
         if query.ranked and isinstance(ranked := query.order[0].key, Measure) and self._may_be_null(ranked):
             having.append(f"{self._measure(ranked)} IS NOT NULL")
-        listed = (sql if sql.endswith(f".{name}") or sql == name else f"{sql} AS {name}" for sql, name in zip(outputs, map(quote_name, names), strict=True))
+        listed = (
+            sql if sql.endswith(f".{name}") or sql == name else f"{sql} AS {name}"
+            for sql, name in zip(outputs, map(quote_name, names), strict=True)
+        )
         lines = [
             f"SELECT {'DISTINCT ' * query.distinct}{', '.join(listed)}",
             *(self._joins.lines_keeping(self._kept, joining) if self._kept else self._joins.lines()),
@@ -60,7 +66,9 @@ class _Statement:
             return f"SELECT {figure} AS {quote_name(self._wording.summary_name(query))}\nFROM (\n  {inner}\n) AS grouped"
         lines += _clause("ORDER BY", order, ", ")
         if query.limit:
-            lines.append(f"FETCH FIRST {query.limit} ROWS WITH TIES" if query.ranked else f"LIMIT {query.limit}")
+            lines.append(
+                f"FETCH FIRST {query.limit} ROWS WITH TIES" if query.ranked else f"LIMIT {query.limit}"
+            )
         return "\n".join(lines)
 
     def _route(self, entity: Entity, start: Entity | None = None) -> Route:
@@ -105,7 +113,11 @@ class _Statement:
         return f"coalesce({sql}, 0)" if self._kept and measure.function != "count" else sql
 
     def _may_be_null(self, measure: Measure) -> bool:
-        return measure.function != "count" and not self._kept and bool(measure.field and measure.field.column.nullable)
+        return (
+            measure.function != "count"
+            and not self._kept
+            and bool(measure.field and measure.field.column.nullable)
+        )
 
     def _usual_order(self) -> list[Sort]:
         query = self._query
@@ -133,11 +145,15 @@ class _Statement:
                 owner = self._route(condition.owner)
                 branch = self._route(condition.entity, condition.owner)[:1]
                 filters = [Related(condition.entity), *condition.conditions]
-                found.append((owner, "NOT " + self._exists(self._alias(owner), branch, filters, condition.owner)))
+                found.append(
+                    (owner, "NOT " + self._exists(self._alias(owner), branch, filters, condition.owner))
+                )
             elif branch := self._branch(condition):
                 branches[branch].append(condition)
             else:
-                found.append((self._route(condition.entity), self._filter(condition, self._joins, 0, query.base)))
+                found.append(
+                    (self._route(condition.entity), self._filter(condition, self._joins, 0, query.base))
+                )
         for branch, filters in branches.items():
             found.append((branch[:-1], self._exists(self._alias(branch[:-1]), branch, filters, query.base)))
         wheres = dict.fromkeys(m.metric.where for m in query.measures if m.metric and m.metric.where)
@@ -146,7 +162,9 @@ class _Statement:
     def _known_values(self) -> list[Check]:
         """An unknown value wins no ranking, and is no value in a list of them."""
         query = self._query
-        keys = [*query.groups, *(sort.key for sort in query.order)] if query.ranked or query.thresholds else []
+        keys = (
+            [*query.groups, *(sort.key for sort in query.order)] if query.ranked or query.thresholds else []
+        )
         keys += query.fields if query.distinct and len(query.fields) == 1 else ()
         fields = dict.fromkeys(key for key in keys if isinstance(key, Field) and key.column.nullable)
         return [Check(field, "missing", negated=True) for field in fields]
@@ -156,7 +174,9 @@ class _Statement:
 
         def of(route: Route) -> Route:
             for size, step in enumerate(route, 1):
-                if route[:size] not in self._joins and (step.to_many or (isinstance(condition, Related) and step.optional)):
+                if route[:size] not in self._joins and (
+                    step.to_many or (isinstance(condition, Related) and step.optional)
+                ):
                     return route[:size]
             return ()
 
@@ -183,7 +203,9 @@ class _Statement:
             route = self._route(check.entity, start)[depth:]
             holds_for_no_row = check.negated != (check.operator == "missing") or isinstance(condition, Either)
             alias = "" if self._has_one_table else joins.alias(route, keep_unmatched=holds_for_no_row)
-            tests.append(check_sql(check, field_sql(check.subject, alias), any(step.optional for step in route)))
+            tests.append(
+                check_sql(check, field_sql(check.subject, alias), any(step.optional for step in route))
+            )
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
 
 

@@ -10,7 +10,7 @@ from prosa.direct.lexicons import CONCEPTS, Phrase, lexicon_of
 from prosa.direct.logic import Check, Entity, Field, Measure, Period, Query, Value
 from prosa.direct.morphology import in_number
 from prosa.direct.schema import Schema
-from prosa.direct.schema.names import name_words, spoken
+from prosa.direct.schema.names import concepts_of, name_words, spoken
 from prosa.formats import LOCALES, format_value
 from prosa.messages import Language, Sentence
 from prosa.messages import direct as says
@@ -33,7 +33,9 @@ class Wording:
 
     def entity(self, entity: Entity, *, plural: bool = False) -> str:
         if entity.role:
-            return self._phrase(tuple(w for w in name_words(entity.role.columns[0]) if CONCEPTS.of(w) != "id"))
+            return self._phrase(
+                tuple(w for w in name_words(entity.role.columns[0]) if CONCEPTS.of(w) != "id")
+            )
         phrase = list(self._schema.vocabulary.table_words[entity.table] or (entity.table.name,))
         head = 0 if self._lexicon.head_first else -1
         phrase[head] = in_number(phrase[head], plural=plural)
@@ -43,19 +45,44 @@ class Wording:
         """With its table's name, unless that table is `home` or the field's own name has it."""
         phrase = self._schema.words(field)
         is_own_name = self._schema.concepts(field.entity) <= self._schema.concepts(field)
-        if len(phrase) > 1 and not is_own_name and (phrase[0] in CONCEPTS.names["mere_types"] or phrase == ("valor", "preco")):
+        if (
+            len(phrase) > 1
+            and not is_own_name
+            and (phrase[0] in CONCEPTS.names["mere_types"] or phrase == ("valor", "preco"))
+        ):
             phrase = phrase[1:]
+        if (
+            field.part
+            and field.part != "age"
+            and len(self._schema.dates(field.entity)) == 1
+            and field.entity == home
+        ):
+            return self.say(says.UNITS[field.part])
+        if (
+            self._lexicon.head_first
+            and field.column.kind == "date"
+            and concepts_of(phrase) == ("nascimento",)
+        ):
+            phrase = ("data", *phrase)
         name = self.say(says.AGE) if field.part == "age" else self._phrase(phrase) or field.column.name
         if field.entity != home and (field.entity.role or not is_own_name):
             name = self.say(says.OF, part=name, whole=self.entity(field.entity))
-        return self.say(says.OF, part=self.say(says.UNITS[field.part]), whole=name) if field.part in says.UNITS else name
+        return (
+            self.say(says.OF, part=self.say(says.UNITS[field.part]), whole=name)
+            if field.part in says.UNITS
+            else name
+        )
 
     def measure(self, measure: Measure, home: Entity | None = None) -> str:
         if measure.metric:
             return measure.metric.name
-        subject = self.field(measure.field, home) if measure.field else self.entity(measure.entity, plural=True)
+        subject = (
+            self.field(measure.field, home) if measure.field else self.entity(measure.entity, plural=True)
+        )
         is_distinct = measure.function == "count" and measure.field is not None
-        return self.say(says.FUNCTIONS[measure.function], subject) + f" {self.say(says.DISTINCT)}" * is_distinct
+        return (
+            self.say(says.FUNCTIONS[measure.function], subject) + f" {self.say(says.DISTINCT)}" * is_distinct
+        )
 
     def key(self, key: Field | Measure | Entity, home: Entity | None = None) -> str:
         if isinstance(key, Entity):
@@ -98,7 +125,11 @@ class Wording:
 
     def summary_name(self, query: Query) -> str:
         subject = query.groups[0] if query.summary == "count" else query.base
-        name = self.entity(subject, plural=True) if isinstance(subject, Entity) else self.field(subject, subject.entity)
+        name = (
+            self.entity(subject, plural=True)
+            if isinstance(subject, Entity)
+            else self.field(subject, subject.entity)
+        )
         return _identifier(self.say(says.FUNCTIONS[query.summary or "count"], name))
 
     def _phrase(self, phrase: Phrase) -> str:
@@ -112,14 +143,25 @@ class Wording:
     def _value(self, value: Value) -> str:
         if isinstance(value, Measure):
             return self.say(says.THE_AVERAGE)
-        return format_value(f"{value:f}", "numeric", self.language) if isinstance(value, Decimal) else f"“{value}”"
+        return (
+            format_value(f"{value:f}", "numeric", self.language)
+            if isinstance(value, Decimal)
+            else f"“{value}”"
+        )
 
     def _period(self, period: Period) -> str:
         def day(value: date) -> str:
-            return str(value.year) if is_whole_years(period) else format_value(value.isoformat(), "date", self.language)
+            return (
+                str(value.year)
+                if is_whole_years(period)
+                else format_value(value.isoformat(), "date", self.language)
+            )
 
         if not period.start or not period.end:
-            return self.say(says.OPERATORS["since" if period.start else "before"], day(period.start or period.end or date.min))
+            return self.say(
+                says.OPERATORS["since" if period.start else "before"],
+                day(period.start or period.end or date.min),
+            )
         first, last = day(period.start), day(period.end - timedelta(days=1))
         if Period(period.start, period.end) == period_of(period.start, "month"):
             locale = LOCALES[self.language]

@@ -8,6 +8,7 @@ from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import ForeignKey, Table
 from prosa.direct.lexicons import CONCEPTS, Phrase
 from prosa.direct.logic import Check, Entity, Field, Value
+from prosa.direct.morphology import looks_plural
 from prosa.direct.schema.names import concepts_of
 from prosa.direct.schema.routes import Routes
 from prosa.direct.schema.vocabulary import Vocabulary
@@ -16,7 +17,7 @@ from prosa.text import fold, words
 _vocabularies: WeakKeyDictionary[Knowledge, Vocabulary] = WeakKeyDictionary()
 _NUMBERS = ("integer", "number")
 _NAME_PARTS = ({"primeiro", "nome"}, {"ultimo", "nome"}, {"sobrenome"})
-_WHOLE_NAMES = ({"nome", "completo"}, {"razao", "sociai"}, {"nome", "fantasia"})
+_WHOLE_NAMES = [set(concepts_of(name.split())) for name in ("nome completo", "razao social", "nome fantasia")]
 
 
 class Schema:
@@ -69,9 +70,9 @@ class Schema:
     def counts_things(self, field: Field) -> bool:
         """Like "vagas", "qtd_itens" or "number_of_seats"."""
         own = self.vocabulary.own_words[field.entity.table, field.column.name]
-        is_plural = field.column.kind == "integer" and own[0].endswith("s") and not self.is_a("ratings", field)
+        is_plural = looks_plural(own[0]) and not self.is_a("ratings", field)
         is_tally = len(own) > 1 and "numero" in self.concepts(field)
-        return is_plural or is_tally or bool({"quantidade", "estoque", "populacao"} & self.concepts(field))
+        return is_plural or is_tally or self.is_a("tallies", field)
 
     def is_year(self, field: Field) -> bool:
         phrase = self.words(field)
@@ -87,7 +88,9 @@ class Schema:
 
     def worth(self, entity: Entity) -> list[Field]:
         """The fields that may be what one row is worth in money: one, if its name leaves no doubt."""
-        money = [f for f in self.amounts(entity) if self.is_a("money", f) and "quantidade" not in self.concepts(f)]
+        money = [
+            f for f in self.amounts(entity) if self.is_a("money", f) and "quantidade" not in self.concepts(f)
+        ]
         for plain in ({"valor", "total"}, {"total"}, {"valor"}, {"preco"}, {"preco", "venda"}):
             if found := [field for field in money if self.own_concepts(field) == plain]:
                 return found
@@ -105,7 +108,9 @@ class Schema:
         for wanted in ({"nome"}, *_WHOLE_NAMES, {"titulo"}, self.concepts(entity)):
             if found := [field for field in texts if self.own_concepts(field) == wanted]:
                 return found[:1] + (parts if wanted == {"nome"} and len(parts) == 1 else [])
-        unique = [f for f in texts if (f.column.name,) in entity.table.unique_keys and not self.is_identifier(f)]
+        unique = [
+            f for f in texts if (f.column.name,) in entity.table.unique_keys and not self.is_identifier(f)
+        ]
         return parts or unique[:1] or [field for field in texts if self.own_concepts(field) == {"descricao"}]
 
     def identity(self, entity: Entity) -> list[Field]:
@@ -125,8 +130,11 @@ class Schema:
         if field.column.kind == "boolean":
             yes = [True]
         elif field.column.kind == "integer":
-            is_prefixed = words(field.column.name)[:1] in ([prefix] for prefix in CONCEPTS.names["flag_prefixes"])
-            yes = [Decimal(1)] if is_prefixed or self.concepts(field) in ({"ativo"}, {"exclusao"}) else []
+            yes = (
+                [Decimal(1)]
+                if _is_prefixed(field) or self.concepts(field) in ({"ativo"}, {"exclusao"})
+                else []
+            )
         elif field.column.kind == "text" and "sexo" not in self.concepts(field):
             answers = [
                 stored.value
@@ -135,9 +143,13 @@ class Schema:
                 if (stored.table, stored.column) == (field.entity.table.key, field.column.name)
             ]
             labels = self.values.labels(field.entity.table.key, field.column.name)
-            if len(answers) > 1 and set(labels) <= set(answers):
+            if labels and set(labels) <= set(answers) and (len(labels) > 1 or _is_prefixed(field)):
                 yes = sorted(answer for answer in answers if fold(answer) in CONCEPTS.names["yes"])
         return Check(field, "in", tuple(yes)) if yes else None
 
     def holder(self, role: ForeignKey) -> Table:
         return self.catalog.tables[role.table]
+
+
+def _is_prefixed(field: Field) -> bool:
+    return not CONCEPTS.names["flag_prefixes"].isdisjoint(words(field.column.name)[:1])

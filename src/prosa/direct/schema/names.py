@@ -24,7 +24,12 @@ def without_shared_prefix(names: Collection[str]) -> dict[str, str]:
     prefix = os.path.commonprefix(list(names)) if len(names) >= _FEWEST_TO_SHARE_A_PREFIX else ""
     if "_" in prefix:
         prefix = prefix[: prefix.rindex("_") + 1]
-    if not 2 <= len(prefix) <= _LONGEST_PREFIX or any(not name[len(prefix) :][:1].isalpha() for name in names):
+    rests = [name[len(prefix) :] for name in names]
+    # With no underscore to mark its end, "co" in country and continent is a coincidence.
+    is_tag = prefix.endswith("_") or 2 * sum(all(map(_is_known, name_words(rest))) for rest in rests) >= len(
+        rests
+    )
+    if not (is_tag and 2 <= len(prefix) <= _LONGEST_PREFIX and all(rest[:1].isalpha() for rest in rests)):
         prefix = ""
     return {name: name.removeprefix(prefix) for name in names}
 
@@ -45,7 +50,13 @@ def spoken(phrase: Phrase) -> str:
 def _accented(word: str) -> str:
     if word.endswith("s") and word[:-1] in CONCEPTS.spellings:
         return CONCEPTS.spellings[word[:-1]] + "s"
-    for plain, accented in (("cao", "ção"), ("coes", "ções"), ("ssao", "ssão"), ("encia", "ência")):
+    for plain, accented in (
+        ("cao", "ção"),
+        ("coes", "ções"),
+        ("ssao", "ssão"),
+        ("encia", "ência"),
+        ("encias", "ências"),
+    ):
         if word.endswith(plain):
             return word.removesuffix(plain) + accented
     return CONCEPTS.spellings.get(word, word)
@@ -58,10 +69,18 @@ def _split(word: str) -> Phrase:
             return ("is", word[2:])
         for cut in range(len(word) - 2, 1, -1):
             head, rest = word[:cut], word[cut:]
-            if _is_known(head) and (len(head) > 2 or len(rest) > 3) and all(map(_is_known, tail := _split(rest))):
+            if (
+                _is_known(head)
+                and (len(head) > 2 or len(rest) > 3)
+                and all(map(_is_known, tail := _split(rest)))
+            ):
                 return (head, *tail)
     return (word,)
 
 
 def _is_known(word: str) -> bool:
-    return word in CONCEPTS.spellings or word in CONCEPTS.abbreviations or word.removesuffix("s") in CONCEPTS.spellings
+    return (
+        word in CONCEPTS.spellings
+        or word in CONCEPTS.abbreviations
+        or word.removesuffix("s") in CONCEPTS.spellings
+    )

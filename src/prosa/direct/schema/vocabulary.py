@@ -27,6 +27,7 @@ class Name(NamedTuple):
     cost: int = 0
     head_first: bool | None = None
     """Set when it is only the head of a name, which languages put at different ends."""
+    needs_value: bool = False
 
 
 class Vocabulary:
@@ -43,6 +44,7 @@ class Vocabulary:
         plain_names = without_shared_prefix({table.name for table in catalog.tables.values()})
         for table in catalog.tables.values():
             bare = without_first(tuple(words(plain_names[table.name])), CONCEPTS.names["table_prefixes"])
+            bare = without_first(bare[::-1], CONCEPTS.names["table_suffixes"])[::-1]
             self.table_words[table] = name_words(" ".join(bare))
         self._table_concepts = {concepts_of(phrase) for phrase in self.table_words.values()}
         for table in catalog.tables.values():
@@ -55,7 +57,9 @@ class Vocabulary:
 
     def look_up(self, phrase: Phrase, *, any_order: bool = False) -> list[Name]:
         """By the words themselves and, at a cost, by their synonyms."""
-        spellings = dict.fromkeys(["".join(map(noun_key, phrase)), "".join(phrase[:-1]) + noun_key(phrase[-1])])
+        spellings = dict.fromkeys(
+            ["".join(map(noun_key, phrase)), "".join(phrase[:-1]) + noun_key(phrase[-1])]
+        )
         found = [name for spelling in spellings for name in self._by_spelling.get(spelling, ())]
         concepts = concepts_of(phrase)
         for order in dict.fromkeys([concepts, concepts[::-1] if any_order else concepts]):
@@ -74,9 +78,9 @@ class Vocabulary:
         name = Name(table, cost=int(table.kind != "table"))
         for synonym in {phrase, name_words(table.name), *map(name_words, table.synonyms)}:
             self._add(synonym, name)
-        if len(phrase) > 1:
-            self._add(phrase[:1], Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=True))
-            self._add(phrase[-1:], Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=False))
+        for head, head_first in ((phrase[:1], True), (phrase[-1:], False)):
+            if len(phrase) > 1 and CONCEPTS.of(head[0]) not in CONCEPTS.kinds["type_words"]:
+                self._add(head, Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=head_first))
         if table.schema != "public":
             self._add(phrase + name_words(table.schema), name)
         self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))
@@ -87,6 +91,8 @@ class Vocabulary:
             self.column_words[table, column_name], self.own_words[table, column_name] = whole, own
             for synonym, cost, head_first in self._column_names(column, own):
                 self._add(synonym, Name(table, column, None, name.cost + cost, head_first))
+            if len(own) > 1 and CONCEPTS.of(own[0]) in CONCEPTS.kinds["classifiers"]:
+                self._add(own[1:], Name(table, column, cost=name.cost, needs_value=True))
             for code, meaning in _CODE.findall(column.comment):
                 self.codes[tuple(words(meaning))].append((table, column, code))
 
@@ -99,6 +105,11 @@ class Vocabulary:
             yield own, 0, None
         if bare != own:
             yield bare, _TYPE_WORD_LEFT_OUT, None
+        if "id" in concepts_of(own):  # cidade_origem_id is "origem"
+            role = tuple(word for word in bare if (CONCEPTS.of(word),) not in self._table_concepts)
+            yield role, _TYPE_WORD_LEFT_OUT, None
+        if len(own) > 1 and CONCEPTS.of(own[-1]) in CONCEPTS.kinds["units"] & CONCEPTS.kinds["tallies"]:
+            yield own[-1:], _HEAD_ONLY, None
         if own not in CONCEPTS.compounds:
             for size in range(1, len(own)):
                 for head, head_first in ((own[:size], True), (own[-size:], False)):
