@@ -106,14 +106,21 @@ def _is_object(text: str) -> bool:
 
 def _add_to_call(calls: list[dict[str, Any]], by_index: dict[int | None, Any], piece: dict[str, Any]) -> None:
     call = by_index.get(piece.get("index"))
-    # Some servers give every call the same index, or none: a new id then starts a new call.
-    if not call or piece.get("id") not in (None, "", call["id"]):
+    function = piece.get("function") or {}
+    arguments = function.get("arguments") or ""
+    if not call or _starts_another(piece.get("id"), function.get("name"), arguments, call):
         call_id = piece.get("id") or f"call_{secrets.token_hex(6)}"
         call = {"id": call_id, "type": "function", "function": {"name": "", "arguments": ""}}
         calls.append(call)
         by_index[piece.get("index")] = call
-    function = piece.get("function") or {}
     call["function"]["name"] = function.get("name") or call["function"]["name"]
-    call["function"]["arguments"] += function.get("arguments") or ""
+    call["function"]["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
     if "extra_content" in piece:
         call["extra_content"] = piece["extra_content"]
+
+
+def _starts_another(call_id: str | None, name: str | None, arguments: object, call: dict[str, Any]) -> bool:
+    """Some servers give every call the same index, or none, and some give no id."""
+    if call_id:
+        return bool(call_id != call["id"])
+    return bool(name and arguments) and _is_object(call["function"]["arguments"])
