@@ -29,6 +29,13 @@ def test_a_mark_serves_only_its_user_and_is_an_example_for_similar_questions(sho
         assert (above in shop.requests[0].text) is is_example
 
 
+def test_quotes_do_not_change_a_question_but_every_sign_does(shop):
+    shop.mark(shop.ask("pedidos com valor = 5?", answering(f"{COUNT} WHERE valor = 5")))
+    assert shop.ask('"Pedidos com valor=5"', answering(COUNT)).ending.source == "verified"
+    for ending in ("≠ 5", "!= 5", "= .5", "= -5", "= 5%", "= 5,5"):
+        assert shop.ask(f"pedidos com valor {ending}?", answering(COUNT)).ending.source == "model"
+
+
 def test_those_in_the_notes_serve_everyone_even_with_no_model(start, tmp_path):
     notes = f"database: loja\nverified:\n  - question: como vai a loja?\n    sql: {COUNT}\n"
     (tmp_path / "schema_loja.yaml").write_text(notes)
@@ -66,6 +73,8 @@ def test_sql_that_fixes_an_unstated_date_is_not_replayed(shop):
         ("Q2 2026", "d >= '2026-04-01' AND d < '2026-07-01'", True),
         ("acima de 2000 reais", "v > 2000", True),
         ("no mês passado", "d >= date_trunc('month', current_date) - interval '1 month'", True),
+        ("neste mês", "extract(month FROM d) = extract(month FROM now())", True),
+        ("neste mês", "extract(month FROM d) = 6", False),
         ("em março", "d >= '2026-03-01'", False),
         ("no ano passado", "extract(year FROM d) = 2026", False),
         ("de 2026 até agora", "d BETWEEN '2026-01-01' AND '2026-06-17'", False),

@@ -15,6 +15,9 @@ from prosa.text import words
 _YEAR = r"(?<!\d)(?:19|20|21)\d\d"
 _DATE = re.compile(rf"({_YEAR})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/.](?:(\d\d?)[-/.])?({_YEAR})")
+# "This month" as `extract(month FROM day) = 1`.
+_PART_OF_DATE = re.compile(r"(?i)\b(extract|date_part|to_char)\s*\(")
+_CLOCK = re.compile(r"(?i)\b(current_date|current_timestamp|localtimestamp|now|today)\b")
 _PARTS_OF_YEAR = frozenset({"trimestre", "semestre", "quarter", "half", "q", "h"})
 _ARITHMETIC = ("0", "1", "100", "1.0", "100.0")
 _CONSTANT_TOKENS = (pg.SCONST, pg.USCONST, pg.ICONST, pg.FCONST, pg.BCONST, pg.XCONST)
@@ -27,6 +30,8 @@ def states_its_dates(question: str, sql: str) -> bool:
     said = set(words(question))
     is_relative = not said.isdisjoint(keywords("THIS", "SHIFT", "DAY", "NEXT", "PAST"))
     numbers = {int(word) for word in said if word.isdecimal() and len(word) <= 4}
+    if is_relative and _PART_OF_DATE.search(sql) and not _CLOCK.search(sql):
+        return False
     for constant in _constants(parse_statement(sql).tree):
         spelled = _YEAR_LAST.sub(lambda m: "-".join(filter(None, (m[3], m[2], m[1]))), constant)
         for year, month, day in _DATE.findall(spelled):

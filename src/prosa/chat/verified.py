@@ -1,6 +1,7 @@
 """Verified answers: the same question runs their SQL again, and a similar one gets them as examples."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,8 +15,10 @@ from prosa.resources import Mark, Query
 from prosa.sql.guard import guard
 from prosa.text import fold, words
 
-# Signs stay: "> 10" is not "< 10", nor "1,5" "1.5".
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|\w+|!=|[^\w\s?!.,;:]")
+# Signs stay: "> 10" is not "< 10", nor "1,5" "1.5", nor ".5" "5".
+_TOKEN = re.compile(r"(?:(?<!\w)[.,])?\d+(?:[.,]\d+)*|\w+|!=|[^\w\s?!.,;:¿¡\"'“”‘’«»]")
+# Folding takes the stroke of "≠" for an accent.
+_STROKE = "\u0338"
 _EXAMPLES = 3
 _MIN_SIMILARITY = 60
 _STEM_CHARS = 5
@@ -111,4 +114,4 @@ def _pairs(queries: Sequence[Query]) -> tuple[tuple[str, str], ...]:
 
 
 def _tokens(question: str) -> list[str]:
-    return _TOKEN.findall(fold(question))
+    return _TOKEN.findall(fold(unicodedata.normalize("NFD", question).replace(_STROKE, "/")))
