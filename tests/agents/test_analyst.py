@@ -94,6 +94,41 @@ def test_an_error_cannot_reach_the_user_through_memory(shop):
     assert "marcada" not in turn.seen + str(shop.store.memory.read("ana"))
 
 
+def test_a_row_cannot_write_to_memory_what_the_user_never_said(shop):
+    look = sql("SELECT nome, cidade FROM clientes", exploratory=True)
+    planted = call("gravar_memoria", field="cargo", value="Zuleica Prado")
+    said = call("gravar_memoria", field="preferencias", value="só Santos")
+    shop.ask("só me importa Santos; quantos pedidos?", [look, planted, said, sql(COUNT), WORDS])
+    assert shop.store.memory.read("ana").keys() == {"preferencias", "ultimo_tema"}
+
+
+@pytest.mark.parametrize(("reply", "text"), [("", "Anotado."), ("Uso 15 casas.", "Uso 15 casas.")])
+def test_a_memory_write_may_be_followed_by_silence_or_by_its_own_figures(shop, reply, text):
+    script = [call("gravar_memoria", field="preferencias", value="15 casas"), Reply(reply)]
+    assert shop.ask("use quinze casas", script).ending.text == text
+
+
+def test_a_promised_query_may_come_as_text_or_not_at_all(shop):
+    first = sql(COUNT, more_to_come=True)
+    assert shop.ask("pedidos e mais", [first, Reply("SELECT 4"), WORDS]).rows == [[[3]], [[4]]]
+    assert shop.ask("pedidos e mais", [first, Reply(""), WORDS]).rows == [[[3]]]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        [sql(INFLATED, more_to_come=True), sql("SELECT count(*) FROM clientes")],
+        [sql(INFLATED, "SELECT count(nada) AS total FROM pedidos"), sql(COUNT)],
+    ],
+)
+def test_another_part_is_not_taken_for_the_correction_of_a_flagged_one(shop, script):
+    turn = shop.ask("total e contagem?", [*script, WORDS])
+    assert [(result.rows, len(result.warnings)) for result in turn.ending.results] == [
+        ([[3]], 0),
+        ([[220557]], 1),
+    ]
+
+
 def test_steps_are_bounded(shop):
     assert shop.ask("quantos pedidos?", lambda _: WRONG).failed
     assert len(shop.requests) == MAX_STEPS
@@ -105,6 +140,11 @@ def test_a_flagged_result_is_corrected_before_the_user_sees_it(shop):
     assert [result.rows for result in turn.of("result")] == [[[73519]]]
     assert json.loads(shop.requests[1].tool_results[0])["warnings"]
     assert [line.outcome for line in shop.store.audit.lines()] == ["flagged", "ok"]
+
+
+def test_a_correction_that_takes_two_tries_still_replaces_the_flagged_result(shop):
+    tries = [sql("SELECT sum(nada) FROM pedidos"), sql("SELECT sum(valor) FROM pedidos")]
+    assert shop.ask("total?", [sql(INFLATED), *tries, WORDS]).rows == [[[74019]]]
 
 
 @pytest.mark.parametrize("second", [sql(INFLATED), Reply("Está certo.")])

@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 
-from prosa.agents.digest import totals
+from prosa.agents.summary import totals
 from prosa.results import Result, ResultColumn
-from tests.chat.harness import COUNT
+from tests.chat.harness import ANA, COUNT
 from tests.support.providers import Reply, sql
 
 
@@ -16,7 +17,7 @@ def test_the_writer_gets_units_and_exact_sums_of_a_bounded_digest(shop):
     query = "SELECT n AS id, valor FROM pedidos, generate_series(1, 300) n"
     shop.ask("valores", [sql(query), Reply("Pronto.")])
     digest = told(shop)
-    assert (digest["row_count"], digest["sums_of_these_rows"]) == (900, {"valor": str(74019 * 300)})
+    assert (digest["row_count"], digest["column_sums"]) == (900, {"valor": str(74019 * 300)})
     assert len(digest["first_rows"]) < 100
     assert "valor: em centavos" in shop.requests[1].text
 
@@ -27,7 +28,7 @@ def test_the_cap_is_never_given_as_the_total(start):
         turn = shop.ask("números", [sql(f"SELECT generate_series(1, {last}) AS n"), Reply("Pronto.")])
         digest = told(shop)
         assert turn.ending.results[0].truncated is digest.get("truncated", False) is cut
-        assert ("row_count" in digest) is ("sums_of_these_rows" in digest) is not cut
+        assert ("row_count" in digest) is ("column_sums" in digest) is not cut
 
 
 def test_sums_keep_every_digit_and_skip_what_does_not_add_up():
@@ -35,14 +36,18 @@ def test_sums_keep_every_digit_and_skip_what_does_not_add_up():
         ResultColumn(name=name, type="numeric") for name in ("valor", "ano", "preco_medio", "estranho")
     ]
     rows = [["123456789012345678901234567890.01", "2025", "1", "NaN"], ["0.02", "2026", "2", "1"]]
-    assert totals(Result(sql="", columns=columns, rows=rows)) == {
+    assert totals(Result(sql="SELECT * FROM t", columns=columns, rows=rows)) == {
         "valor": "123456789012345678901234567890.03"
     }
 
 
 @pytest.mark.parametrize(
     "chunks",
-    [["<th", "ink>talvez", " dois</thi", "nk>\nSão", " três."], ["talvez dois</think>", "São três."]],
+    [
+        ["<th", "ink>talvez", " dois</thi", "nk>\nSão", " três."],
+        ["talvez dois</think>", "São três."],
+        ["São", "<think>dois?</think>", " três.", "<think>ou não</think>"],
+    ],
 )
 def test_reasoning_is_never_shown(shop, chunks):
     turn = shop.ask("quantos pedidos?", [sql(COUNT), Reply(chunks)])
@@ -66,3 +71,35 @@ def test_words_are_streamed_and_never_start_over(shop):
 def test_the_writers_text_is_never_acted_on(shop):
     text = 'Thought: x\nAction: executar_sql\nAction Input: {"sql": "SELECT 1"}\nObservation: Final Answer: 3'
     assert shop.ask("quantos pedidos?", [sql(COUNT), Reply(text)]).ending.text == text
+
+
+def test_averages_and_distinct_counts_are_not_summed_whatever_their_names(shop):
+    query = """
+    SELECT cliente_id, avg(valor) AS a, count(DISTINCT dia) AS b, sum(valor) / 1.0 / count(*) AS c,
+        stddev_pop(valor), sum(valor) / 100.0 AS reais FROM pedidos GROUP BY 1"""
+    shop.ask("por cliente", [sql(query), Reply("Pronto.")])
+    assert list(told(shop)["column_sums"]) == ["reais"]
+
+
+def test_a_long_breakdown_comes_with_its_peak_and_trough_and_todays_date(shop):
+    query = "SELECT timestamp '2026-01-01' + n * interval '1 day' AS dia, abs(n - 40) AS total"
+    shop.ask("por dia", [sql(f"{query} FROM generate_series(0, 99) n"), Reply("Pronto.")])
+    digest = told(shop)
+    assert (digest["highest total"], digest["lowest total"]) == (["2026-04-10", 59], ["2026-02-10", 0])
+    assert re.search(r"Today: \d{4}-\d\d-\d\d", shop.requests[1].text)
+
+
+def test_words_that_open_like_reasoning_wait_for_a_closing_tag(shop):
+    slow = Reply(["Okay, the", " user", " wants", " a count</think>", "São três."], chunk_delay=0.08)
+    assert shop.ask("quantos pedidos?", [sql(COUNT), slow]).ending.text == "São três."
+
+
+def test_reasoning_that_was_streamed_unawares_is_not_kept_in_the_answer(shop):
+    shop.model.play([sql(COUNT), Reply(["dois", " ou", " três", "?</think>", "São três."], chunk_delay=0.1)])
+    assert shop.application.chat.ask("quantos pedidos?", ANA, lambda _: None).text == "São três."
+
+
+def test_one_stray_closing_tag_does_not_end_streaming_for_good(shop):
+    shop.ask("quantos pedidos?", [sql(COUNT), Reply("hum</think>São três.")])
+    slow = Reply("um dois três quatro", chunk_delay=0.08)
+    assert len(shop.ask("quantos pedidos?", [sql(COUNT), slow]).of("token")) > 1

@@ -55,17 +55,24 @@ class Analyst:
             raise NoAnswerError(f"A tool failed, and no result followed: {self._text}", toolbox.last_error)
         if memory_failed:
             return Findings(memory_failed=True)
-        if not self._text:
+        if not (self._text or toolbox.saved):
             raise NoAnswerError(f"No result in {MAX_STEPS} steps.")
         return Findings(self._text)
 
     def _step(self, messages: list[Message]) -> list[Any] | None:
         self._tidy_last_step(messages)
-        while not self._toolbox.step_settles_it and self._steps < MAX_STEPS:
+        toolbox = self._toolbox
+        while not toolbox.step_settles_it and self._steps < MAX_STEPS:
             self._steps += 1
-            declarations = self._toolbox.declarations()
-            reply = self._model.complete(messages, declarations, self._call.cancellation, self._usage)
-            self._toolbox.begin_step()
+            reply = self._model.complete(
+                messages,
+                toolbox.declarations(),
+                self._call.cancellation,
+                self._usage,
+                # Claude and Gemini say nothing when a tool's answer leaves nothing to add.
+                may_be_empty=toolbox.has_results or bool(toolbox.saved or toolbox.unsaved_fields),
+            )
+            toolbox.begin_step()
             if reply.calls:
                 self._admit(reply)
                 return reply.calls
@@ -113,8 +120,8 @@ class Analyst:
             return "\n".join([prompts.RAN_FROM_TEXT, *outcomes])
         if toolbox.has_results or toolbox.last_error or toolbox.unsaved_fields:
             return ""
-        prompt = (str(message["content"]) for message in messages if message["role"] != "assistant")
-        if not (figures := invented_figures(text, prompt)):
+        prompt = [str(message["content"]) for message in messages if message["role"] != "assistant"]
+        if not (figures := invented_figures(text, prompt + toolbox.saved)):
             return ""
         if self._warned_of_figures:
             raise NoAnswerError(f"The reply states figures that no query returned: {figures}")

@@ -10,7 +10,8 @@ from prosa.results import Result
 
 @dataclass(frozen=True, slots=True)
 class Assignment:
-    question: str
+    said_by_user: str
+    """The questions of this conversation and the user's memory."""
     reference: str
     """What is the same from one question to the next: the schemas that fit whole."""
     request: str
@@ -39,7 +40,7 @@ class Findings:
     """The results themselves have gone to the observer."""
 
     text: str = ""
-    """The analyst's own words, when there is no result and they are safe to show."""
+    """The analyst's own words, if there is no result and they are safe to show. A memory write needs none."""
     partial: bool = False
     """There are results, but a query failed and was never made good."""
     memory_failed: bool = False

@@ -60,6 +60,7 @@ class Model:
         cancellation: Cancellation,
         usage: Usage,
         show: Callable[[str], None] | None = None,
+        may_be_empty: bool = False,
     ) -> Reply:
         """`show` gets the text as it comes. Raises `ModelError` or `CancelledError`."""
         attempt = 0
@@ -70,13 +71,11 @@ class Model:
             exchange = Exchange(cancellation, visible.add if visible else None)
             try:
                 reply = self._try(messages, tools, exchange, usage)
+                if not (reply.text or reply.calls or may_be_empty):
+                    raise BadReplyError("The reply is empty.")
             except Exception as error:
                 cancellation.check()
-                if (
-                    tools
-                    and agent_utils.is_native_tool_calling_unsupported_error(error)
-                    and attempt < _ATTEMPTS
-                ):
+                if tools and attempt == 1 and agent_utils.is_native_tool_calling_unsupported_error(error):
                     self._takes_tools = False
                     continue
                 # Another try would show the user the start of the answer twice.
@@ -113,15 +112,12 @@ class Model:
             answer = self._llm.call(messages, tools=list(tools) if tools and self._takes_tools else None)
         usage.prompt_tokens += max(exchange.usage.get(name) or 0 for name in _PROMPT_TOKENS)
         usage.completion_tokens += max(exchange.usage.get(name) or 0 for name in _COMPLETION_TOKENS)
-        self._starts_by_reasoning |= hides_opening_tag(exchange.text)
+        self._starts_by_reasoning = hides_opening_tag(exchange.text)
         # A query cut short may still parse, and then it answers another question.
         if not exchange.finish_reason or _CUT_SHORT.search(exchange.finish_reason):
             raise BadReplyError(f"The reply was cut short: {exchange.finish_reason}")
         calls = answer if tools and isinstance(answer, list) else []
-        text = strip_reasoning(exchange.text)
-        if not (text or calls):
-            raise BadReplyError("The reply is empty.")
-        return Reply(text, calls, exchange.echo)
+        return Reply(strip_reasoning(exchange.text), calls, exchange.echo)
 
     def _setup_error(self, error: Exception) -> SetupError | None:
         choice, status = self._choice, _status(error)

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from rapidfuzz import process
-
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment, Observer
 from prosa.agents.bridge import Bridge
 from prosa.agents.digest import compact_json, digest, outline
+from prosa.agents.doubts import Doubts
 from prosa.agents.exchange import Message
 from prosa.agents.sql_in_text import unfence
 from prosa.errors import ErrorKind
@@ -29,10 +28,13 @@ class Toolbox:
         self.last_error: ErrorKind | None = None
         self.part_failed = False
         """Whether a query failed in the last step that sent any for the user."""
+        self.saved: list[str] = []
         self.unsaved_fields: set[str] = set()
-        self._error_words: set[str] = set()
-        self._doubted: dict[tuple[str, str], Result] = {}
-        self._sent_back: list[tuple[str, str]] = []
+        self._doubts = Doubts()
+        self._promised_more = False
+        self._told: list[str] = []
+        """What the tools over the data have answered; the model has read those of earlier steps."""
+        self._read = 0
         self._queries = self._answers = self._loose_ends = 0
 
     def declarations(self) -> list[Message]:
@@ -41,7 +43,8 @@ class Toolbox:
         return [self._declare(n) for n in prompts.TOOL_DESCRIPTIONS if n in self.names and n not in needless]
 
     def begin_step(self) -> None:
-        self._sent_back = list(self._doubted)
+        self._doubts.begin_step()
+        self._read = len(self._told)
         self._queries = self._answers = self._loose_ends = 0
 
     @property
@@ -50,25 +53,21 @@ class Toolbox:
 
     @property
     def has_results(self) -> bool:
-        return bool(self.shown or self._doubted)
+        return bool(self.shown or self._doubts.held)
 
     @property
     def owes_a_query(self) -> bool:
-        return not self.shown or self.part_failed or bool(self._doubted)
+        return not self.shown or self.part_failed or self._promised_more or bool(self._doubts.held)
 
     def leave_loose_end(self) -> None:
         self._loose_ends += 1
 
     def use(self, name: str, arguments: dict[str, Any]) -> str:
-        if name == "executar_sql":
-            return compact_json(self._query(arguments))
         if name == "gravar_memoria":
             return compact_json(self._remember(arguments))
-        self.leave_loose_end()
-        database = self._assignment.choose_database(str(arguments.get("database_name") or ""), "")
-        payload, failed = self._bridge.call(name, arguments | {"database_name": database}, self._call)
-        payload.pop("tables", None)  # the schema's text names them again
-        return compact_json(self._report(payload) if failed else payload)
+        told = self._query(arguments) if name == "executar_sql" else self._look_up(name, arguments)
+        self._told.append(compact_json(told))
+        return self._told[-1]
 
     def reject(self, name: str, arguments: object) -> None:
         reference = record_failure(
@@ -78,38 +77,47 @@ class Toolbox:
 
     def show_doubted(self) -> None:
         """The analyst stood by these, or ran out of steps: the user sees them with their warnings."""
-        for key, result in self._doubted.items():
-            self._show(key, result)
-        self._doubted.clear()
+        for database, result in self._doubts.held.values():
+            self._show(database, result)
+
+    def _look_up(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        self.leave_loose_end()
+        database = self._assignment.choose_database(str(arguments.get("database_name") or ""), "")
+        payload, failed = self._bridge.call(name, arguments | {"database_name": database}, self._call)
+        payload.pop("tables", None)  # the schema's text names them again
+        return self._report(payload) if failed else payload
 
     def _query(self, arguments: dict[str, Any]) -> dict[str, Any]:
         sql = unfence(str(arguments.get("sql") or ""))
         database = self._assignment.choose_database(str(arguments.get("database_name") or ""), sql)
-        exploratory = arguments.get("exploratory") in _TRUE
+        exploratory, more = (arguments.get(flag) in _TRUE for flag in ("exploratory", "more_to_come"))
         self._observer.querying()
         payload, failed = self._bridge.call(
             "executar_sql", {"sql": sql or None, "database_name": database}, self._call
         )
         if not exploratory:
             self.part_failed = failed or (self.part_failed and self._queries > 0)
+            self._promised_more = more
             self._queries += 1
+            if failed:
+                self._doubts.note_failure(sql)
         if failed:
             self._observer.ran_unseen(database, sql, None, payload["kind"])
             return self._report(payload)
         result = Result.model_validate(payload)
         told = self._describe(result)
-        if exploratory or arguments.get("more_to_come") in _TRUE:
+        if exploratory or more:
             self.leave_loose_end()
         if exploratory:
             self._observer.ran_unseen(database, result.sql, len(result.rows), "exploratory")
-        elif not self._replace_doubted(result.sql) and result.warnings:
+        elif not self._doubts.settle(result.sql) and result.warnings:
             self.leave_loose_end()
-            self._doubted[database, result.sql] = result
+            self._doubts.hold(database, result)
             self._observer.ran_unseen(database, result.sql, len(result.rows), "flagged")
             told["status"] = prompts.DOUBTED
         else:
             self._answers += 1
-            self._show((database, result.sql), result)
+            self._show(database, result)
         return told
 
     def _describe(self, result: Result) -> dict[str, Any]:
@@ -120,25 +128,15 @@ class Toolbox:
             told["warnings"] = [w.detail or (w.message if share else w.kind) for w in result.warnings]
         return told
 
-    def _replace_doubted(self, sql: str) -> bool:
-        """Take this query for the second version of the most similar one that was sent back, if any was."""
-        if not (match := process.extractOne(sql, [text for _, text in self._sent_back])):
-            return False
-        del self._doubted[self._sent_back.pop(match[2])]
-        return True
-
-    def _show(self, key: tuple[str, str], result: Result) -> None:
-        if key not in self.shown:
-            self.shown.add(key)
-            self._observer.show(key[0], result)
+    def _show(self, database: str, result: Result) -> None:
+        if (database, result.sql) not in self.shown:
+            self.shown.add((database, result.sql))
+            self._observer.show(database, result)
 
     def _remember(self, arguments: dict[str, Any]) -> dict[str, Any]:
         field, value = str(arguments.get("field")), str(arguments.get("value"))
-        # The user sees each write, so one must not carry what an error said.
-        if self._error_words.intersection(words(value)).difference(words(self._assignment.question)):
-            reference = record_failure(
-                "the model tried to remember an error's text", field=field, value=value
-            )
+        if self._repeats_a_tool(value):
+            reference = record_failure("the model tried to remember a tool's text", field=field, value=value)
             payload, failed = {"detail": prompts.MEMORY_FROM_USER_ONLY, "reference": reference}, True
         else:
             payload, failed = self._bridge.call("gravar_memoria", arguments, self._call)
@@ -147,14 +145,19 @@ class Toolbox:
             self.unsaved_fields.add(field)
             self._observer.tool_failed(ErrorKind.MEMORY, payload.pop("reference", None))
         else:
+            self.saved.append(value)
             self.unsaved_fields.discard(field)
             self._observer.remembered(field, value)
         return payload
 
+    def _repeats_a_tool(self, value: str) -> bool:
+        """The user sees each write and later prompts obey it, so none may come from an error or a row."""
+        unsaid = set(words(value)).difference(words(self._assignment.said_by_user))
+        return any(len(word) > 3 for word in unsaid.intersection(words(" ".join(self._told[: self._read]))))
+
     def _report(self, error: dict[str, Any]) -> dict[str, Any]:
         self.leave_loose_end()
         self.last_error = ErrorKind(error["kind"])
-        self._error_words.update(word for word in words(error.get("detail", "")) if len(word) > 3)
         self._observer.tool_failed(self.last_error, error.pop("reference", None))
         return error
 

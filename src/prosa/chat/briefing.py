@@ -6,7 +6,8 @@ from datetime import datetime
 
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment
-from prosa.agents.digest import compact_json, digest, shorten, totals
+from prosa.agents.digest import shorten
+from prosa.agents.summary import summary
 from prosa.catalog.describe import describe, estimate_tokens
 from prosa.catalog.knowledge import Knowledge
 from prosa.chat.databases import Reachable, tables_read
@@ -29,7 +30,6 @@ _NOTE_TOKENS = 250
 _NOTE_CHARS = 200
 _PAST_TEXT_CHARS = 500
 _SQL_CHARS = 2000
-_DIGEST_TOKENS = 220
 _QUESTIONS_FOR_WRITER = 3
 
 
@@ -40,12 +40,13 @@ class Briefing:
     question: str
     history: Sequence[PastTurn]
     memory: Mapping[str, str]
+    now: datetime
 
-    def for_analyst(self, now: datetime, examples: Sequence[Verified], in_chat: bool) -> Assignment:
+    def for_analyst(self, examples: Sequence[Verified], in_chat: bool) -> Assignment:
         stable, searched = self._schemas()
         request = prompts.analyst_request(
             self.question,
-            now,
+            self.now,
             schema=searched,
             values=_fitting(self._values(), _VALUE_TOKENS) if self.settings.prosa_share_rows else [],
             examples=_fitting((self._case(e.question, e.queries) for e in examples), _EXAMPLE_TOKENS),
@@ -54,7 +55,9 @@ class Briefing:
             single_query=not in_chat,
         )
         return Assignment(
-            question=self.question,
+            said_by_user="\n".join(
+                [self.question, *(turn.question for turn in self.history), *self.memory.values()]
+            ),
             reference=stable,
             request=request,
             databases=[*self.reachable.knowledge, *self.reachable.down],
@@ -68,12 +71,13 @@ class Briefing:
         notes = dict.fromkeys(note for result in results for note in self._notes(result))
         return prompts.writer_request(
             self.question,
+            self.now,
             earlier_questions=[
                 shorten(turn.question, _PAST_TEXT_CHARS) for turn in self.history[-_QUESTIONS_FOR_WRITER:]
             ],
             memory={field: value for field, value in self.memory.items() if field != TOPIC_FIELD},
             notes=_fitting(notes, _NOTE_TOKENS),
-            results=[(shorten(result.sql, _SQL_CHARS), _summary(result)) for result in results],
+            results=[(shorten(result.sql, _SQL_CHARS), summary(result)) for result in results],
             partial=partial,
         )
 
@@ -150,16 +154,6 @@ def _note(name: str, comment: str) -> str:
 
 def _is_shown(name: str, result: ChatResult) -> bool:
     return any(column.name == name for column in result.columns)
-
-
-def _summary(result: ChatResult) -> str:
-    extras = {
-        "sums_of_these_rows": totals(result),
-        "warnings": [warning.message for warning in result.warnings],
-    }
-    return compact_json(
-        digest(result, _DIGEST_TOKENS) | {name: part for name, part in extras.items() if part}
-    )
 
 
 def _size(knowledge: Knowledge) -> int:

@@ -91,8 +91,8 @@ class Turn:
         self.reachable.wait_for_values()
         memory = self.records.memory() if self.in_chat else {}
         history = self.records.conversation.recent
-        briefing = Briefing(self.settings, self.reachable, self.question, history, memory)
-        assignment = briefing.for_analyst(self._now(), examples, self.in_chat)
+        briefing = Briefing(self.settings, self.reachable, self.question, history, memory, self._now())
+        assignment = briefing.for_analyst(examples, self.in_chat)
         findings = team.analyse(assignment, self.call, progress, progress.usage)
         progress.partial = findings.partial
         if findings.text:
@@ -100,9 +100,12 @@ class Turn:
         elif progress.results and self.in_chat and self.settings.prosa_share_rows:
             progress.status(chat.WRITING)
             request = briefing.for_writer(progress.results, findings.partial)
-            team.write(request, self.call.cancellation, progress.usage, progress.say)
+            # What was streamed may have turned out to be reasoning.
+            progress.text = team.write(request, self.call.cancellation, progress.usage, progress.say)
         elif progress.results:
             progress.say(word_results(progress.results, self._language))
+        elif not findings.memory_failed:
+            progress.say(chat.NOTED.say(self._language))
         if findings.partial:
             progress.say_paragraph(chat.PART_UNANSWERED.say(self._language))
         if findings.memory_failed:

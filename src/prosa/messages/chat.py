@@ -10,6 +10,7 @@ UNDERSTOOD = Sentence("Entendi assim: {paraphrase}.", "I read it as: {paraphrase
 REPLAYED = Sentence(
     "Resposta verificada, com os dados de agora.", "A verified answer, with the data as it is now."
 )
+NOTED = Sentence("Anotado.", "Noted.")
 PART_UNANSWERED = Sentence(
     "Não consegui responder a uma parte da pergunta.", "I could not answer one part of the question."
 )
