@@ -26,12 +26,15 @@ def test_the_demo_answers_with_no_key_and_leaves_nothing_behind(open_tab):
         )
         expect(exchange.locator(".mark-rect.role-mark path")).to_have_count(3)
 
-        ask(page, "qual o xilofone dos clientes?").get_by_role("button").first.click()
+        declined = ask(page, "qual o xilofone dos clientes?")
+        expect(declined).to_contain_text("LLM_MODEL")
+        expect(declined).not_to_contain_text(re.compile(r"\n- "))
+        declined.get_by_role("button").first.click()
         expect(exchanges(page).nth(2).get_by_text("Ver o SQL")).to_be_visible()
 
         # The printed link serves a second browser too.
         other = open_tab(process.link, color_scheme="dark")
-        other.locator(".st-key-starters button").first.click()
+        other.locator(".st-key-welcome button").first.click()
         expect(other.get_by_text("Ver o SQL")).to_be_visible()
         expect(other.get_by_test_id("stApp")).to_have_css("background-color", "rgb(18, 23, 24)")
 

@@ -227,7 +227,7 @@ def test_a_token_signs_in_until_signing_out_or_revocation(open_tab, page_address
     assert api.bearing(session).get("/v1/me").status_code == 401
 
     sign_in(user.token)
-    expect(page.locator(".st-key-starters button").first).to_be_visible()
+    expect(page.locator(".st-key-welcome button").first).to_be_visible()
     api.store.users.remove(user.name)
     type_question(page, "olá")
     expect(page.get_by_text("Este token não é válido")).to_be_visible()

@@ -12,18 +12,32 @@ from prosa.ui.thread import Exchange
 from prosa.ui.visit import Visit
 
 
-def offer_questions(visit: Visit, questions: Sequence[str], key: str) -> None:
+def offer_questions(visit: Visit, questions: Sequence[str], key: str, database: str | None = None) -> None:
     with st.container(key=key, horizontal=True, gap="xsmall"):
         for place, question in enumerate(questions):
             st.button(
-                markup.label(question), f"ask_{key}_{place}", wrap=True, on_click=visit.ask, args=(question,)
+                markup.label(question),
+                f"ask_{key}_{place}",
+                wrap=True,
+                on_click=visit.ask,
+                args=(question, database),
             )
+
+
+def _around_suggestions(exchange: Exchange) -> tuple[str, str]:
+    """The text before and after its list of suggestions, whose place the buttons take."""
+    if not exchange.suggestions:
+        return exchange.text, ""
+    before, _, after = exchange.text.partition(
+        "".join(f"\n- {question}" for question in exchange.suggestions)
+    )
+    return before, after.strip()
 
 
 def show_words(visit: Visit, exchange: Exchange) -> None:
     parts = [markup.tag("p", "notice", notice) for notice in dict.fromkeys(exchange.notices)]
-    if exchange.text:
-        parts.append(markup.answer(exchange.text, by_model=exchange.source not in ("direct", "verified")))
+    if text := _around_suggestions(exchange)[0]:
+        parts.append(markup.answer(text, by_model=exchange.source not in ("direct", "verified")))
     elif exchange.running:
         parts.append(markup.tag("p", "progress", exchange.status or visit.say(page.WORKING)))
     if exchange.problem:
@@ -40,13 +54,19 @@ def show_answer(visit: Visit, exchange: Exchange) -> None:
             show_result(visit, result)
     if exchange.suggestions:
         offer_questions(visit, exchange.suggestions, f"suggestions_{exchange.key}")
+    if closing := _around_suggestions(exchange)[1]:
+        markup.show("notice", closing)
     with st.container(horizontal=True, vertical_alignment="center"):
         if exchange.source and exchange.results:
             _show_mark(visit, exchange)
         elif not exchange.source and exchange is visit.thread.exchanges[-1]:
             again = visit.say(page.TRY_AGAIN)
             st.button(
-                again, icon=":material/refresh:", size="medium", on_click=visit.ask, args=(exchange.question,)
+                again,
+                icon=":material/refresh:",
+                size="medium",
+                on_click=visit.ask,
+                args=(exchange.question, exchange.database),
             )
         if exchange.remembered:
             st.html(

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -15,6 +16,8 @@ from prosa.ui.visit import Visit
 
 _REDRAW_SECONDS = 0.04
 _POLL_SECONDS = 0.2
+_MAX_STARTERS = 6
+_MAX_STARTER_DATABASES = 3
 
 
 def show_conversation(visit: Visit) -> None:
@@ -48,11 +51,19 @@ def _show_earlier(visit: Visit) -> None:
 
 
 def _show_welcome(visit: Visit) -> None:
-    with st.container(key="welcome"), visit.failing_alone():
+    with st.container(key="welcome"):
         st.html(markup.tag("h1", "title", visit.say(page.WELCOME)))
         markup.show("hint", visit.say(page.WELCOME_HINT))
-        starters = visit.prepared(lambda: visit.client.starters(visit.database), "starters", visit.database)
-        offer_questions(visit, starters, "starters")
+        # A starter goes with its database: another one may hold the same words.
+        databases = [visit.database] if visit.database else visit.databases[:_MAX_STARTER_DATABASES]
+        for place, database in enumerate(databases):
+            with visit.failing_alone():
+                starters = visit.prepared(partial(visit.client.starters, database), "starters", database)
+                if starters and len(databases) > 1:
+                    markup.show("heading", database)
+                offer_questions(
+                    visit, starters[: _MAX_STARTERS // len(databases)], f"starters_{place}", database
+                )
 
 
 def _start_drawing(visit: Visit, exchange: Exchange) -> Callable[[], None]:

@@ -30,6 +30,7 @@ class Exchange:
     """One question and as much of its answer as has arrived."""
 
     question: str
+    database: str | None = None
     key: str = field(default_factory=lambda: secrets.token_hex(8))
     status: str = ""
     notices: list[str] = field(default_factory=list)
@@ -47,7 +48,7 @@ class Exchange:
     @classmethod
     def of(cls, turn: Turn) -> Self:
         exchange = cls(
-            turn.question, turn.id, results=turn.results, mark_id=turn.id if turn.verified else None
+            turn.question, key=turn.id, results=turn.results, mark_id=turn.id if turn.verified else None
         )
         if turn.reference:
             exchange.problem = Problem(message=turn.text, reference=turn.reference)
@@ -92,10 +93,10 @@ class Thread:
         self._latest_worker: threading.Thread | None = None
 
     def ask(self, question: str, database: str | None) -> None:
-        exchange = Exchange(question, running=True)
+        exchange = Exchange(question, database, running=True)
         self.exchanges.append(exchange)
         self._latest_worker = threading.Thread(
-            target=self._receive, args=(exchange, database, self._latest_worker), daemon=True
+            target=self._receive, args=(exchange, self._latest_worker), daemon=True
         )
         self._latest_worker.start()
 
@@ -105,7 +106,7 @@ class Thread:
                 exchange.running = False
                 exchange.cancellation.cancel()
 
-    def _receive(self, exchange: Exchange, database: str | None, previous: threading.Thread | None) -> None:
+    def _receive(self, exchange: Exchange, previous: threading.Thread | None) -> None:
         # A question typed ahead waits, since it may lean on the answer before it.
         if previous:
             previous.join()
@@ -114,7 +115,7 @@ class Thread:
             for event in self._client.stream(
                 exchange.question,
                 conversation_id=self.id,
-                database=database,
+                database=exchange.database,
                 cancellation=exchange.cancellation,
             ):
                 if isinstance(event, Answer):

@@ -61,8 +61,8 @@ class Visit:
     def open_panel(self, title: Sentence | None = None) -> None:
         self.panel = title
 
-    def ask(self, question: str) -> None:
-        self.thread.ask(question, self.database)
+    def ask(self, question: str, database: str | None = None) -> None:
+        self.thread.ask(question, self.database or database)
 
     def unmark(self, mark_id: str) -> None:
         self.client.unmark(mark_id)
