@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field
 
 Row = list[Any]
 """Values are JSON as they stand: see `prosa.postgres.values`."""
@@ -28,6 +28,6 @@ class Result(BaseModel):
     sql: str
     """What ran, after repairs."""
     columns: list[ResultColumn]
-    rows: SkipValidation[list[Row]]
+    rows: list[Row]
     truncated: bool = False
     warnings: list[QueryWarning] = Field(default_factory=list)

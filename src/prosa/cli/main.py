@@ -11,7 +11,8 @@ from types import FrameType
 import typer
 
 from prosa.cli import commands
-from prosa.errors import SetupError
+from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.messages.failures import TOOL_ERRORS
 
 
 def build_app() -> typer.Typer:
@@ -44,4 +45,7 @@ def main() -> None:
         if isinstance(error, SetupError):
             sys.exit(f"prosa: {redact(str(error))}")
         reference = record_failure("a command failed", error)
-        sys.exit(f"prosa: unexpected {type(error).__name__}. See {reference} in support.log, in PROSA_HOME.")
+        cause = f"Unexpected {type(error).__name__}."
+        if isinstance(error, ToolError) and error.kind is not ErrorKind.UNKNOWN:
+            cause = TOOL_ERRORS[error.kind].en
+        sys.exit(f"prosa: {cause} See {reference} in support.log, in PROSA_HOME.")

@@ -33,8 +33,10 @@ _BATCH_ROWS = 2000
 # libpq buffers a whole row, so the server must turn a huge one down. Asking repeat() for 2 GB does that
 # with SQLSTATE 54000. The LIMIT caps rows without a cursor, which would forbid parallel plans.
 _BEFORE = "SELECT * FROM (SELECT * FROM (\n"
+# Printing a row to measure it doubles its cost. One stored in under 256 bytes cannot print past a few MB.
 _AFTER = (
-    "\n) AS q LIMIT {limit} OFFSET 0) AS q WHERE pg_catalog.repeat('xx', 1073741823 * "
+    "\n) AS q LIMIT {limit} OFFSET 0) AS q "
+    "WHERE pg_catalog.pg_column_size(q.*) < 256 OR pg_catalog.repeat('xx', 1073741823 * "
     f"(pg_catalog.octet_length((q.*)::pg_catalog.text) > {MAX_ROW_BYTES})::pg_catalog.int4) = ''"
 )
 

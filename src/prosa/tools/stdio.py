@@ -4,12 +4,15 @@ import asyncio
 import os
 import stat
 import sys
-from collections.abc import AsyncIterator
 from typing import Any, BinaryIO
 
 import anyio
+from anyio.abc import ObjectReceiveStream, ObjectSendStream
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from mcp.types import JSONRPCMessage
+from pydantic_core import to_json
 
 # Far above any message that a tool accepts.
 _MAX_MESSAGE_BYTES = 16 * 2**20
@@ -24,15 +27,15 @@ def claim_stdout() -> BinaryIO:
 
 
 async def serve_stdio(server: Server[Any, Any], wire: BinaryIO) -> None:
-    # The SDK's own streams go through a thread for each read, write and flush, which doubles a call's time.
-    reader: Any = _read_lines(await _open_reader()) if _is_pipe(0) else None
-    writer: Any = (
-        await _PipeWriter.open(wire)
-        if _is_pipe(wire.fileno())
-        else await anyio.open_file(wire.fileno(), "w", encoding="utf-8", closefd=False)
-    )
-    async with stdio_server(reader, writer) as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    options = server.create_initialization_options()
+    # The SDK's transport passes each read, write and flush through a thread, which doubles a call's time.
+    if _is_pipe(0) and _is_pipe(wire.fileno()):
+        incoming, outgoing = await _open_pipes(wire)
+        await server.run(incoming, outgoing, options)
+        return
+    text = await anyio.open_file(wire.fileno(), "w", encoding="utf-8", closefd=False)
+    async with stdio_server(stdout=text) as (incoming, outgoing):
+        await server.run(incoming, outgoing, options)
 
 
 def _is_pipe(descriptor: int) -> bool:
@@ -40,39 +43,38 @@ def _is_pipe(descriptor: int) -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
 
 
-async def _open_reader() -> asyncio.StreamReader:
-    reader = asyncio.StreamReader(_MAX_MESSAGE_BYTES)
-    await asyncio.get_running_loop().connect_read_pipe(
-        lambda: asyncio.StreamReaderProtocol(reader), sys.stdin
+async def _open_pipes(wire: BinaryIO) -> tuple[Any, Any]:
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(_MAX_MESSAGE_BYTES)
+    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
+    transport, protocol = await loop.connect_write_pipe(
+        lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), wire
     )
-    return reader
+    return _Incoming(reader), _Outgoing(asyncio.StreamWriter(transport, protocol, None, loop))
 
 
-async def _read_lines(reader: asyncio.StreamReader) -> AsyncIterator[str]:
-    while True:
+class _Incoming(ObjectReceiveStream[SessionMessage | Exception]):
+    def __init__(self, reader: asyncio.StreamReader) -> None:
+        self._reader = reader
+
+    async def receive(self) -> SessionMessage | Exception:
         try:
-            line = await reader.readline()
-        except ValueError:
-            line = b"a message past the size limit"
-        if not line:
-            return
-        yield line.decode(errors="replace")
+            if line := await self._reader.readline():
+                return SessionMessage(JSONRPCMessage.model_validate_json(line))
+        except ValueError as too_long_or_malformed:
+            return too_long_or_malformed
+        raise anyio.EndOfStream
+
+    async def aclose(self) -> None:
+        """The pipe closes with the process."""
 
 
-class _PipeWriter:
-    def __init__(self, stream: asyncio.StreamWriter) -> None:
-        self._stream = stream
+class _Outgoing(ObjectSendStream[SessionMessage]):
+    def __init__(self, writer: asyncio.StreamWriter) -> None:
+        self._writer = writer
 
-    @classmethod
-    async def open(cls, wire: BinaryIO) -> "_PipeWriter":
-        loop = asyncio.get_running_loop()
-        transport, protocol = await loop.connect_write_pipe(
-            lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), wire
-        )
-        return cls(asyncio.StreamWriter(transport, protocol, None, loop))
+    async def send(self, item: SessionMessage) -> None:
+        self._writer.write(to_json(item.message, by_alias=True, exclude_none=True) + b"\n")
+        await self._writer.drain()
 
-    async def write(self, text: str) -> None:
-        self._stream.write(text.encode())
-
-    async def flush(self) -> None:
-        await self._stream.drain()
+    async def aclose(self) -> None:
+        """The pipe closes with the process."""

@@ -14,8 +14,9 @@ def register(app: typer.Typer) -> None:
 
 def mcp(db: Databases = None, demo: Demo = False) -> None:
     """Serve the MCP tools on standard input and output."""
-    import asyncio
     import threading
+
+    import uvloop
 
     from prosa.application import open_application
     from prosa.caller import OWNER
@@ -29,4 +30,4 @@ def mcp(db: Databases = None, demo: Demo = False) -> None:
         warm_up = threading.Timer(_WARM_UP_DELAY_SECONDS, application.warm_up)
         warm_up.daemon = True
         warm_up.start()
-        asyncio.run(serve_stdio(server, wire))
+        uvloop.run(serve_stdio(server, wire))
