@@ -110,7 +110,7 @@ class TableRenderer:
     def _column(self, table: Table, column: Column, shorten_for: Relevance | None = None) -> str:
         labels = column.enum_labels or (self._values.labels(table.key, column.name) if self._values else ())
         remark = _remark(column)
-        shown = labels
+        shown = list(labels)
         if shorten_for is not None:
             remark = clip(remark, _SHORT_COMMENT_CHARS)
             if len(labels) > _SHORT_LABEL_COUNT:
