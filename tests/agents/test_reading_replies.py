@@ -28,6 +28,8 @@ WRAPPINGS = [
     "Run `{}` to see.",
     "Let us go with this: {} That should do it.",
     "With pleasure: {}. Anything else?",
+    "<sql>{}</sql>",
+    "<function=executar_sql>\n<parameter=sql>\n{}\n</parameter>\n</function>",
 ]
 PIECES = st.lists(
     st.sampled_from(
@@ -66,6 +68,11 @@ def test_prose_is_not_taken_for_sql(text):
 def test_a_broken_statement_is_never_shortened_to_one_that_parses(rest):
     text = f"SELECT count(*) FROM pedidos{rest}"
     assert find_sql(text) == [text.strip()]
+
+
+def test_a_fence_may_hold_several_queries_but_nothing_else():
+    assert find_sql("```sql\nSELECT ';';\n\n-- b\nSELECT 2;\n```") == ["SELECT ';'", "-- b\nSELECT 2"]
+    assert find_sql("```sql\nSELECT 1; DROP TABLE t\n```") == ["SELECT 1; DROP TABLE t"]
 
 
 def test_another_dialect_is_found_without_the_prose_after_it():

@@ -5,12 +5,16 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from postgast import pg_query_pb2 as pg
+
 from prosa.errors import ToolError
 from prosa.sql.parsing import parse_statement
 
 _FENCE = re.compile(r"```(?:([\w-]*)[ \t]*\r?\n|(sql)\s)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _SQL_LABELS = ("sql", "postgresql", "postgres", "pgsql", "psql", "mysql", "sqlite")
 _CALL_AS_JSON = re.compile(r'"sql"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")')
+# As a tag of its own, or as the argument of a Qwen tool call that the server did not parse.
+_TAGGED = re.compile(r"<(?:parameter=)?sql>(.*?)(?:</(?:sql|parameter)>|\Z)", re.DOTALL | re.IGNORECASE)
 # In prose, "select" and "with" are also words: case, place and shape tell them from SQL.
 _START = re.compile(
     r"""
@@ -61,12 +65,25 @@ def find_sql(text: str) -> list[str]:
 def _offered(text: str) -> Iterable[str]:
     if calls := _CALL_AS_JSON.findall(text):
         return [unfence(json.loads(argument, strict=False)) for argument in calls]
+    if tagged := _TAGGED.findall(text):
+        return [unfence(body.strip()) for body in tagged]
     fenced = [
-        body.strip()
+        query
         for label, inline_label, body in _FENCE.findall(text)
         if (label or inline_label).lower() in _SQL_LABELS or (not label and _START.search(body))
+        for query in _queries_in(body.strip())
     ]
     return fenced or _statements_in(_FENCE.sub("\n", text).strip())
+
+
+def _queries_in(block: str) -> list[str]:
+    """One for each part of a question. With anything else among them it stays whole, to be refused."""
+    queries: list[str] = []
+    rest = block
+    while rest and len(queries) < _MAX_TRIES:
+        queries.append(_up_to_semicolon(rest))
+        rest = rest[len(queries[-1]) + 1 :].lstrip()
+    return queries if len(queries) > 1 and not rest and all(map(_is_query, queries)) else [block]
 
 
 def _statements_in(prose: str) -> Iterator[str]:
@@ -101,6 +118,10 @@ def _without_prose(text: str) -> str:
         if not doubtful and not continued and (_SENTENCE_LINE.match(text, prose.start()) or _parses(head)):
             return head
     return text
+
+
+def _is_query(sql: str) -> bool:
+    return _parses(sql) and isinstance(parse_statement(sql).tree, pg.SelectStmt)
 
 
 def _parses(sql: str) -> bool:
