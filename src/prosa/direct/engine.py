@@ -33,7 +33,7 @@ def read_question(
     language: Language,
     previous: Sequence[str] = (),
 ) -> Reading | Declined:
-    """`previous` holds the conversation's questions, oldest first; `language` serves when its own is unclear."""
+    """`previous` holds the earlier questions, oldest first; `language` serves when this one's is unclear."""
     fallback = detect_language(previous[-1], language) if previous else language
     language = detect_language(question, fallback)
     if len(question) > _MAX_CHARACTERS:

@@ -36,6 +36,8 @@ def merge(earlier: list[Term], clauses: list[Term], schema: Schema) -> list[Term
             merged = _with_figure(merged, clause)
         elif clause.tag == "RANK" and not tagged(merged, "RANK"):
             raise MisfitError("a question of its own")
+        elif clause.tag == "RANK" and clause.plural != tagged(merged, "RANK")[0].plural:
+            raise DoubtError("as many as before, or not?")
         elif like := [term for term in merged if _is_like(term, clause)]:
             merged = [
                 _in_place_of(t, clause, schema) if t is like[0] else t

@@ -12,12 +12,12 @@ from prosa.direct.binding.figures import with_figures
 from prosa.direct.binding.implied import with_implied_columns
 from prosa.direct.binding.roles import assign_roles
 from prosa.direct.binding.shapes import shape
-from prosa.direct.binding.vetoes import Draft, apply_vetoes
 from prosa.direct.followups import is_follow_up, is_unclear_follow_up, merge
 from prosa.direct.grammar.clauses import parse
 from prosa.direct.grammar.nouns import AGREEMENT
 from prosa.direct.lexicons import lexicon_of
 from prosa.direct.logic import Entity
+from prosa.direct.morphology import verbs_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.rendering.paraphrase import paraphrase
 from prosa.direct.rendering.sql import render_sql
@@ -25,7 +25,9 @@ from prosa.direct.rendering.words import Wording
 from prosa.direct.schema import Schema
 from prosa.direct.segments import Segment, segment
 from prosa.direct.terms import Context, Term, named_tables
+from prosa.direct.vetoes import Draft, apply_vetoes
 from prosa.messages import Language
+from prosa.text import words
 
 _MAX_TRIES = 300
 _UNNAMED_TABLE = 4
@@ -90,10 +92,13 @@ def interpret(
     found = Interpretation(schema, language, segment(question, schema, lexicon, named_tables(earlier)))
     if found.unknown or prod(len(part.options) for part in found.segments) > _MAX_TRIES:
         return found
+    # They may be inside a value or a name: "pagas" and "valor pago" both point at the date of payment.
+    participles = [v.infinitive for word in words(question) for v in verbs_of(word, lexicon) if v.passive]
     outcomes: list[Candidate | tuple[int, str]] = []
     for options in product(*(part.options for part in found.segments)):
         terms, choices = list(chain(*options)), _Choices()
-        context = Context(schema, lexicon, today, [term.verb for term in terms if term.verb], choices.choose)
+        verbs = [*participles, *(term.verb for term in terms if term.verb)]
+        context = Context(schema, lexicon, today, verbs, choices.choose)
         outcomes += _try(terms, list(earlier), context)
         while choices.advance() and len(outcomes) <= _MAX_TRIES:
             outcomes += _try(terms, list(earlier), context)
@@ -125,7 +130,7 @@ def _try(terms: list[Term], earlier: list[Term], context: Context) -> Iterator[C
 
 
 def _cost(terms: list[Term]) -> int:
-    """Senses are likelier in the tables that the question names, most of all in the one named beside them."""
+    """A sense is likelier in a table that the question names, most of all in one named beside it."""
     named = named_tables(terms)
     unnamed = {term.entity.table for term in terms if term.entity} - named
     agreeing = sum(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from prosa.direct.lexicons import Lexicon, Phrase
+from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
 
 _SHORTEST_STEM = 2
 _PLURAL_ENDINGS = {
@@ -83,6 +83,8 @@ def phrase_inflections(phrase: Phrase) -> list[Phrase]:
 
 
 def verbs_of(word: str, lexicon: Lexicon) -> list[Verb]:
+    if CONCEPTS.of(word) in CONCEPTS.kinds["nouns_like_verbs"]:
+        return []
     for form in inflections(word):
         if form in lexicon.participles:
             return [Verb(lexicon.participles[form], passive=True)]

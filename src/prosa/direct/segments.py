@@ -80,7 +80,7 @@ class _Segmenter:
             ):
                 options = [(Term("QUOTED", self._text(tokens)),)]
             elif before & {"NUMBER", "YEAR", "MONTH", "PERIOD"} and [t.word for t in tokens] == ["a"]:
-                options = [*options, (Term("TO"),)]
+                options = [(Term("TO"),), (Term("THE", cost=1),)]
             segments.append(Segment(tokens[0].start, tokens[-1].end, options))
             position += len(tokens)
         return segments
@@ -95,21 +95,25 @@ class _Segmenter:
         for span in spans:
             phrase = tuple(token.word for token in span)
             is_open = phrase[-1:] not in self._lexicon.keywords
-            if is_open and (terms := self._senses.of_part_of_a_value(phrase)):
+            if is_open and (terms := self._senses.values.of_part_of_a_value(phrase)):
                 return span, [(term,) for term in terms]
         return ahead[:1], [(term,) for term in self._senses.of_misspelling(ahead[0].word)]
 
     def _options(self, tokens: Sequence[Token]) -> list[Option]:
         first, phrase = tokens[0], tuple(token.word for token in tokens)
         if len(tokens) == 1 and first.tag:
-            stored = self._senses.of_value(first.meaning, ("",)) if first.tag == "QUOTED" else []
+            stored = self._senses.values.of_value(first.meaning, ("",)) if first.tag == "QUOTED" else []
             return [(term,) for term in (Term(first.tag, first.meaning, 2 * bool(stored)), *stored)]
         if first.text == "é" and len(tokens) == 1:
             return [(Term("BE"),)]
         keywords = self._keywords(phrase)
         tags = {option[0].tag for option in keywords}
         names = [] if tags & _NEVER_NAMES else self._names(phrase)
-        values = self._senses.of_value(self._text(tokens), phrase) if self._may_be_value(tokens, tags) else []
+        values = (
+            self._senses.values.of_value(self._text(tokens), phrase)
+            if self._may_be_value(tokens, tags)
+            else []
+        )
         if not tags <= _YIELDING.keys():
             names = [(term._replace(cost=term.cost + _NAME_UNDER_KEYWORD), *rest) for term, *rest in names]
         if values and tags & _NEVER_NAMES:

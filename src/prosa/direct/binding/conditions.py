@@ -95,7 +95,8 @@ class _Conditions:
     def _undeleted(self, terms: list[Term]) -> list[Check]:
         """Rows marked as deleted are gone, unless the question speaks of the mark."""
         schema, query = self._schema, self._query
-        entities = dict.fromkeys([query.base, *meanings(terms, "LISTED")])
+        counted = [key for key in query.groups if query.summary and isinstance(key, Entity)]
+        entities = dict.fromkeys([query.base, *meanings(terms, "LISTED"), *counted])
         marks = [
             f for e in entities for f in schema.fields(e) if schema.own_concepts(f) - {"data"} == {"exclusao"}
         ]

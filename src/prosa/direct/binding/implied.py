@@ -1,17 +1,18 @@
 """The columns that a question leaves unsaid: of a period, of a bare number, of an adjective."""
 
 from dataclasses import replace
+from typing import cast
 
 from prosa.direct.binding.dates import implied_date, own_dates
 from prosa.direct.binding.roles import entities_of
 from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.comparisons import compare, during, units_of
 from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Entity, Field
+from prosa.direct.logic import Check, Entity, Field, Operator, Unit
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Bound, Context, Term, tagged
+from prosa.direct.terms import Bound, Context, Term, meanings, tagged
 
-_OPPOSITE = {">": "<", "<": ">"}
+_OPPOSITE: dict[Operator, Operator] = {">": "<", "<": ">"}
 
 
 def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
@@ -27,7 +28,7 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
         elif term.tag in ("GROUP", "SHOWN") and isinstance(term.meaning, str):
             field = _date(terms, done, context, by_year=term.meaning == "year")
             is_whole = context.schema.is_year(field) or term.meaning == "date"
-            term = term._replace(meaning=field if is_whole else replace(field, part=term.meaning))
+            term = term._replace(meaning=field if is_whole else replace(field, part=cast(Unit, term.meaning)))
         elif (
             term.tag == "GROUP"
             and isinstance(term.meaning, Field)
@@ -51,6 +52,8 @@ def _date(terms: list[Term], before: list[Term], context: Context, *, by_year: b
     dated = [
         t.meaning.subject for t in tagged(terms, "TEST") if getattr(t.meaning, "operator", "") == "during"
     ]
+    dated += [f for f in meanings(terms, "GROUP") if isinstance(f, Field) and f.part not in (None, "age")]
+    dated = [field for field in dated if not context.schema.is_a("incidental_dates", field)]
     if dated and not absent and (by_year or not context.schema.is_year(dated[0])):
         field: Field = dated[0]
         return field

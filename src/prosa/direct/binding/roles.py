@@ -52,6 +52,8 @@ def _with_role(term: Term, before: list[Term]) -> Term:
     asked = tagged(before, *ASKED, *_MEASURES)
     # "Os 3 produtos": the number stands between the noun and the words that open the question.
     lead = before[-1] if before and before[-1].tag in ("LIMIT", "RANKING", "DISTINCT", "SORT") else term
+    if before and before[-1].tag == "TEST" and not term.after and not term.definite and term.tag == "TABLE":
+        lead = before[-1]  # As in "enrolled in a Bachelor program".
     opens = lead.follows(*_OPENERS) or term.follows(*_OPENERS)
     is_first = not asked and (opens or not lead.follows(*_SUBORDINATE)) and not tagged(before, "RANK")
     continues = (
@@ -61,7 +63,7 @@ def _with_role(term: Term, before: list[Term]) -> Term:
         is_next = continues and (
             term.definite or term.follows("STOP") or before[-1].tag in (*ASKED, *_MEASURES)
         )
-        is_object = term.follows("WITH", "VERB") and (bool(before) or term.follows("WHO"))
+        is_object = lead.follows("WITH", "VERB") and (bool(before) or lead.follows("WHO"))
         is_listed = (
             not term.verb
             and not is_object

@@ -7,7 +7,7 @@ from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.nouns import AGREEMENT, equal_to_number
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Field, Measure, Period
+from prosa.direct.logic import Check, Field, Measure, Operator, Period
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema import Schema
 from prosa.direct.schema.names import concepts_of, name_words
@@ -37,6 +37,15 @@ def compare(field: Field, bound: Bound, schema: Schema) -> Check:
     if not bound.values and bound.operator not in ("<", ">"):
         raise MisfitError("equal to the average")
     return Check(field, bound.operator, bound.values or (Measure("avg", field.entity, field),))
+
+
+def as_bound(term: Term) -> Bound:
+    """A bare number asks for exactly that."""
+    return (
+        term.meaning
+        if isinstance(term.meaning, Bound)
+        else Bound("in", (term.meaning.number,), term.meaning.unit)
+    )
 
 
 def during(field: Field, period: Period, schema: Schema) -> Check:
@@ -69,7 +78,7 @@ def bound(match: Match, context: Context) -> Term | None:
             return None
         return match.become("BOUND", Bound("between", numbers, quantities[1].unit))
     word = match.term("COMPARE", "SINCE", "UNTIL", "ONLY", "ORMORE")
-    operator = {"UNTIL": "<=", "ONLY": "in"}.get(word.tag, word.meaning)
+    operator: Operator = "<=" if word.tag == "UNTIL" else "in" if word.tag == "ONLY" else word.meaning
     return match.become("BOUND", Bound(operator, numbers, quantities[0].unit))
 
 
@@ -117,9 +126,8 @@ def amount_compared(match: Match, context: Context) -> Term | list[Term] | None:
 @rule("BOUND OF? AMOUNT", "(?<=WITH|IN|OF|VERB) NUMBER OF? AMOUNT")
 def counted_amount(match: Match, context: Context) -> Term | None:
     """As in "mais de 10 faltas". Over several rows that is their sum, which `totalled` tells the binder."""
-    first, amount = match[0].meaning, match[-1]
-    comparison = first if match[0].tag == "BOUND" else Bound("in", (first.number,), first.unit)
-    check = compare(amount.meaning, comparison, context.schema)
+    amount = match[-1]
+    check = compare(amount.meaning, as_bound(match[0]), context.schema)
     is_sum = context.schema.is_additive(amount.meaning) and match[0].tag == "BOUND"
     return match.become("TEST", check)._replace(totalled=is_sum)
 
@@ -162,7 +170,7 @@ def text_like(match: Match, context: Context) -> Term | list[Term] | None:
     fields = [match.value("TEXT")] if match.all("TEXT") else context.schema.label(match[0].meaning)
     if len(fields) != 1 or fields[0].column.kind not in ("text", "enum"):
         return None
-    operator = match.value("LIKE") if match.all("LIKE") else "contains"
+    operator: Operator = match.value("LIKE") if match.all("LIKE") else "contains"
     check = Check(fields[0], operator, (match.value("QUOTED"),), negated=bool(match.all("NOT")))
     return [match[0], Term("TEST", check)] if match[0].tag == "TABLE" else match.become("TEST", check)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from prosa.direct.grammar.comparisons import as_bound
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.logic import Check, Either, Measure
 from prosa.direct.refusals import DoubtError, MisfitError
@@ -95,7 +96,7 @@ def average_count(match: Match, context: Context) -> Term | None:
 @rule("BOUND (DISTINCT|OF)? (TABLE|TEXT) DISTINCT?", "(?<=WITH|VERB) NUMBER TABLE (?!MOST|TOP)")
 def count_compared(match: Match, context: Context) -> Term | None:
     first, noun = match[0].meaning, match.term("TABLE", "TEXT")
-    operator, values = (first.operator, first.values) if match[0].tag == "BOUND" else ("in", (first.number,))
+    operator, values, *_ = as_bound(match[0])
     if noun.verb or first.unit or not values:
         return None
     if noun.tag == "TABLE" and (operator, values) in ((">=", (1,)), (">", (0,))):

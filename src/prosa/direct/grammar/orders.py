@@ -3,7 +3,7 @@
 from prosa.direct.grammar.counts import count_of
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.logic import Measure
-from prosa.direct.refusals import MisfitError
+from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Context, Ranking, Term
 
 rule = Rules()

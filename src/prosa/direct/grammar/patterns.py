@@ -1,4 +1,4 @@
-"""Grammar rules: regular expressions over the tags of terms, each with a function that joins what it matched."""
+"""Grammar rules: regular expressions over tags, each with a function that joins the terms it matched."""
 
 import re
 from collections.abc import Callable

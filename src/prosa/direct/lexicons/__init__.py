@@ -90,7 +90,7 @@ class Concepts:
         data = _read("concepts")
         groups = [group.split() for line in data["synonyms"].splitlines() for group in line.split(",")]
         self._concepts = {noun_key(fold(word)): fold(group[0]) for group in groups for word in group}
-        self.spellings = {fold(word): word for group in groups for word in group}
+        self.spellings: dict[str, str] = {fold(word): word for group in groups for word in group}
         """Folded words, with their accents back."""
         self.abbreviations = {short: fold(word) for short, word in data["abbreviations"].items()}
         self.kinds = {

@@ -63,7 +63,8 @@ class _Statement:
         if query.summary:
             figure = "count(*)" if query.summary == "count" else f"avg({quote_name(names[-1])})"
             inner = "\n  ".join(lines)
-            return f"SELECT {figure} AS {quote_name(self._wording.summary_name(query))}\nFROM (\n  {inner}\n) AS grouped"
+            name = quote_name(self._wording.summary_name(query))
+            return f"SELECT {figure} AS {name}\nFROM (\n  {inner}\n) AS grouped"
         lines += _clause("ORDER BY", order, ", ")
         if query.limit:
             lines.append(
@@ -102,7 +103,8 @@ class _Statement:
         elif measure.function == "median" and measure.field:
             sql = f"percentile_cont(0.5) WITHIN GROUP (ORDER BY {self._field(measure.field)})"
         elif measure.field:
-            sql = f"{measure.function}({'DISTINCT ' * (measure.function == 'count')}{self._field(measure.field)})"
+            distinct = "DISTINCT " * (measure.function == "count")
+            sql = f"{measure.function}({distinct}{self._field(measure.field)})"
         elif any(fans_out(self._route(field.entity)) for field in self._query.fields):
             keys = [self._field(field) for field in self._identity(base)]
             if len(keys) > 1 and self._kept:

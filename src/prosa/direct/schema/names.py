@@ -1,8 +1,8 @@
 """The words inside identifiers."""
 
-import os
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import takewhile
 
 from prosa.direct.lexicons import CONCEPTS, Phrase
 from prosa.text import words
@@ -21,7 +21,8 @@ def name_words(name: str) -> Phrase:
 
 def without_shared_prefix(names: Collection[str]) -> dict[str, str]:
     """Each name without a tag that all of them start with, as in cli_nome, cli_uf, cli_cep."""
-    prefix = os.path.commonprefix(list(names)) if len(names) >= _FEWEST_TO_SHARE_A_PREFIX else ""
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    prefix = "".join(letters[0] for letters in shared) if len(names) >= _FEWEST_TO_SHARE_A_PREFIX else ""
     if "_" in prefix:
         prefix = prefix[: prefix.rindex("_") + 1]
     rests = [name[len(prefix) :] for name in names]

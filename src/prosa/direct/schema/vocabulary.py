@@ -78,9 +78,9 @@ class Vocabulary:
         name = Name(table, cost=int(table.kind != "table"))
         for synonym in {phrase, name_words(table.name), *map(name_words, table.synonyms)}:
             self._add(synonym, name)
-        for head, head_first in ((phrase[:1], True), (phrase[-1:], False)):
+        for head, is_first in ((phrase[:1], True), (phrase[-1:], False)):
             if len(phrase) > 1 and CONCEPTS.of(head[0]) not in CONCEPTS.kinds["type_words"]:
-                self._add(head, Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=head_first))
+                self._add(head, Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=is_first))
         if table.schema != "public":
             self._add(phrase + name_words(table.schema), name)
         self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))

@@ -1,0 +1,85 @@
+"""Ways in which a condition could cover more or less than was meant."""
+
+from decimal import Decimal
+from itertools import combinations, pairwise
+
+from prosa.direct.logic import Absent, Check, Measure
+from prosa.direct.terms import meanings
+from prosa.direct.vetoes.draft import Draft, veto
+
+
+@veto
+def one_column_is_tested_twice(draft: Draft) -> bool:
+    def is_range(a: Check, b: Check) -> bool:
+        low, high = sorted((a, b), key=lambda check: check.operator, reverse=True)
+        numbers = [value for value in (*low.values, *high.values) if isinstance(value, Decimal)]
+        return low.operator[0] + high.operator[0] == "><" and len(numbers) == 2 and numbers[0] < numbers[1]
+
+    pairs = ((a, b) for a, b in combinations(draft.checks, 2) if a.subject == b.subject)
+    return any(not is_range(a, b) and "missing" not in (a.operator, b.operator) for a, b in pairs)
+
+
+@veto
+def a_value_may_be_without_it_in_all_its_rows(draft: Draft) -> bool:
+    """ "Cidades sem pedidos" are not the cities that have one client without any."""
+    is_of_values = draft.query.distinct or any(
+        measure.field for measure in draft.query.measures if measure.function == "count"
+    )
+    owners = [condition.owner for condition in draft.query.conditions if isinstance(condition, Absent)]
+    fields = [*draft.query.fields, *(measure.field for measure in draft.query.measures if measure.field)]
+    is_row = any(map(draft.schema.singles_out, fields))
+    return (
+        is_of_values and not is_row and any(owner not in meanings(draft.terms, "TABLE") for owner in owners)
+    )
+
+
+@veto
+def a_denial_may_cover_more(draft: Draft) -> bool:
+    """As in "não foram pagos com pix"."""
+    return any(
+        first.follows("DENIED")
+        and second.tag == "TEST"
+        and not second.follows("AND", "COMMA")
+        and first.meaning in draft.checks
+        and (first.follows("CLAUSE") or second.meaning.operator != "during")
+        for first, second in pairwise(draft.terms)
+    )
+
+
+@veto
+def what_is_absent_is_also_needed(draft: Draft) -> bool:
+    branches = [
+        (
+            *draft.route(absent.owner),
+            *draft.schema.routes.find(absent.owner, absent.entity, draft.query.named)[:1],
+        )
+        for absent in draft.query.conditions
+        if isinstance(absent, Absent)
+    ]
+    goes_back = any(len(branch) > 1 and branch[-1] == branch[-2].reversed() for branch in branches)
+    return goes_back or any(route[: len(branch)] == branch for branch in branches for route in draft.routes)
+
+
+@veto
+def the_average_may_be_of_fewer_rows(draft: Draft) -> bool:
+    averaged = [check for check in draft.checks if any(isinstance(value, Measure) for value in check.values)]
+    return bool(averaged) and len(draft.query.conditions) > 1
+
+
+@veto
+def it_compares_with_a_row(draft: Draft) -> bool:
+    """As in "mais pedidos que o João"."""
+    pairs = pairwise(draft.terms)
+    return any(a.tag == "RANK" and b.after == {"THAT"} and not b.verb for a, b in pairs)
+
+
+@veto
+def a_value_may_be_part_of_a_column_name(draft: Draft) -> bool:
+    """As in "name, year of independence and area", where a city is called Independence."""
+    terms = draft.terms
+    return any(
+        (a.tag, b.tag, c.tag) == ("SHOWN", "TEST", "SHOWN")
+        and not c.definite
+        and not c.follows("WHICH", "STOP")
+        for a, b, c in zip(terms, terms[1:], terms[2:], strict=False)
+    )

@@ -1,0 +1,36 @@
+"""What a veto sees: the query, and the clauses that it was built from."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from prosa.direct.logic import Absent, Check, Entity, Query
+from prosa.direct.schema import Schema
+from prosa.direct.schema.routes import Route
+from prosa.direct.terms import Term
+
+
+class Draft(NamedTuple):
+    query: Query
+    terms: list[Term]
+    schema: Schema
+
+    def route(self, entity: Entity) -> Route:
+        return self.schema.routes.find(self.query.base, entity, self.query.named)
+
+    @property
+    def checks(self) -> list[Check]:
+        return [condition for condition in self.query.conditions if isinstance(condition, Check)]
+
+    @property
+    def routes(self) -> list[Route]:
+        """To all that is shown, and to all that must exist."""
+        parts = (*self.query.fields, *self.query.conditions)
+        return [self.route(part.entity) for part in parts if not isinstance(part, Absent)]
+
+
+VETOES: list[Callable[[Draft], bool]] = []
+
+
+def veto(applies: Callable[[Draft], bool]) -> Callable[[Draft], bool]:
+    VETOES.append(applies)
+    return applies

@@ -1,0 +1,107 @@
+"""Ways in which a figure or an order could mislead."""
+
+import re
+from itertools import pairwise
+
+from prosa.direct.logic import Entity, Field
+from prosa.direct.schema.routes import fans_out
+from prosa.direct.terms import meanings, tagged
+from prosa.direct.vetoes.draft import Draft, veto
+
+
+@veto
+def a_row_would_be_added_twice(draft: Draft) -> bool:
+    repeats = any(fans_out(draft.route(field.entity)) for field in draft.query.fields)
+    return repeats and any(m.function not in ("count", "min", "max") for m in draft.query.measures)
+
+
+@veto
+def the_whole_is_summed_for_a_part(draft: Draft) -> bool:
+    """The sales of one product are its items, not the orders that hold them."""
+    if not any(measure.function in ("sum", "avg", "metric") for measure in draft.query.measures):
+        return False
+    steps = [step for route in draft.routes for step in route[:1] if step.to_many and len(route) > 1]
+    is_worth_something = draft.schema.worth(draft.query.base) and not draft.schema.is_a(
+        "goods", draft.query.base
+    )
+    return bool(is_worth_something) and any(draft.schema.quantity(Entity(step.target)) for step in steps)
+
+
+@veto
+def units_may_be_meant(draft: Draft) -> bool:
+    """ "Quantos produtos foram vendidos?" may count units or kinds."""
+    query, schema = draft.query, draft.schema
+    counts = any(measure.function == "count" and not measure.field for measure in query.measures)
+    if (
+        not counts
+        or not schema.is_a("goods", query.base)
+        or any(t.totalled for t in tagged(draft.terms, "MEASURE"))
+    ):
+        return False
+    tables = [query.base, *(Entity(step.target) for route in draft.routes for step in route if step.to_many)]
+    return any(schema.quantity(table) for table in tables[not schema.routes.parents(query.base.table) :])
+
+
+@veto
+def a_parents_column_is_measured_over_children(draft: Draft) -> bool:
+    """In "o preço médio dos pedidos", each order would weigh in."""
+    return any(
+        first.tag == "MEASURE"
+        and first.meaning.function in ("sum", "avg", "median")
+        and second.tag == "TABLE"
+        and second.follows("OF")
+        and fans_out(draft.route(second.meaning))
+        for first, second in pairwise(draft.terms)
+    )
+
+
+@veto
+def each_value_may_want_its_own_figure(draft: Draft) -> bool:
+    """As in "quantas consultas realizadas e canceladas"."""
+    query = draft.query
+    is_one_figure = any(measure.function != "sum" for measure in query.measures) and not query.ranked
+    return is_one_figure and any(
+        term.follows("BOTH") and term.meaning.subject not in query.fields
+        for term in tagged(draft.terms, "TEST")
+    )
+
+
+@veto
+def a_condition_may_be_for_one_figure(draft: Draft) -> bool:
+    tags = " ".join(term.tag for term in draft.terms)
+    measures = tagged(draft.terms, "MEASURE")
+    is_between = re.search(r"MEASURE .*(TEST|ABSENT) .*MEASURE", tags) is not None
+    filters = {measure.metric.where if measure.metric else "" for measure in draft.query.measures}
+    return is_between or len(filters) > 1 or len(measures) > len(meanings(measures, "MEASURE"))
+
+
+@veto
+def one_figure_qualifies_another(draft: Draft) -> bool:
+    """As in "the maximum speed for each number of seats"."""
+    return any(not term.follows("AND", "COMMA", "STOP") for term in tagged(draft.terms, "MEASURE")[1:])
+
+
+@veto
+def a_line_has_no_one_value_to_sort_by(draft: Draft) -> bool:
+    query = draft.query
+    is_of_many = not query.measures and any(fans_out(draft.route(sort.key.entity)) for sort in query.order)
+    is_shown = query.distinct or query.measures
+    hidden = [s.key for s in query.order if isinstance(s.key, Field) and s.key not in query.fields]
+    return is_of_many or (bool(is_shown) and any(key.entity not in query.groups for key in hidden))
+
+
+@veto
+def a_number_is_taken_for_a_limit(draft: Draft) -> bool:
+    """As in "alunos matriculados em 2 cursos"."""
+    return bool(tagged(draft.terms[1:], "LIMIT")) and not tagged(
+        draft.terms, "RANK", "RANKING", "SORTED", "WAY"
+    )
+
+
+@veto
+def a_rate_is_taken_for_a_group(draft: Draft) -> bool:
+    """As in "o valor médio por km"."""
+    schema = draft.schema
+    amounts = [f for f in meanings(draft.terms, "GROUP") if isinstance(f, Field) and schema.is_amount(f)]
+    is_rate = any(schema.is_a("units", field) or schema.is_a("money", field) for field in amounts)
+    return is_rate and any(measure.function != "count" for measure in draft.query.measures)

@@ -1,0 +1,123 @@
+"""Ways in which a word could be about another thing than was meant."""
+
+from itertools import pairwise
+
+from prosa.direct.lexicons import CONCEPTS
+from prosa.direct.logic import Check, Field
+from prosa.direct.schema.routes import fans_out
+from prosa.direct.terms import meanings, tagged
+from prosa.direct.vetoes.draft import Draft, veto
+
+_MAX_UNNAMED_STEPS = 3
+
+
+@veto
+def a_personal_column_is_borrowed(draft: Draft) -> bool:
+    """A pupil's phone is not their guardian's."""
+    schema, terms = draft.schema, draft.terms
+    fields: list[Field] = [*meanings(terms, "SHOWN"), *(m.field for m in draft.query.measures if m.field)]
+    tested = {check.entity.table for check in meanings(terms, "TEST")}
+    owners = draft.query.named or tested
+    return any(
+        owners
+        and field.entity.table not in owners
+        and schema.own_concepts(field) - {"data", "descricao"} <= CONCEPTS.kinds["personal"]
+        for field in fields
+        if schema.is_a("personal", field)
+    )
+
+
+@veto
+def a_second_thing_is_asked_for(draft: Draft) -> bool:
+    """As in "quantos clientes e produtos"."""
+    is_joined = any(
+        t.follows("AND", "COMMA") and not t.follows("WITH", "THAT", "IN", "OF")
+        for t in tagged(draft.terms, "TABLE")
+    )
+    asks_again = any(
+        t.follows("WHICH", "WHO")
+        for t in tagged(draft.terms[1:], "TEST", "RANK", "TABLE", "ABSENT")
+        if t.follows("AND")
+    )
+    return asks_again or (is_joined and bool(draft.query.measures))
+
+
+@veto
+def the_ranking_is_of_another_noun(draft: Draft) -> bool:
+    """In "os pedidos do cliente com mais compras", clients are ranked and orders are listed."""
+    ranks = tagged(draft.terms, "RANK", "THRESHOLD")
+    if not ranks:
+        return False
+    before = draft.terms[: draft.terms.index(ranks[0])]
+    subjects = {term.entity for term in tagged(before, "LISTED", "SHOWN", "MEASURE", "GROUP")}
+    nouns = [term for term in tagged(before, "TABLE") if not term.verb and term.meaning not in subjects]
+    return bool(subjects) and any(noun.follows("OF") or noun.entity != ranks[0].entity for noun in nouns)
+
+
+@veto
+def a_table_is_reached_twice(draft: Draft) -> bool:
+    """In "o faturamento dos clientes que compraram X", these are other orders than those summed."""
+    base, terms = draft.query.base, draft.terms
+    for index, term in enumerate(terms):
+        is_again = term.follows("THAT", "WITH") or base in meanings(terms[:index], "LISTED")
+        if term.tag == "TABLE" and term.meaning == base and is_again:
+            nouns = [t.entity for t in tagged(terms[:index], "TABLE", "MEASURE", "LISTED")]
+            if base in nouns and nouns[-1] != base:
+                return True
+    return False
+
+
+@veto
+def rows_are_said_to_belong_to_one_of_them(draft: Draft) -> bool:
+    """ "Os funcionários da Maria" are not Maria."""
+    return any(
+        first.tag in ("LISTED", "MEASURE", "TABLE")
+        and (first.tag != "MEASURE" or (first.meaning.function, first.meaning.field) == ("count", None))
+        and second.tag == "TEST"
+        and not second.names - {first.entity.table}
+        and (second.follows("OF", "POSSESSIVE") or (first.tag == "MEASURE" and second.definite))
+        and getattr(second.meaning, "subject", None) in draft.schema.label(first.entity)
+        for first, second in pairwise(draft.terms)
+        if first.entity
+    )
+
+
+@veto
+def one_person_is_described_by_another(draft: Draft) -> bool:
+    """ "Os médicos de Campinas" are not those whose patients live there."""
+    schema, query = draft.schema, draft.query
+    fields = [part for part in (*query.groups, *(c.subject for c in draft.checks)) if isinstance(part, Field)]
+    return schema.is_a("people", query.base) and any(
+        schema.is_a("people", field.entity)
+        and field.entity.table not in query.named
+        and not schema.singles_out(field)
+        for field in fields
+        if field.entity != query.base
+    )
+
+
+@veto
+def a_state_is_borrowed(draft: Draft) -> bool:
+    """ "Pedidos ativos" are not those of active clients, nor "clientes cancelados" those who cancelled."""
+    schema, named = draft.schema, {*draft.query.named, draft.query.base.table}
+    checks = [
+        t.meaning
+        for t in tagged(draft.terms, "TEST")
+        if isinstance(t.meaning, Check) and (t.passive or not t.verb)
+    ]
+    states = [c for c in checks if "status" in schema.concepts(c.subject) or schema.flag(c.subject)]
+    steps = [
+        step for check in states if check.entity.table not in named for step in draft.route(check.entity)
+    ]
+    return any(step.to_many or step.reversed().to_many for step in steps)
+
+
+@veto
+def the_tables_are_too_far_apart(draft: Draft) -> bool:
+    """Nearly any two tables are joined by some long path that nobody had in mind."""
+    unnamed = [
+        [step for step in route if step.target not in draft.query.named]
+        for route in draft.routes
+        if fans_out(route)
+    ]
+    return any(len(steps) > _MAX_UNNAMED_STEPS for steps in unnamed)
