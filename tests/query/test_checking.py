@@ -67,6 +67,17 @@ def test_when_probes_time_out_the_rows_still_come_and_only_what_keys_prove_is_fl
     assert [warning.kind for warning in awkward.run(INFLATED, OWNER).warnings] == ["inflated_by_join"]
 
 
+def test_a_ranking_too_slow_to_ask_again_is_judged_by_its_column(awkward, before_each_probe):
+    def time_out(sql):
+        if "GROUP BY" in sql:
+            raise ToolError(ErrorKind.TIMEOUT)
+
+    before_each_probe(time_out)
+    ranking = "SELECT id FROM pedidos GROUP BY id ORDER BY max(nota) DESC LIMIT 1"
+    assert [warning.kind for warning in awkward.run(ranking, OWNER).warnings] == ["null_ranked_first"]
+    assert awkward.run(ranking.replace("nota", "frete"), OWNER).warnings == []
+
+
 def test_a_check_that_breaks_is_logged_and_the_rows_still_come(awkward, before_each_probe, caplog):
     before_each_probe(lambda _: 1 / 0)
     assert awkward.run(MISSPELLED, OWNER).rows == [[0]]

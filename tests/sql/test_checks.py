@@ -21,6 +21,9 @@ WRONG = {
         f"SELECT nome FROM clientes WHERE id < (SELECT sum(p.frete) {ITEMS})",
         f"SELECT (SELECT sum(p.frete) {ITEMS} WHERE p.cliente_id = c.id) FROM clientes c",
         f"SELECT sum(x) FROM (SELECT sum(p.frete) AS x {ITEMS} UNION ALL SELECT 1) u",
+        f"SELECT sum(i.quantidade * i.preco + p.frete) {ITEMS}",
+        f"SELECT sum(p.frete) OVER (PARTITION BY p.situacao) {ITEMS}",
+        "SELECT sum(frete) FROM (SELECT frete, id + 0 AS n FROM pedidos) p JOIN itens ON pedido_id = n",
     ],
     "repeated_rows": [f"SELECT c.nome {ORDERS}"],
     "empty_counted_as_one": [f"SELECT c.nome, count(*) {ALL_CUSTOMERS} GROUP BY c.nome"],
@@ -36,6 +39,10 @@ WRONG = {
         "SELECT * FROM clientes WHERE estado = 'Santa Catarina'",
         "SELECT count(*), count(*) FILTER (WHERE produto = 'cafe') FROM itens",
         "WITH c AS (SELECT cidade AS lugar FROM clientes) SELECT * FROM c WHERE 'GOIANIA' = lugar",
+        "SELECT * FROM clientes WHERE lower(cidade) = lower('Sao Paulo')",
+        "SELECT * FROM clientes WHERE cidade = ANY (ARRAY['Goiania', 'São Paulo'])",
+        "SELECT * FROM clientes WHERE coalesce(cidade::text, '') <> 'Goiania'",
+        "SELECT CASE produto WHEN 'cafe' THEN 1 END FROM itens",
     ],
     "value_elsewhere": ["SELECT * FROM clientes WHERE nome = 'Goiânia'"],
     "last_day_cut": [
@@ -43,6 +50,10 @@ WRONG = {
         "SELECT id FROM pedidos WHERE criado_em = '2026-01-31'",
         "SELECT id FROM pedidos WHERE criado_em <= date_trunc('month', DATE '2026-02-10') - INTERVAL '1 day'",
         "SELECT count(*) FILTER (WHERE '2026-01-31' >= t) FROM (SELECT criado_em AS t FROM pedidos) p",
+        "SELECT id FROM pedidos WHERE criado_em >= '2026-01-01' AND criado_em < '2026-01-31'",
+        "SELECT id FROM pedidos WHERE criado_em NOT BETWEEN '20260101' AND '2026-01-31 00:00:00'",
+        "SELECT id FROM pedidos WHERE (criado_em AT TIME ZONE 'UTC')::timestamptz <= '2026-01-31'",
+        "WITH p AS (SELECT DATE '2026-01-31' AS fim) SELECT id FROM pedidos, p WHERE criado_em <= fim",
     ],
     "ambiguous_date": ["SELECT id FROM eventos WHERE dia >= '03/04/2026'", "SELECT DATE '3/4/2026'"],
     "impossible_filter": [
@@ -63,16 +74,23 @@ WRONG = {
         "SELECT id FROM (SELECT id, rank() OVER (ORDER BY nota DESC) AS n FROM pedidos) r WHERE n = 1",
         "SELECT DISTINCT ON (estado) nome FROM clientes ORDER BY estado, updated_at DESC",
         "WITH melhor AS (SELECT id FROM pedidos ORDER BY nota DESC LIMIT 1) SELECT * FROM melhor",
+        "SELECT rank() OVER w FROM pedidos WINDOW w AS (ORDER BY nota DESC)",
+        "SELECT (array_agg(id ORDER BY nota DESC))[1] FROM pedidos",
+        "SELECT nota FROM pedidos UNION ALL SELECT 1 ORDER BY 1 DESC LIMIT 1",
+        "SELECT (SELECT id FROM pedidos WHERE cliente_id = c.id ORDER BY nota DESC LIMIT 1) FROM clientes c",
     ],
     "not_in_null": [
         "SELECT id FROM itens WHERE id NOT IN (1, NULL)",
         "WITH n AS (SELECT nota FROM pedidos) SELECT id FROM itens WHERE id <> ALL (SELECT nota FROM n)",
+        "SELECT id FROM clientes c WHERE 1 NOT IN (SELECT nota FROM pedidos WHERE cliente_id = c.id)",
     ],
     "unrelated_join": [
         "SELECT c.nome, i.id FROM clientes c JOIN itens i ON i.pedido_id = c.id",
         "SELECT nome, frete FROM clientes JOIN pedidos USING (id)",
         "SELECT nome FROM clientes WHERE id IN (SELECT pedido_id FROM itens)",
         "SELECT 1 FROM clientes c JOIN itens i ON i.produto = c.cidade",
+        "SELECT 1 FROM clientes c WHERE EXISTS (SELECT FROM itens i WHERE i.pedido_id = c.id)",
+        "SELECT 1 FROM clientes c JOIN pedidos p ON p.id::text = c.id::text",
     ],
     "missing_join": [
         "SELECT nome, frete FROM clientes, pedidos",
@@ -116,6 +134,20 @@ RIGHT = [
     "WITH pedidos AS (SELECT 1.0 AS nota) SELECT nota / 2 FROM pedidos ORDER BY nota DESC LIMIT 1",
     "SELECT e, count(*) FROM clientes, unnest(etiquetas) e GROUP BY 1 ORDER BY 2 DESC LIMIT 1",
     "SELECT 1 AS n UNION SELECT 2 ORDER BY n DESC LIMIT 1",
+    f"SELECT p.id, avg(p.frete) {ITEMS} GROUP BY p.id",
+    f"SELECT c.nome, count(c.id) {ORDERS} GROUP BY c.nome",
+    "SELECT sum(n) FROM (SELECT 1 AS n, cliente_id FROM pedidos) p JOIN clientes c ON c.id + 0 = cliente_id",
+    f"SELECT c.estado, p.situacao {ORDERS} JOIN itens i ON i.pedido_id = p.id",
+    f"SELECT c.nome, count(*), count(p.id) {ALL_CUSTOMERS} GROUP BY 1",
+    f"SELECT c.nome {ALL_CUSTOMERS} GROUP BY 1 HAVING count(*) > 1",
+    f"SELECT c.nome {ALL_CUSTOMERS} GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
+    "SELECT * FROM clientes WHERE cidade IN ('São Paulo', 'Sao Paulo')",
+    "SELECT * FROM clientes WHERE cidade ILIKE '%são%' OR cidade ILIKE '%sao%'",
+    "SELECT * FROM clientes WHERE nome = 'Goiânia' OR cidade = 'Goiânia'",
+    "SELECT (id - 1) / 3 + 1, (current_date - DATE '2000-01-02') / 365, id / 6 AS caixas_cheias FROM itens",
+    "SELECT id / 4, mod(id, 4), quantidade / 7, quantidade - quantidade / 7 * 7 FROM itens",
+    "WITH f AS (SELECT id / 4 AS grupo FROM itens) SELECT grupo, count(*) FROM f GROUP BY 1",
+    "SELECT id FROM itens ORDER BY id OFFSET (SELECT count(*) / 4 FROM itens) LIMIT 1",
     "VALUES (1), (2) ORDER BY 1 DESC LIMIT 1",
 ]
 
@@ -149,7 +181,7 @@ def test_numbers_kept_as_text_are_flagged_when_ranked_and_codes_are_not(new_data
 def test_copies_that_lie_further_apart_than_a_sample_reaches_are_found(
     new_database, open_source, monkeypatch
 ):
-    monkeypatch.setattr("prosa.sql.checks.repetition.SAMPLE_ROWS", 10)
+    monkeypatch.setattr("prosa.sql.checks.copies.SAMPLE_ROWS", 10)
     source = open_source(
         new_database("""
         CREATE TABLE p AS SELECT n AS id, 1 AS total FROM generate_series(0, 99) n;
@@ -169,3 +201,25 @@ def test_a_second_spelling_in_the_data_is_flagged_until_the_query_takes_both(new
     [warning] = source.run("SELECT count(*) FROM t WHERE cidade = 'Belém'", OWNER).warnings
     assert "BELEM" in warning.message
     assert source.run("SELECT count(*) FROM t WHERE cidade IN ('Belém', 'BELEM')", OWNER).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_flagged"),
+    [
+        ("ativo = 'Y'", True),
+        ("ativo = 'Sim'", True),
+        ("cpf = '12345678909'", True),
+        ("cpf = '12345678900'", False),
+        ("sangue = 'A-'", False),
+    ],
+)
+def test_a_code_in_another_form_is_flagged_and_another_code_is_not(
+    new_database, open_source, condition, is_flagged
+):
+    source = open_source(
+        new_database("""
+        CREATE TABLE t (ativo char(1), cpf text, sangue text);
+        INSERT INTO t VALUES ('S', '123.456.789-09', 'A+'), ('N', NULL, 'O-');
+        """)
+    )
+    assert bool(source.run(f"SELECT * FROM t WHERE {condition}", OWNER).warnings) == is_flagged

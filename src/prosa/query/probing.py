@@ -18,11 +18,11 @@ class Prober:
         self._seconds_left = _TOTAL_SECONDS
         self._answers: dict[str, list[Row] | None] = {}
 
-    def __call__(self, sql: str) -> list[Row] | None:
+    def __call__(self, sql: str, seconds: float = _PROBE_SECONDS) -> list[Row] | None:
         if sql not in self._answers and len(self._answers) < _MAX_PROBES and self._seconds_left > 0:
             started = time.monotonic()
             try:
-                self._answers[sql] = self._run(sql, min(_PROBE_SECONDS, self._seconds_left)).rows
+                self._answers[sql] = self._run(sql, min(seconds, self._seconds_left)).rows
             except ToolError:
                 self._answers[sql] = None
             self._seconds_left -= time.monotonic() - started

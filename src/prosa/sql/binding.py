@@ -172,19 +172,22 @@ class Scope:
             self.joins.append((item, left, right))
             return left + right
         if type(item) is pg.RangeSubselect and not item.lateral:
-            return [self._derived(alias, unwrap(item.subquery), item.alias.colnames)]
+            return [self._derived(item, alias, unwrap(item.subquery), item.alias.colnames)]
         if type(item) is not pg.RangeVar:
             return [Relation(alias)]
         alias = alias or item.relname
         for cte in () if item.schemaname else self.binding.visible_ctes(item):
             if cte.ctename == item.relname:
-                return [self._derived(alias, unwrap(cte.ctequery), item.alias.colnames or cte.aliascolnames)]
+                renamed = item.alias.colnames or cte.aliascolnames
+                return [self._derived(item, alias, unwrap(cte.ctequery), renamed)]
         table = self.binding.catalog.resolve(item.schemaname, item.relname)
-        return [
-            Relation(alias, table.columns, table) if table and not item.alias.colnames else Relation(alias)
-        ]
+        if not table or item.alias.colnames:
+            return [Relation(alias)]
+        return [Relation(alias, table.columns, table, item=item)]
 
-    def _derived(self, alias: str, select: Any, renamed: Any) -> Relation:
+    def _derived(self, item: Any, alias: str, select: Any, renamed: Any) -> Relation:
         query = self.binding.scope_of(select)
         labels = [*names(renamed), *list(query.outputs)[len(renamed) :]]
-        return Relation(alias, dict(zip(labels, query.outputs.values(), strict=False)), query=query)
+        return Relation(
+            alias, dict(zip(labels, query.outputs.values(), strict=False)), query=query, item=item
+        )

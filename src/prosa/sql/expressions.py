@@ -1,6 +1,6 @@
 """Reading the nodes of a parsed statement. Every function takes and gives nodes unwrapped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import postgast
@@ -92,10 +92,13 @@ def cast_type(node: Any) -> str:
     return names(node.type_name.names)[-1] if is_scalar_cast else ""
 
 
+def uncast(node: Any) -> Any:
+    return uncast(unwrap(node.arg)) if type(node) is pg.TypeCast else node
+
+
 def text_literal(node: Any) -> str | None:
     """Also beneath a cast, as in `DATE '2026-01-31'`."""
-    if type(node) is pg.TypeCast:
-        return text_literal(unwrap(node.arg))
+    node = uncast(node)
     return str(node.sval.sval) if type(node) is pg.A_Const and node.HasField("sval") else None
 
 
@@ -123,11 +126,11 @@ def expression_sql(node: Any) -> str:
     return select_sql(select).removeprefix("SELECT ")
 
 
-def from_sql(select: Any) -> str:
-    """Its FROM clause, keyword included; empty when it has none."""
+def from_sql(items: Iterable[Any]) -> str:
+    """A FROM clause, keyword included; empty for no items."""
     part = pg.SelectStmt(op=pg.SETOP_NONE)
-    for item in select.from_clause:
-        part.from_clause.add().CopyFrom(item)
+    for item in items:
+        getattr(part.from_clause.add(), _NODE_FIELDS[type(item).__name__]).CopyFrom(item)
     return select_sql(part).removeprefix("SELECT")
 
 

@@ -22,6 +22,8 @@ class Relation:
     """A table's `Column`s, or what a query's outputs are made of."""
     table: Table | None = None
     query: Scope | None = None
+    item: Any = None
+    """Its node in the FROM clause."""
     optional: bool = False
     """Whether an outer join may fill it with NULLs."""
 

@@ -1,7 +1,7 @@
 """Small queries that ask the data whether a suspicion holds."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 from postgast import pg_query_pb2 as pg
 
@@ -12,10 +12,12 @@ from prosa.sql.binding import Scope
 from prosa.sql.expressions import expression_sql, from_sql, with_sql
 from prosa.sql.parsing import unwrap
 
-Probe = Callable[[str], list[Row] | None]
-"""Runs a query as the caller would; None when it failed or took too long."""
-
 SAMPLE_ROWS = 50_000
+
+
+class Probe(Protocol):
+    def __call__(self, sql: str, seconds: float = ...) -> list[Row] | None:
+        """Runs a query as the caller would; None when it failed or took too long."""
 
 
 def finds_rows(probe: Probe, sql: str) -> bool | None:
@@ -23,10 +25,8 @@ def finds_rows(probe: Probe, sql: str) -> bool | None:
     return None if rows is None else bool(rows)
 
 
-def is_stored(probe: Probe, table: Table, column: Column, matcher: str, text: str) -> bool | None:
-    return finds_rows(
-        probe, f"SELECT FROM {table.sql_name} WHERE {column.sql_name} {matcher} {quote_text(text)}"
-    )
+def is_stored(probe: Probe, table: Table, column: Column, text: str) -> bool | None:
+    return finds_rows(probe, f"SELECT FROM {table.sql_name} WHERE {column.sql_name} = {quote_text(text)}")
 
 
 def sample_of(table: Table, column: Column) -> str:
@@ -40,7 +40,7 @@ def over_rows(scope: Scope, outputs: str, also: Sequence[str] = (), without: Any
     """`outputs` for each row that a SELECT reads, with `also` added to its conditions and one left out."""
     conditions = [expression_sql(one) for one in scope.filters if one is not without] + list(also)
     where = " AND ".join(f"({condition})" for condition in conditions) or "true"
-    return f"SELECT {outputs} {from_sql(scope.select)} WHERE {where}"
+    return f"SELECT {outputs} {from_sql(map(unwrap, scope.select.from_clause))} WHERE {where}"
 
 
 def over_groups(scope: Scope, outputs: str, without: Any = None) -> str:

@@ -7,7 +7,7 @@ from prosa.messages import Language
 from prosa.messages.warnings import STORED_AS, WARNINGS
 from prosa.postgres.quoting import quote_text
 from prosa.results import QueryWarning
-from prosa.sql.checks import counts, filters, joins, literals, nulls, numbers, repetition
+from prosa.sql.checks import counts, dates, filters, joins, literals, nulls, numbers, repetition
 from prosa.sql.checks.review import Doubt, Review
 from prosa.support_log import record_failure
 
@@ -29,11 +29,11 @@ _RULES = (
     (numbers.numbers_sorted_as_text, "RangeVar"),
     (nulls.nulls_ranked_first, "SortBy"),
     (nulls.not_in_over_null, "SubLink"),
-    (filters.last_day_cut_off, "A_Expr"),
-    (filters.ambiguous_dates, "A_Const"),
+    (dates.last_day_cut_off, "A_Expr"),
+    (dates.ambiguous_dates, "A_Const"),
     (filters.comparisons_with_null, "A_Expr"),
     (filters.contradictions, "BoolExpr"),
-    (literals.misspelled_literals, "A_Expr"),
+    (literals.misspelled_literals, "A_Const"),
 )
 
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from postgast import pg_query_pb2 as pg
+
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review
 from prosa.sql.dependencies import equalities, fixed_by, grouped_fields
-from prosa.sql.expressions import is_aggregate
+from prosa.sql.expressions import call_name, expression_sql, is_aggregate, number_literal, operator
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import is_ever_true, over_rows
 
@@ -21,13 +23,15 @@ def _row_counts_per_group(review: Review) -> Iterator[tuple[Any, Scope]]:
 
 def unmatched_rows_counted(review: Review) -> Iterator[Doubt]:
     """Orders per customer, by a LEFT JOIN: the customer with none gets 1."""
-    for _, scope in _row_counts_per_group(review):
+    for call, scope in _row_counts_per_group(review):
         kept = [relation for relation in scope.relations if not relation.optional]
-        if len(kept) == len(scope.relations):
+        if len(kept) == len(scope.relations) or _keeps_only_high_counts(call, scope):
             continue
         _, single = fixed_by(scope, rows=kept)
-        # Whoever filters or groups by the optional side has seen that it can be empty.
-        used = {one.relation for part in (*scope.filters, *scope.group_keys) for one in scope.fields_in(part)}
+        # Whoever filters, groups by or counts the optional side has seen that it can be empty.
+        counts = [one for one in review.nodes("FuncCall") if call_name(one) == "count"]
+        parts = (*scope.filters, *scope.group_keys, *counts)
+        used = {one.relation for part in parts for one in scope.fields_in(part)}
         for left, right, _ in equalities(scope):
             many = [one for one in (left, right) if right and one and one.relation not in single | used]
             if many and is_ever_true(review.probe, scope, over_rows(scope, f"{many[0].sql} IS NULL")):
@@ -35,6 +39,20 @@ def unmatched_rows_counted(review: Review) -> Iterator[Doubt]:
                     "empty_counted_as_one",
                     f"count(*) gives 1 where the outer join finds no match. Use count({many[0].sql}).",
                 )
+
+
+def _keeps_only_high_counts(call: Any, scope: Scope) -> bool:
+    """Then those with no match are not shown."""
+    having = unwrap(scope.select.having_clause)
+    if operator(having) == ">" and call_name(count := unwrap(having.lexpr)) == "count" and count.agg_star:
+        return number_literal(unwrap(having.rexpr)) not in (None, "0")
+    orders = (
+        [order.sort_by for order in scope.select.sort_clause[:1]]
+        if scope.select.HasField("limit_count")
+        else []
+    )
+    keys = [scope.output_meant_by(unwrap(one.node)) for one in orders if one.sortby_dir == pg.SORTBY_DESC]
+    return any(expression_sql(key) == expression_sql(call) for key in keys)
 
 
 def counts_of_one(review: Review) -> Iterator[Doubt]:

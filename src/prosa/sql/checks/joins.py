@@ -11,7 +11,7 @@ from prosa.postgres.quoting import quote_name
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review
 from prosa.sql.dependencies import equalities, fixed_by
-from prosa.sql.expressions import conjuncts
+from prosa.sql.expressions import conjuncts, operator, uncast
 from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows
@@ -29,7 +29,11 @@ def unrelated_keys(review: Review) -> Iterator[Doubt]:
     def stated_keys(table: TableKey) -> Sequence[ForeignKey]:
         return tables[table].foreign_keys if table in tables else ()
 
-    for left, right in _matched_fields(review) if len(review.nodes("RangeVar")) > 1 else ():
+    if len(review.nodes("RangeVar")) < 2:
+        return
+    for left, right in dict.fromkeys(_matched_fields(review)):
+        if left.relation is right.relation:
+            continue
         one, other = left.origin, right.origin
         # Inferred keys may take a moment, so they are asked for only when the stated ones do not explain it.
         if not one or not other or _are_related(one, other, stated_keys) or _are_named_alike(one, other):
@@ -38,8 +42,9 @@ def unrelated_keys(review: Review) -> Iterator[Doubt]:
         if _are_related(one, other, keys_of):
             continue
         paths = review.knowledge.joins.paths(one[0].key, other[0].key)
-        are_keys = _is_key(one, keys_of) and _is_key(other, keys_of)
-        if (are_keys and paths) or (review.found_nothing and _never_match(one, other, review)):
+        if _are_keys_of_other_things(one, other, paths, review) or (
+            review.found_nothing and _never_match(one, other, review)
+        ):
             path = paths[0] if paths and len(paths[0]) <= _MAX_SUGGESTED_KEYS else ()
             known = f" The known link is {_describe(path, review)}." if path else ""
             yield Doubt("unrelated_join", f"No key relates {left.sql} to {right.sql}.{known}")
@@ -48,9 +53,13 @@ def unrelated_keys(review: Review) -> Iterator[Doubt]:
 def _matched_fields(review: Review) -> Iterator[tuple[Field, Field]]:
     binding = review.binding
     for select in review.nodes("SelectStmt"):
-        for left, right, _ in equalities(binding.scope_of(select)):
-            if right and left.relation is not right.relation:
-                yield left, right
+        yield from ((left, right) for left, right, _ in equalities(binding.scope_of(select)) if right)
+    # Also beneath casts, and between a subquery and the query around it.
+    for operation in review.nodes("A_Expr"):
+        if operator(operation) == "=" and operation.kind == pg.AEXPR_OP:
+            one, other = (binding.field(uncast(unwrap(side))) for side in (operation.lexpr, operation.rexpr))
+            if one and other:
+                yield one, other
     for link in review.nodes("SubLink"):
         if link.sub_link_type == pg.ANY_SUBLINK and (tested := binding.field(unwrap(link.testexpr))):
             outputs = binding.scope_of(unwrap(link.subselect)).outputs.values()
@@ -83,12 +92,24 @@ def _are_named_alike(one: Origin, other: Origin) -> bool:
     )
 
 
-def _is_key(origin: Origin, keys_of: KeysOf) -> bool:
-    table, column = origin
-    is_declared = table.primary_key == (column.name,) or any(
-        column.name in key.columns for key in keys_of(table.key)
-    )
-    return is_declared and column.kind not in ("date", "timestamp")
+def _are_keys_of_other_things(
+    one: Origin, other: Origin, paths: Sequence[Sequence[ForeignKey]], review: Review
+) -> bool:
+    joins = review.knowledge.joins
+    are_neighbours = any(len(path) == 1 for path in paths)
+
+    def is_key(table: Table, column: Column) -> bool:
+        is_own = column.name in table.primary_key and (len(table.primary_key) == 1 or are_neighbours)
+        is_foreign = any(column.name in key.columns for key in joins.keys_of(table.key))
+        return (is_own or is_foreign) and column.kind not in ("date", "timestamp")
+
+    def has_stated_links(table: Table) -> bool:
+        return any(key.origin != "inferred" for key in joins.keys_of(table.key) + joins.keys_to(table.key))
+
+    # Where keys are declared, two counters that no key relates meet by chance.
+    are_counters = all(table.kind == "table" and column.kind == "integer" for table, column in (one, other))
+    is_known = paths or (are_counters and (has_stated_links(one[0]) or has_stated_links(other[0])))
+    return bool(is_known) and is_key(*one) and is_key(*other)
 
 
 def _never_match(one: Origin, other: Origin, review: Review) -> bool:

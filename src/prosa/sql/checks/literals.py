@@ -1,89 +1,43 @@
 """Text in a filter that the data spells another way, or keeps in another column."""
 
 import re
-import string
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
 
 from postgast import pg_query_pb2 as pg
 from rapidfuzz import fuzz
 
-from prosa.catalog.model import Column, Table
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import arguments, call_name, expression_sql, operands, operator, text_literal
-from prosa.sql.fields import Field
-from prosa.sql.probes import finds_rows, sample_of
+from prosa.sql.checks.searches import Search, searches_in
+from prosa.sql.probes import sample_of
+from prosa.sql.spellings import is_no_and_yes, stored_spellings
 from prosa.text import fold, words
 
-# Each with the operator that finds what it looks for, or leaves out.
-_MATCHERS = {"=": "=", "<>": "=", "~~": "LIKE", "!~~": "LIKE", "~~*": "ILIKE", "!~~*": "ILIKE"}
-_NORMALISERS = ("lower", "upper", "btrim")
-_ACCENTED = "".join(
-    letter for letter in map(chr, range(0xC0, 0x180)) if fold(letter) in [*string.ascii_lowercase]
-)
 _TYPO_SIMILARITY = 82
 _MAX_CODE_CHARACTERS = 3
 _SHOWN = 5
 _INDEX_WAIT_SECONDS = 0.2
 
 
-@dataclass(frozen=True, slots=True)
-class _Search:
-    subject: Any
-    field: Field
-    table: Table
-    column: Column
-    matcher: str
-    text: str
-
-    def finds(self, review: Review, text: str) -> bool | None:
-        """In the whole table: the other filters may rightly leave nothing."""
-        rows = f"SELECT {self.column.sql_name} AS {quote_name(self.field.name)} FROM {self.table.sql_name}"
-        condition = f"{expression_sql(self.subject)} {self.matcher} {quote_text(text)}"
-        alias = quote_name(self.field.relation.alias or "stored")
-        return finds_rows(review.probe, f"SELECT FROM ({rows}) AS {alias} WHERE {condition}")
-
-
 def misspelled_literals(review: Review) -> Iterator[Doubt]:
-    for operation in review.nodes("A_Expr"):
-        if operator(operation) not in _MATCHERS or operation.kind == pg.AEXPR_NULLIF:
-            continue
-        subject, values = operands(operation)
-        if text_literal(subject) is not None:
-            subject, values = values[0], [subject]
-        if texts := [text for text in map(text_literal, values) if text and text.strip("% ")]:
-            yield from _check(operation, subject, texts, review)
-
-
-def _check(operation: Any, subject: Any, texts: list[str], review: Review) -> Iterator[Doubt]:
-    reference = subject
-    while call_name(reference) in _NORMALISERS:
-        reference = arguments(reference)[0]
-    field = review.binding.field(reference)
-    if not field or not (origin := field.origin) or origin[1].kind != "text":
-        return
-    is_required = len(texts) == 1 and operator(operation) in ("=", "~~", "~~*")
-    has_matched = (
-        is_required and any(one is operation for one in review.top.filters) and not review.found_nothing
-    )
-    for text in texts:
-        search = _Search(subject, field, *origin, _MATCHERS[operator(operation)], text)
-        indexed = [
-            stored.value
-            for stored in review.knowledge.values.exact(text)
-            if (stored.table, stored.column) == (search.table.key, search.column.name)
-        ]
-        is_plain = subject is reference and search.matcher == "="
-        if has_matched or (is_plain and text in indexed) or search.finds(review, text) is not False:
-            if is_plain:
+    searches = list(searches_in(review))
+    for search in searches:
+        indexed = _indexed(search, review)
+        if (search.is_plain and search.text in indexed) or search.has_rows(review) is not False:
+            if search.is_plain:
                 yield from _other_spellings(search, indexed, review)
         else:
-            yield from _in_its_place(search, review)
+            yield from _in_its_place(search, [other for other in searches if other is not search], review)
 
 
-def _other_spellings(search: _Search, indexed: list[str], review: Review) -> Iterator[Doubt]:
+def _indexed(search: Search, review: Review) -> list[str]:
+    place = (search.table.key, search.column.name)
+    return [
+        one.value for one in review.knowledge.values.exact(search.text) if (one.table, one.column) == place
+    ]
+
+
+def _other_spellings(search: Search, indexed: list[str], review: Review) -> Iterator[Doubt]:
     """Data typed by hand: "São Paulo" matches, and "SAO PAULO" is left out."""
     others = [
         value
@@ -99,45 +53,49 @@ def _other_spellings(search: _Search, indexed: list[str], review: Review) -> Ite
         yield Doubt("value_spelling", detail, search.text, stored)
 
 
-def _in_its_place(search: _Search, review: Review) -> Iterator[Doubt]:
+def _in_its_place(search: Search, others: list[Search], review: Review) -> Iterator[Doubt]:
     """A value that is simply not there is no mistake: the answer is none."""
+    if any(_is_a_second_try(search, other, review) and other.has_rows(review) for other in others):
+        return
     missing = f"No row has the text that {quoted(search.subject)} is compared with"
-    if stored := _same_but_for_accents(search, review) or _alike(search, review):
+    is_pattern = search.matcher != "="
+    same = stored_spellings(review.probe, search.table, search.column, search.text, is_pattern=is_pattern)
+    if stored := same or _alike(search, review):
         detail = f"{missing}, which is stored with another spelling. Use that, or ignore case and accents."
         yield Doubt("value_spelling", detail, search.text, tuple(stored[:_SHOWN]))
     elif places := _columns_holding(search, review):
         yield Doubt("value_elsewhere", f"{missing}. It is in {', '.join(places[:_SHOWN])}.")
 
 
-def _same_but_for_accents(search: _Search, review: Review) -> list[str]:
-    name, matcher = search.column.sql_name, "=" if search.matcher == "=" else "LIKE"
-    folded = f"lower(translate(btrim({name}::text), '{_ACCENTED}', '{fold(_ACCENTED)}'))"
-    matches = f"FROM {search.table.sql_name} WHERE {folded} {matcher} {quote_text(fold(search.text).strip())}"
-    rows = review.probe(
-        f"SELECT DISTINCT value FROM (SELECT {name}::text AS value {matches} LIMIT 100) AS found"
-    )
-    return [value for [value] in rows or ()]
+def _is_a_second_try(search: Search, other: Search, review: Review) -> bool:
+    """An author who is unsure lists several spellings, or several columns, and one of them is enough."""
+    choice, other_choice = (next(review.binding.ancestors(one.condition)) for one in (search, other))
+    are_alternatives = choice is other_choice and type(choice) is pg.BoolExpr and choice.boolop == pg.OR_EXPR
+    if not (search.condition is other.condition or are_alternatives):
+        return False
+    if search.column is not other.column:
+        return search.text == other.text
+    return _resembles(_phrase(search.text), _phrase(other.text))
 
 
-def _alike(search: _Search, review: Review) -> list[str]:
+def _alike(search: Search, review: Review) -> list[str]:
     rows = review.probe(
         f"SELECT DISTINCT value FROM {sample_of(search.table, search.column)} WHERE length(value) < 100"
     )
-    stored = [value for [value] in rows or ()]
-    stored += [
-        one.value for one in review.knowledge.values.exact(search.text) if one.column == search.column.name
-    ]
-    wanted = " ".join(words(search.text))
-    if wanted and (
-        alike := [value for value in dict.fromkeys(stored) if _resembles(wanted, " ".join(words(value)))]
-    ):
+    stored = list(dict.fromkeys([*(value for [value] in rows or ()), *_indexed(search, review)]))
+    wanted = _phrase(search.text)
+    if alike := [value for value in stored if _resembles(wanted, _phrase(value))]:
         return sorted(alike, key=lambda value: -fuzz.ratio(wanted, fold(value)))
     # A column of codes such as SP and RJ, compared with a whole word.
     are_codes = all(len(value.strip()) <= _MAX_CODE_CHARACTERS for value in stored)
     is_word = len(wanted) > _MAX_CODE_CHARACTERS and not re.search(r"\d", wanted)
-    return (
-        sorted(stored, key=lambda code: (fold(code[:1]) != wanted[0], code)) if are_codes and is_word else []
-    )
+    if (are_codes and is_word) or is_no_and_yes(stored):
+        return sorted(stored, key=lambda code: (fold(code[:1]) != wanted[:1], code))
+    return []
+
+
+def _phrase(text: str) -> str:
+    return " ".join(words(text))
 
 
 def _resembles(wanted: str, stored: str) -> bool:
@@ -145,17 +103,25 @@ def _resembles(wanted: str, stored: str) -> bool:
     if not stored or re.sub(r"\D", "", wanted) != re.sub(r"\D", "", stored):
         return False
     shorter, longer = sorted((wanted, stored), key=len)
-    is_initials = len(shorter) > 1 and shorter == "".join(word[0] for word in longer.split())
-    is_part = len(wanted) > 2 and f" {wanted} " in f" {stored} "
+    if len(shorter) > 1 and shorter == "".join(word[0] for word in longer.split()):
+        return True
+    # A- is not A+.
+    if len(wanted) < _MAX_CODE_CHARACTERS:
+        return False
     is_same_code = wanted.replace(" ", "") == stored.replace(" ", "")
-    return is_initials or is_part or is_same_code or fuzz.ratio(wanted, stored) >= _TYPO_SIMILARITY
+    return is_same_code or f" {wanted} " in f" {stored} " or fuzz.ratio(wanted, stored) >= _TYPO_SIMILARITY
 
 
-def _columns_holding(search: _Search, review: Review) -> list[str]:
+def _columns_holding(search: Search, review: Review) -> list[str]:
     if len(search.text) <= _MAX_CODE_CHARACTERS or not re.search(r"[^\W\d]", search.text):
         return []
     review.knowledge.values.wait(_INDEX_WAIT_SECONDS)
     tables = review.knowledge.catalog.tables
-    # A namesake column, such as the city of a supplier, does not make it wrong to ask about customers.
-    found = [one for one in review.knowledge.values.exact(search.text) if one.column != search.column.name]
+    read = {review.knowledge.catalog.resolve(one.schemaname, one.relname) for one in review.nodes("RangeVar")}
+    # A namesake elsewhere, such as the city of a supplier, does not make it wrong to ask about customers.
+    found = [
+        one
+        for one in review.knowledge.values.exact(search.text)
+        if one.column != search.column.name or tables[one.table] in read - {search.table}
+    ]
     return sorted({f"{tables[one.table].sql_name}.{quote_name(one.column)}" for one in found})

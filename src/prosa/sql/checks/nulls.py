@@ -7,9 +7,10 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import call_name, expression_sql, select_sql
+from prosa.sql.expressions import arguments, call_name, expression_sql, select_sql
+from prosa.sql.fields import Field
 from prosa.sql.parsing import names, unwrap
-from prosa.sql.probes import is_ever_true, over_groups
+from prosa.sql.probes import finds_rows, is_ever_true, over_groups, over_rows
 from prosa.sql.value_kinds import may_be_null
 
 _RANKINGS = ("row_number", "rank", "dense_rank", "first_value", "ntile")
@@ -34,19 +35,45 @@ def _decides_a_ranking(order: Any, scope: Scope, review: Review) -> bool:
         deciding = sum(unwrap(key) is not None for key in select.distinct_clause)
         is_cut = deciding > 0 or select.HasField("limit_count")
         return is_cut and any(key is order for key in keys[deciding : deciding + 1])
-    window, user, *_ = review.binding.ancestors(order)
-    is_first = type(window) is pg.WindowDef and unwrap(window.order_clause[0]) is order
-    return is_first and call_name(user) in _RANKINGS
+    owner, user, *_ = review.binding.ancestors(order)
+    if type(owner) is not pg.WindowDef:
+        # `(array_agg(nome ORDER BY nota DESC))[1]`
+        return type(user) is pg.A_Indirection and unwrap(owner.agg_order[0]) is order
+    users = (
+        [call for call in review.nodes("FuncCall") if call.over.name == owner.name] if owner.name else [user]
+    )
+    return unwrap(owner.order_clause[0]) is order and any(call_name(one) in _RANKINGS for one in users)
 
 
 def _has_null_on_top(order: Any, scope: Scope, review: Review) -> bool:
     key = scope.output_meant_by(unwrap(order.node))
-    if not may_be_null(key, review.binding):
+    if scope.targets and not may_be_null(key, review.binding):
         return False
     place = shown_at(order, review)
     if place is not None and not scope.select.distinct_clause:
         return any(row[place] is None for row in review.result.rows[:1])
-    return bool(is_ever_true(review.probe, scope, over_groups(scope, f"({expression_sql(key)}) IS NULL")))
+    is_of_rows = type(next(review.binding.ancestors(order))) is pg.FuncCall
+    rows = (over_rows if is_of_rows else over_groups)(scope, f"({expression_sql(key)}) IS NULL")
+    found = is_ever_true(review.probe, scope, rows)
+    return _comes_from_nulls(key, scope, review) if found is None else found
+
+
+def _comes_from_nulls(value: Any, scope: Scope, review: Review) -> bool:
+    """For a query that is too slow to ask again, or cannot run apart from the one around it."""
+    if call_name(value) in ("sum", "avg", "min", "max"):
+        value = arguments(value)[0]
+    field = value if isinstance(value, Field) else review.binding.field(value)
+    if (
+        not field
+        or not (origin := field.origin)
+        or any(field in scope.fields_in(one) for one in scope.filters)
+    ):
+        return False
+    if field.relation.optional:
+        return True
+    nulls = f"SELECT FROM {origin[0].sql_name} WHERE {origin[1].sql_name} IS NULL"
+    found = finds_rows(review.probe, nulls)
+    return review.found_nothing if found is None else found
 
 
 def shown_at(order: Any, review: Review) -> int | None:
@@ -57,6 +84,8 @@ def shown_at(order: Any, review: Review) -> int | None:
     key = scope.output_meant_by(unwrap(order.node))
     field = review.binding.field(key)
     headers = [column.name for column in review.result.columns]
+    if not scope.targets and type(key) is pg.A_Const:
+        return int(key.ival.ival) - 1
     if scope.has_star or not scope.targets:
         name = names(key.fields)[-1] if type(key) is pg.ColumnRef else ""
         is_shown = headers.count(name) == 1 and (not scope.targets or len(scope.relations) == 1)
@@ -76,10 +105,18 @@ def not_in_over_null(review: Review) -> Iterator[Doubt]:
         if not _excludes(link, review):
             continue
         inner = review.binding.scope_of(unwrap(link.subselect))
+        # Over a NULL, no row would have passed.
+        conditions = (link, next(review.binding.ancestors(link)))
+        is_required = any(one is own for one in review.top.filters for own in conditions)
+        if is_required and not review.found_nothing and not review.top.fields_in(inner.select):
+            continue
         if not any(may_be_null(output, review.binding) for output in inner.outputs.values()):
             continue
         nulls = f"SELECT value IS NULL FROM ({select_sql(inner.select)}) AS listed(value)"
-        if is_ever_true(review.probe, review.binding.scope_of(link), nulls):
+        found = is_ever_true(review.probe, review.binding.scope_of(link), nulls)
+        if found is None:
+            found = any(_comes_from_nulls(output, inner, review) for output in inner.outputs.values())
+        if found:
             yield Doubt(
                 "not_in_null",
                 f"The subquery after {quoted(unwrap(link.testexpr))} NOT IN gives a NULL, so no row passes. "

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from prosa.sql.binding import Scope
+from postgast import pg_query_pb2 as pg
+
 from prosa.sql.checks.nulls import shown_at
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import (
@@ -19,8 +20,10 @@ from prosa.sql.expressions import (
 from prosa.sql.parsing import unwrap
 from prosa.sql.probes import is_ever_true, over_groups, over_rows, sample_of
 from prosa.sql.value_kinds import WHOLE, kind_of
+from prosa.text import words
 
 _TEXT_TYPES = ("text", "character varying")
+_WHOLE_LABEL = re.compile(r"(?:inteir|complet|chei|fechad)[ao]s?|whole|full|complete|faixa|bucket|band")
 _NUMBER = r"-?\d+(\.\d+)?"
 
 
@@ -29,10 +32,7 @@ def integer_divisions(review: Review) -> Iterator[Doubt]:
     for division in review.nodes("A_Expr"):
         if operator(division) != "/" or kind_of(division, binding) not in WHOLE:
             continue
-        scope = binding.scope_of(division)
-        if not _is_meant_to_be_whole(division, scope, review) and _leaves_a_remainder(
-            division, scope, review
-        ):
+        if not _is_meant_to_be_whole(division, review) and _leaves_a_remainder(division, review):
             yield Doubt(
                 "integer_division",
                 f"{quoted(division)} divides integers and drops the fraction. Cast the dividend to numeric, "
@@ -40,23 +40,52 @@ def integer_divisions(review: Review) -> Iterator[Doubt]:
             )
 
 
-def _is_meant_to_be_whole(division: Any, scope: Scope, review: Review) -> bool:
-    """Decades, age bands, or hours beside the minutes that remain."""
-    parent = next(review.binding.ancestors(division))
+def _is_meant_to_be_whole(division: Any, review: Review) -> bool:
+    """Decades, quarters, ages, bands, a place in a list, or hours beside the minutes that remain."""
+    enclosing = [division, *review.binding.ancestors(division)]
+    parent = enclosing[1]
     if call_name(parent) in ("floor", "trunc") or cast_type(parent).startswith("int"):
         return True
     dividend, divisor = unwrap(division.lexpr), number_literal(unwrap(division.rexpr))
     if not divisor:
         return False
-    if any(expression_sql(division) in expression_sql(key) for key in scope.group_keys):
+    is_shifted = operator(dividend) in ("+", "-") and number_literal(unwrap(dividend.rexpr))
+    is_age = divisor == "365" and operator(dividend) == "-"
+    cuts = [unwrap(cut) for one in review.nodes("SelectStmt") for cut in (one.limit_count, one.limit_offset)]
+    labels = (word for node in enclosing if type(node) is pg.ResTarget for word in words(node.name))
+    if is_shifted or is_age or any(node is cut for node in enclosing for cut in cuts):
         return True
-    if operator(parent) == "*" and divisor in map(number_literal, map(unwrap, (parent.lexpr, parent.rexpr))):
+    if any(map(_WHOLE_LABEL.fullmatch, labels)) or _is_grouped_by(division, review):
         return True
-    remainders = (node for node in review.nodes("A_Expr") if operator(node) == "%")
-    return any(expression_sql(unwrap(node.lexpr)) == expression_sql(dividend) for node in remainders)
+    return _has_remainder_or_is_restored(division, review)
 
 
-def _leaves_a_remainder(division: Any, scope: Scope, review: Review) -> bool:
+def _is_grouped_by(division: Any, review: Review) -> bool:
+    binding, written = review.binding, expression_sql(division)
+    for key in (key for select in review.nodes("SelectStmt") for key in binding.scope_of(select).group_keys):
+        named = binding.field(key)
+        expression = named.definition if named else key
+        if type(expression) in (pg.A_Expr, pg.CaseExpr, pg.FuncCall) and written in expression_sql(
+            expression
+        ):
+            return True
+    return False
+
+
+def _has_remainder_or_is_restored(division: Any, review: Review) -> bool:
+    """`x / 60` in a query that also has `x % 60` or `x / 60 * 60`."""
+    dividend, divisor = (expression_sql(unwrap(side)) for side in (division.lexpr, division.rexpr))
+    for operation in review.nodes("A_Expr"):
+        if operator(operation) in ("%", "*"):
+            sides = {expression_sql(unwrap(side)) for side in (operation.lexpr, operation.rexpr)}
+            if sides == {dividend if operator(operation) == "%" else expression_sql(division), divisor}:
+                return True
+    remainders = (call for call in review.nodes("FuncCall") if call_name(call) == "mod")
+    return any(expression_sql(arguments(call)[0]) == dividend for call in remainders)
+
+
+def _leaves_a_remainder(division: Any, review: Review) -> bool:
+    scope = review.binding.scope_of(division)
     dividend, divisor = (expression_sql(unwrap(side)) for side in (division.lexpr, division.rexpr))
     has_remainder = f"({dividend}) % NULLIF({divisor}, 0) <> 0"
     enclosing = [division, *review.binding.ancestors(division)]
