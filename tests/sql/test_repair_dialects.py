@@ -47,6 +47,25 @@ EXPRESSIONS = [
     ("TIMESTAMPDIFF(MONTH, '2024-12-31', criado_em)", 13),
     ("TIMESTAMPDIFF(HOUR, criado_em, '2026-01-31 20:44')", 1),
     ("GETDATE() - 30 < SYSDATE AND CURDATE() = CURRENT_DATE()", True),
+    ("IFF(id = 2, 1, 0) + ZEROIFNULL(NULL) + DIV0(1, 0) + MAX(1, id) + (7 MOD 4)", "6"),
+    ("CAST(id AS FLOAT64) / CAST('4' AS INT64)", 0.5),
+    ("SUBSTRING_INDEX('a b c', ' ', -1) || MID('abcd', 2, 2) || CAST(id AS VARCHAR(MAX))", "cbc2"),
+    ("STARTSWITH('abc', 'a') AND ENDS_WITH('abc', 'bc')", True),
+    ("DATE_TRUNC(criado_em, MONTH)", "2026-01-01T00:00:00"),
+    ("DATE_TRUNC(year, criado_em) = TRUNC(criado_em, 'MM')", True),
+    ("DATE_DIFF(DATE '2026-02-01', criado_em, MONTH)", 1),
+    ("TIMESTAMP_DIFF(TIMESTAMP '2026-01-31 20:44', criado_em, HOUR)", 1),
+    ("TIMESTAMP_SUB(criado_em, INTERVAL 1 DAY) = ADDDATE(criado_em, INTERVAL -1 DAY)", True),
+    ("criado_em + INTERVAL id DAY", "2026-02-02T18:45:00"),
+    ("FORMAT_DATE('%B %Y', PARSE_DATE('%d/%m/%Y', '03/04/2026'))", "April 2026"),
+    ("CONVERT(varchar, criado_em, 103) || CONVERT(varchar(7), criado_em, 120)", "31/01/20262026-01"),
+    ("DATENAME(weekday, criado_em) || EOMONTH(criado_em, 1)", "Saturday2026-02-28"),
+    ("strftime('%Y-%m-%d', criado_em) < date('2026-02-01', '+1 day')", True),
+    ("TRUNC(SYSDATE) - 1 = CURRENT_DATE - 1", True),
+    ("NVL(SUBSTR('abcdef', -3), '') || SUBSTR('abcdef', -3, 1)", "defd"),
+    ("CAST(julianday('2026-02-02 18:00') - julianday('2026-02-01') AS INTEGER)", 1),
+    ("CONVERT(int, 6.6)", 6),
+    ("CAST(6.6 AS SIGNED)", 7),
 ]
 
 QUERIES = [
@@ -67,6 +86,8 @@ QUERIES = [
     ),
     ("SELECT count(*) FROM pedidos p JOIN itens i WHERE i.pedido_id = p.id", [[6]]),
     ("SELECT count(*) FROM `clientes` WHERE `nome` LIKE 'ana%'", [[1]]),
+    ("SELECT count(*) FROM `public.pedidos`", [[4]]),
+    ("SELECT count(*) FROM [dbo].[pedidos] WITH (NOLOCK)", [[4]]),
 ]
 
 WITHOUT_AN_EQUIVALENT = [
@@ -74,7 +95,12 @@ WITHOUT_AN_EQUIVALENT = [
     "SELECT TOP 1 id FROM itens UNION ALL SELECT id FROM pedidos",
     "SELECT id FROM itens UNION ALL SELECT TOP 1 id FROM pedidos",
     "SELECT id FROM itens WHERE ROWNUM <= 2 ORDER BY preco",
-    "SELECT CONVERT(varchar, criado_em, 103) FROM pedidos",
+    "SELECT CONVERT(varchar, criado_em, 109) FROM pedidos",
+    "SELECT DATE_TRUNC(criado_em, WEEK) FROM pedidos",
+    "SELECT `id` ^ 3 FROM pedidos",
+    "SELECT TOP 1 LOG(frete) FROM pedidos",
+    "SELECT TOP 5 nome FROM clientes WHERE nome LIKE '[A-C]%'",
+    "SELECT IFF(DAYOFWEEK(criado_em) = 0, 1, 0) FROM pedidos",
     "SELECT strftime('%W', criado_em) FROM pedidos",
     "SELECT date('now', 'weekday 1')",
 ]

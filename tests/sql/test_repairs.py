@@ -82,7 +82,7 @@ REPAIRS = [
     ("SELECT sum(nota > 4) FROM pedidos", "SELECT sum((nota > 4)::int) FROM pedidos"),
     ("SELECT 1 FROM clientes WHERE deleted = 0", "SELECT 1 FROM clientes WHERE deleted = false"),
     ("SELECT 1 FROM eventos WHERE dia LIKE '2026%'", "SELECT 1 FROM eventos WHERE dia::text LIKE '2026%'"),
-    ('SELECT 1 FROM itens WHERE produto="café"', "SELECT 1 FROM itens WHERE produto ILIKE 'café'"),
+    ('SELECT 1 FROM itens WHERE produto="café"', "SELECT 1 FROM itens WHERE produto='Café'"),
     (f"SELECT id {JOINED} GROUP BY c.id", f"SELECT c.id {JOINED} GROUP BY c.id"),
     (
         "SELECT max(count(*)) FROM itens GROUP BY produto",

@@ -2,7 +2,8 @@
 
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from prosa.caller import Caller
 from prosa.cancellation import Cancellation, CancelledError
@@ -16,7 +17,7 @@ from prosa.settings import Settings
 from prosa.sql.binding import Binding
 from prosa.sql.checks import Review, check
 from prosa.sql.guard import guard
-from prosa.sql.repairs import Failure, Repairer
+from prosa.sql.repairs import Failure, Repairer, with_stored_spellings
 from prosa.support_log import record_failure
 
 MAX_REPAIR_ROUNDS = 24
@@ -43,35 +44,46 @@ class Execution:
 
     def repair(self, sql: str, error: ToolError, deadline: float) -> Result:
         """Raises the error that will most help the author, when no repair runs."""
-        repairer, probe = Repairer(), Prober(self._probe)
-        failure = reported = Failure(sql, error, self.knowledge.catalog, probe)
+        share_rows = self.settings.prosa_share_rows
+        failure = reported = Failure(sql, error, self.knowledge.catalog, Prober(self._probe), share_rows)
+        repairer = Repairer(failure)
         for _ in range(MAX_REPAIR_ROUNDS):
-            attempt = _next_attempt(repairer, failure)
-            if attempt is None or (seconds := deadline - time.monotonic()) <= 0:
+            attempt = _attempt(repairer.next_attempt, failure)
+            if attempt is None or time.monotonic() >= deadline:
                 break
             try:
-                return self.run(attempt, seconds)
+                return self._run_repaired(replace(failure, sql=attempt), deadline)
             except ToolError as next_error:
-                failure = Failure(attempt, next_error, self.knowledge.catalog, probe)
+                failure = replace(failure, sql=attempt, error=next_error)
                 if _is_the_authors_fault(next_error, reported.error):
                     reported = failure
         error = reported.error
-        error.detail = explain(error, reported.sql, reported.catalog, self.settings.prosa_share_rows)
+        error.detail = explain(error, reported.sql, reported.catalog, share_rows)
         raise error
+
+    def _run_repaired(self, repaired: Failure, deadline: float) -> Result:
+        result = self.run(repaired.sql, deadline - time.monotonic())
+        if any(warning.kind == "value_spelling" for warning in result.warnings):
+            respelled = _attempt(with_stored_spellings, repaired)
+            if respelled and respelled != repaired.sql and time.monotonic() < deadline:
+                return self.run(respelled, deadline - time.monotonic())
+        return result
 
     def _probe(self, sql: str, seconds: float) -> Result:
         return self._read(guard(sql, self.knowledge.catalog).body, seconds, _PROBE_ROWS)
 
     def _read(self, sql: str, seconds: float | None, max_rows: int | None = None) -> Result:
-        timeout_ms = seconds and min(math.ceil(seconds * 1000), self.settings.pg_statement_timeout_ms)
+        timeout_ms = self.settings.pg_statement_timeout_ms
+        if seconds is not None:
+            timeout_ms = min(max(math.ceil(seconds * 1000), 1), timeout_ms)
         return self.database.execute(
-            sql, self.caller.role, self.cancellation, max_rows=max_rows, timeout_ms=int(timeout_ms or 0)
+            sql, self.caller.role, self.cancellation, max_rows=max_rows, timeout_ms=timeout_ms
         )
 
 
-def _next_attempt(repairer: Repairer, failure: Failure) -> str | None:
+def _attempt(rewrite: Callable[[Failure], str | None], failure: Failure) -> str | None:
     try:
-        return repairer.next_attempt(failure)
+        return rewrite(failure)
     except CancelledError:
         raise
     except Exception as bug:

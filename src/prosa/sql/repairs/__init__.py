@@ -6,18 +6,21 @@ from dataclasses import replace
 from prosa.sql.repairs import (
     aliases,
     dialect_functions,
+    dialect_meaning,
     dialect_syntax,
     grouping,
     markdown,
     names,
     quoting,
+    split_tables,
+    stored_values,
     types,
     values,
 )
 from prosa.sql.repairs.failure import Failure, UnrepairableError
 from prosa.sql.repairs.text import Edit, apply_edits
 
-__all__ = ["Failure", "Repairer"]
+__all__ = ["Failure", "Repairer", "with_stored_spellings"]
 
 Rule = Callable[[Failure], Iterable[Edit]]
 
@@ -51,14 +54,17 @@ _RULES: dict[Rule, tuple[str, ...]] = {
     values.turn_quoted_word_into_text: (_COLUMN,),
     aliases.move_column_to_its_table: (_COLUMN, _TABLE),
     dialect_syntax.turn_rownum_into_limit: (_COLUMN,),
+    split_tables.join_the_other_half: (_COLUMN,),
     aliases.qualify_ambiguous_columns: (_AMBIGUOUS,),
     dialect_syntax.move_order_into_string_agg: (_FUNCTION,),
     types.cast_arguments: (_FUNCTION, _AMBIGUOUS_FUNCTION),
     types.reconcile_operands: (_FUNCTION,),
+    stored_values.spell_yes_or_no: (_FUNCTION,),
     grouping.group_by_determined_column: (_GROUPING,),
     grouping.aggregate_over_the_groups: (_GROUPING,),
     values.match_any_key_of_a_lookup: (_MANY_ROWS,),
     values.respell_enum_label: (_BAD_TEXT,),
+    stored_values.look_up_key_by_label: (_BAD_TEXT,),
     values.leave_undefined_ratios_empty: (_DIVISION,),
 }
 # Nobody who had PostgreSQL or Oracle in mind writes these.
@@ -74,8 +80,9 @@ _SIGNS_OF_ANOTHER_DIALECT = (
 class Repairer:
     """The rounds of one query."""
 
-    def __init__(self) -> None:
-        self._is_foreign = False
+    def __init__(self, written: Failure) -> None:
+        self._written = written
+        self._rules_used: set[Rule] = set()
 
     def next_attempt(self, failure: Failure) -> str | None:
         """None when no rule is sure."""
@@ -83,11 +90,29 @@ class Repairer:
             return None
         for rule, sqlstates in _RULES.items():
             if failure.error.sqlstate in sqlstates and (sql := _apply(rule, failure)) != failure.sql:
-                self._is_foreign |= rule in _SIGNS_OF_ANOTHER_DIALECT
-                if self._is_foreign:
-                    return _apply(dialect_syntax.keep_foreign_meaning, replace(failure, sql=sql))
-                return sql
+                self._rules_used.add(rule)
+                return self._with_the_meaning_of_its_dialect(replace(failure, sql=sql))
         return None
+
+    def _with_the_meaning_of_its_dialect(self, attempt: Failure) -> str | None:
+        is_foreign = not self._rules_used.isdisjoint(_SIGNS_OF_ANOTHER_DIALECT)
+        if not is_foreign and dialect_functions.translate_functions not in self._rules_used:
+            return attempt.sql
+        if dialect_meaning.has_no_one_meaning(self._written):
+            return None
+        rules: list[Rule] = [dialect_meaning.count_from_the_end]
+        if is_foreign:
+            rules.append(dialect_meaning.keep_case_and_null_rules)
+        if dialect_meaning.truncates_in_a_cast(self._written):
+            rules.append(dialect_meaning.truncate_casts)
+        for rule in rules:
+            attempt = replace(attempt, sql=_apply(rule, attempt))
+        return attempt.sql
+
+
+def with_stored_spellings(failure: Failure) -> str:
+    """The last step, for SQL that runs only since it was repaired."""
+    return _apply(stored_values.respell_literals, failure)
 
 
 def _apply(rule: Rule, failure: Failure) -> str:

@@ -4,51 +4,24 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from prosa.postgres.quoting import quote_text
+from prosa.sql.repairs.dialect_formats import BIGQUERY, MYSQL, SQL_SERVER, SQLITE, formatted
 from prosa.sql.repairs.text import atom
-
-_SHARED_FORMAT = {
-    "%Y": "YYYY",
-    "%m": "MM",
-    "%d": "DD",
-    "%H": "HH24",
-    "%S": "SS",
-    "%j": "DDD",
-    "%T": "HH24:MI:SS",
-}
-_SQLITE_FORMAT = _SHARED_FORMAT | {"%M": "MI", "%F": "YYYY-MM-DD", "%V": "IW", "%G": "IYYY", "%u": "ID"}
-_MYSQL_FORMAT = _SHARED_FORMAT | {
-    "%y": "YY",
-    "%c": "FMMM",
-    "%e": "FMDD",
-    "%i": "MI",
-    "%s": "SS",
-    "%h": "HH12",
-    "%p": "AM",
-    "%M": "FMMonth",
-    "%b": "Mon",
-    "%W": "FMDay",
-    "%a": "Dy",
-    "%v": "IW",
-    "%x": "IYYY",
-}
-_SQL_SERVER_FORMAT = {
-    "yyyy": "YYYY",
-    "yy": "YY",
-    "MM": "MM",
-    "dd": "DD",
-    "HH": "HH24",
-    "mm": "MI",
-    "ss": "SS",
-}
 
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
-_ABBREVIATIONS = {"yy": "year", "yyyy": "year", "qq": "quarter", "mm": "month", "dd": "day", "hh": "hour"}
+_ABBREVIATIONS = {
+    "yy": "year",
+    "yyyy": "year",
+    "qq": "quarter",
+    "q": "quarter",
+    "mm": "month",
+    "mon": "month",
+}
+_ABBREVIATIONS |= {"dd": "day", "d": "day", "hh": "hour"}
 
 
 def _unit(word: str) -> str | None:
-    word = word.strip("'").lower()
+    word = word.strip("'").lower().removesuffix("s")
     return _ABBREVIATIONS.get(word) or (word if word in _SECONDS or word in _MONTHS else None)
 
 
@@ -59,22 +32,15 @@ def _moment(argument: str) -> str:
     return f"TIMESTAMP {argument}" if re.fullmatch(r"'[^']*'", argument) else argument
 
 
-def _formatted(function: str, value: str, pattern: str, codes: Mapping[str, str]) -> str | None:
-    pieces = [piece[0] for piece in re.finditer(r"%.|(\w)\1*|.", pattern[1:-1])]
-    if not re.fullmatch(r"'[^']+'", pattern) or any(p not in codes and p not in "-/:., " for p in pieces):
-        return None
-    return f"{function}({value}, {quote_text(''.join(codes.get(piece, piece) for piece in pieces))})"
-
-
 def _to_char(codes: Mapping[str, str], arguments: list[str]) -> str | None:
-    return _formatted("to_char", _moment(arguments[0]), arguments[1], codes) if len(arguments) == 2 else None
+    return formatted("to_char", _moment(arguments[0]), arguments[1], codes) if len(arguments) == 2 else None
 
 
 def _str_to_date(arguments: list[str]) -> str | None:
     if len(arguments) != 2:
         return None
     function = "to_timestamp" if re.search("%[HhT]", arguments[1]) else "to_date"
-    return _formatted(function, arguments[0], arguments[1], _MYSQL_FORMAT)
+    return formatted(function, arguments[0], arguments[1], MYSQL)
 
 
 def _sqlite_moment(arguments: list[str]) -> str | None:
@@ -101,7 +67,7 @@ def _strftime(arguments: list[str]) -> str | None:
         return None
     if part := {"'%w'": "DOW", "'%s'": "EPOCH"}.get(pattern):
         return f"floor(EXTRACT({part} FROM {moment}))::bigint"
-    return _formatted("to_char", moment, pattern, _SQLITE_FORMAT)
+    return formatted("to_char", moment, pattern, SQLITE)
 
 
 def _shifted(moment: str, sign: str, count: str, unit: str | None) -> str | None:
@@ -131,6 +97,8 @@ def _mysql_shift(sign: str, arguments: list[str]) -> str | None:
     if len(arguments) != 2:
         return None
     moment, step = arguments
+    if step.isdigit():
+        return _shifted(moment, sign, step, "day")
     if re.fullmatch(r"interval\s+'[^']+'(\s+\w+)?", step, re.IGNORECASE):
         return f"({_moment(moment)} {sign} {step})"
     interval = re.fullmatch(r"interval\s(.+)\s(\w+)", step, re.IGNORECASE)
@@ -166,18 +134,50 @@ def _timestampdiff(arguments: list[str]) -> str | None:
     return f"{years}::int" if unit == "year" else f"trunc(({years} * 12 + {months}) / {_MONTHS[unit]})::int"
 
 
+def _reversed(translate: Callable[[list[str]], str | None], arguments: list[str]) -> str | None:
+    """BigQuery, and Oracle's TRUNC, take their arguments the other way round."""
+    return translate(arguments[::-1])
+
+
+def _date_trunc(arguments: list[str]) -> str | None:
+    """Weeks start on other days elsewhere."""
+    if len(arguments) != 2 or (unit := _unit(arguments[0])) in (None, "week"):
+        return None
+    return f"date_trunc('{unit}', {_moment(arguments[1])})"
+
+
+def _either_date_trunc(arguments: list[str]) -> str | None:
+    """PostgreSQL's own has the unit first, in quotes."""
+    return None if arguments[0].startswith("'") else _date_trunc(arguments) or _date_trunc(arguments[::-1])
+
+
+def _datename(arguments: list[str]) -> str | None:
+    code = {"month": "FMMonth", "weekday": "FMDay", "year": "YYYY"}.get(arguments[0].lower())
+    return f"to_char({_moment(arguments[1])}, '{code}')" if code and len(arguments) == 2 else None
+
+
+def _parse_date(arguments: list[str]) -> str | None:
+    return formatted("to_date", arguments[1], arguments[0], BIGQUERY) if len(arguments) == 2 else None
+
+
 TRANSLATORS: dict[str, Callable[[list[str]], str | None]] = {
     "strftime": _strftime,
     "date": partial(_sqlite, "({})::date"),
     "datetime": partial(_sqlite, "({})::timestamp"),
     "julianday": partial(_sqlite, "(EXTRACT(EPOCH FROM {}) / 86400 + 2440587.5)"),
-    "date_format": partial(_to_char, _MYSQL_FORMAT),
-    "format": partial(_to_char, _SQL_SERVER_FORMAT),
+    "date_format": partial(_to_char, MYSQL),
+    "format": partial(_to_char, SQL_SERVER),
     "str_to_date": _str_to_date,
-    "date_add": partial(_mysql_shift, "+"),
-    "adddate": partial(_mysql_shift, "+"),
-    "date_sub": partial(_mysql_shift, "-"),
-    "subdate": partial(_mysql_shift, "-"),
+    **dict.fromkeys(("date_add", "adddate", "timestamp_add", "datetime_add"), partial(_mysql_shift, "+")),
+    **dict.fromkeys(("date_sub", "subdate", "timestamp_sub", "datetime_sub"), partial(_mysql_shift, "-")),
+    **dict.fromkeys(("trunc", "timestamp_trunc", "datetime_trunc"), partial(_reversed, _date_trunc)),
+    **dict.fromkeys(("format_date", "format_timestamp"), partial(_reversed, partial(_to_char, BIGQUERY))),
+    "date_diff": partial(_reversed, _datediff),
+    "timestamp_diff": partial(_reversed, _timestampdiff),
+    "date_trunc": _either_date_trunc,
+    "datetrunc": _date_trunc,
+    "datename": _datename,
+    "parse_date": _parse_date,
     "dateadd": _dateadd,
     "timestampadd": _dateadd,
     "add_months": _add_months,

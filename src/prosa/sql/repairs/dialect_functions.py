@@ -1,4 +1,4 @@
-"""Functions of SQLite, MySQL, SQL Server and Oracle, each written with the meaning that it has there."""
+"""Functions of other dialects, each written with the meaning that it has there."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,14 +14,23 @@ _DATE_PARTS = {part: part for part in ("year", "quarter", "month", "day", "hour"
     "dayofyear": "doy",
     "weekofyear": "week",
 }
+_DATE_STYLES = {"23": "YYYY-MM-DD", "103": "DD/MM/YYYY", "112": "YYYYMMDD", "120": "YYYY-MM-DD HH24:MI:SS"}
 
 # By names and number of arguments. {0} is the first argument, and {a0} the same in brackets if need be.
 _TEMPLATES = {
     ("ifnull nvl isnull", 2): "COALESCE({0}, {1})",
     ("isnull", 1): "({a0} IS NULL)",
     ("nvl2", 3): "CASE WHEN {a0} IS NOT NULL THEN {1} ELSE {2} END",
-    ("if iif", 3): "CASE WHEN {0} THEN {1} ELSE {2} END",
+    ("if iif iff", 3): "CASE WHEN {0} THEN {1} ELSE {2} END",
     ("count_if countif", 1): "count(*) FILTER (WHERE {0})",
+    ("zeroifnull", 1): "COALESCE({0}, 0)",
+    ("nullifzero", 1): "NULLIF({0}, 0)",
+    ("div0", 2): "CASE WHEN {a1} = 0 THEN 0 ELSE {a0}::numeric / {a1} END",
+    ("max", 2): "GREATEST({0}, {1})",
+    ("min", 2): "LEAST({0}, {1})",
+    ("approx_count_distinct", 1): "count(DISTINCT {0})",
+    ("logical_or boolor_agg", 1): "bool_or({0})",
+    ("logical_and booland_agg", 1): "bool_and({0})",
     ("count_big", 1): "count({0})",
     ("total", 1): "COALESCE(sum({0}), 0.0)",
     ("median", 1): "percentile_cont(0.5) WITHIN GROUP (ORDER BY {0})",
@@ -41,7 +50,11 @@ _TEMPLATES = {
     ("instr", 2): "strpos({0}, {1})",
     ("locate charindex", 2): "strpos(lower({1}), lower({0}))",
     ("replicate", 2): "repeat({0}, {1})",
-    ("to_char", 1): "{a0}::text",
+    ("mid", 3): "substr({0}, {1}, {2})",
+    ("startswith", 2): "starts_with({0}, {1})",
+    ("ends_with endswith", 2): "starts_with(reverse({0}), reverse({1}))",
+    ("to_varchar", 2): "to_char({0}, {1})",
+    ("to_char to_varchar", 1): "{a0}::text",
     ("to_number", 1): "{a0}::numeric",
     ("listagg", 2): "string_agg({a0}::text, {1})",
     ("getdate sysdate sysdatetime", 0): "LOCALTIMESTAMP",
@@ -54,7 +67,8 @@ _TEMPLATES = {
     ("monthname", 1): "to_char({0}, 'FMMonth')",
     ("dayname", 1): "to_char({0}, 'FMDay')",
     ("last_day eomonth", 1): "(date_trunc('month', {0}) + INTERVAL '1 month - 1 day')::date",
-    ("datefromparts", 3): "make_date({0}, {1}, {2})",
+    ("eomonth", 2): "((date_trunc('month', {0}) + ({1} + 1) * INTERVAL '1 month')::date - 1)",
+    ("datefromparts date_from_parts", 3): "make_date({0}, {1}, {2})",
     ("datediff", 2): "({a0}::date - {a1}::date)",
     ("unix_timestamp unixepoch", 1): "floor(EXTRACT(EPOCH FROM {0}))::bigint",
     ("from_unixtime", 1): "to_timestamp({0})",
@@ -90,7 +104,13 @@ def _decode(arguments: list[str]) -> str | None:
 
 
 def _convert(arguments: list[str]) -> str | None:
-    """SQL Server puts the type first, MySQL last. A third argument is a style, which a cast would lose."""
+    """SQL Server puts the type first, MySQL last. A third argument is the style of a date as text."""
+    if len(arguments) == 3:
+        text_type = re.fullmatch(r"n?(?:var)?char\s*(?:\((\d+)\))?", arguments[0], re.IGNORECASE)
+        if not text_type or not (style := _DATE_STYLES.get(arguments[2])):
+            return None
+        text = f"to_char({arguments[1]}, '{style}')"
+        return f"left({text}, {text_type[1]})" if text_type[1] else text
     known = "|".join([*TYPE_NAMES, "int|integer|bigint|date|decimal|numeric|float|real|varchar"])
     is_type = [bool(re.fullmatch(rf"({known})\s*(\([\d,\s]+\))?", one, re.IGNORECASE)) for one in arguments]
     if is_type not in ([True, False], [False, True]):
@@ -98,8 +118,14 @@ def _convert(arguments: list[str]) -> str | None:
     return f"CAST({arguments[is_type.index(False)]} AS {arguments[is_type.index(True)]})"
 
 
+def _substring_index(arguments: list[str]) -> str | None:
+    """Further from either end, it gives several parts."""
+    return f"split_part({', '.join(arguments)})" if arguments[2:] in (["1"], ["-1"]) else None
+
+
 _TRANSLATORS: dict[str, Callable[[list[str]], str | None]] = {
     "group_concat": _group_concat,
+    "substring_index": _substring_index,
     "decode": _decode,
     "convert": _convert,
     **dates.TRANSLATORS,

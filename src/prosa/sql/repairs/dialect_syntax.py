@@ -1,21 +1,20 @@
-"""Clauses, operators and type names of SQLite, MySQL, SQL Server and Oracle."""
+"""Clauses, operators and type names of other dialects."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 
-from postgast import pg_query_pb2 as pg
-
-from prosa.sql.expressions import call_name, is_pattern_match, number_literal, operands, operator
-from prosa.sql.parsing import names, unwrap
+from prosa.sql.expressions import call_name, number_literal, operands, operator
+from prosa.sql.parsing import names
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import MAX_PLACES, Edit, find, own_level
-from prosa.sql.value_kinds import may_be_null
 
 TYPE_NAMES = {
     "datetime": "timestamp",
     "datetime2": "timestamp",
     "double": "double precision",
+    "float64": "double precision",
+    "int64": "bigint",
     "number": "numeric",
     "nvarchar": "varchar",
     "signed": "bigint",
@@ -36,6 +35,10 @@ _RESPELLINGS = {
     r"\b(?:sysdate|systimestamp)\b(?!\s*+\()": "LOCALTIMESTAMP",
     r"\bfrom\s++dual\b": "FROM (SELECT) AS dual",
     rf"\binterval\s++(-?\d+)\s++({_UNIT})\b": r"INTERVAL '\1 \2'",
+    rf"\binterval\s++([a-z_][\w.]*+)\s++({_UNIT})\b": r"\1 * INTERVAL '1 \2'",
+    r"\s++with\s*+\(\s*+nolock\s*+\)": "",
+    r"\bn?varchar\s*+\(\s*+max\s*+\)": "text",
+    r"(?<=[\w)])\s++mod\s++(?=\w)": " % ",
     r"\bcross\s++apply\b": "CROSS JOIN LATERAL",
     r"\bgroup\s++by\s++([\w.,\s]+?)\s++with\s++rollup\b": r"GROUP BY ROLLUP (\1)",
 }
@@ -113,20 +116,3 @@ def cross_joins_without_condition(failure: Failure) -> Iterator[Edit]:
     for join in find(rf"\b(\w++)\s++(join)\s++(?={table}\s++(?:inner|join|where)\b)", failure.masked):
         if join[1].lower() not in ("left", "right", "full", "outer", "cross", "natural"):
             yield Edit(join.start(1 if join[1].lower() == "inner" else 2), join.end(2), "CROSS JOIN")
-
-
-def keep_foreign_meaning(failure: Failure) -> Iterator[Edit]:
-    """What also runs here, but means something else in SQLite, MySQL and SQL Server alike."""
-    binding = failure.binding
-    for match in filter(is_pattern_match, failure.nodes("A_Expr")):
-        start = binding.statement.position_of(match)
-        if like := re.compile(r"(?:not\s+)?(like)", re.IGNORECASE).match(failure.masked, start):
-            yield Edit(*like.span(1), "ILIKE")
-    for bare_char in find(r"\bas\s++(char)\s*+\)", failure.masked):
-        yield Edit(*bare_char.span(1), "text")
-    for order in failure.nodes("SortBy"):
-        if order.sortby_dir == pg.SORTBY_DESC and order.sortby_nulls == pg.SORTBY_NULLS_DEFAULT:
-            key = binding.scope_of(order).output_meant_by(unwrap(order.node))
-            if (type(key) is not pg.ColumnRef or binding.field(key)) and may_be_null(key, binding):
-                end = failure.masked.lower().index("desc", failure.span(unwrap(order.node))[1]) + len("desc")
-                yield Edit(end, end, " NULLS LAST")

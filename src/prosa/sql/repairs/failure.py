@@ -30,6 +30,8 @@ class Failure:
     error: ToolError
     catalog: Catalog
     probe: Probe
+    share_rows: bool
+    """Whether a repair may write a stored value into the SQL, which a model may read."""
 
     @cached_property
     def masked(self) -> str:

@@ -16,7 +16,11 @@ _PLAIN_WORD = re.compile(r"[^\W\d]\w*")
 
 def requote_backticks(failure: Failure) -> Iterator[Edit]:
     for quoted in find(r"`#+`", failure.masked):
-        yield Edit(*quoted.span(), quote_name(failure.sql[quoted.start() + 1 : quoted.end() - 1]))
+        name = failure.sql[quoted.start() + 1 : quoted.end() - 1]
+        # BigQuery quotes a whole path.
+        is_path = re.search(r"\b(?:from|join)\s*$", failure.masked[: quoted.start()][-20:], re.IGNORECASE)
+        parts = name.split(".") if is_path and not failure.catalog.locate(None, name) else [name]
+        yield Edit(*quoted.span(), ".".join(map(quote_name, parts)))
 
 
 def requote_square_brackets(failure: Failure) -> Iterator[Edit]:

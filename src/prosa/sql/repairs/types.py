@@ -9,6 +9,7 @@ from prosa.postgres.quoting import quote_text
 from prosa.sql.expressions import (
     arguments,
     call_name,
+    column_references,
     expression_sql,
     is_comparison,
     is_pattern_match,
@@ -88,6 +89,9 @@ def _read_text_as(type_name: str, node: Any, failure: Failure) -> Iterator[Edit]
         odd_values = f"SELECT FROM {sample_of(*origin)} WHERE value !~ {quote_text(_PLAIN[type_name])}"
         if finds_rows(failure.probe, odd_values) is False:
             yield failure.cast(node, type_name)
+    elif type_name == "timestamp" and call_name(node) == "to_char":
+        if text_literal(arguments(node)[-1]) == "YYYY-MM-DD":
+            yield failure.cast(node, "date")
     # The greatest text is not the greatest number, so it is too late to convert the result of `max`.
     elif type_name == "numeric" and call_name(node) in ("to_char", *_PARTS_OF_TEXT):
         yield failure.cast(node, type_name)
@@ -120,7 +124,7 @@ def _reconcile_compared(symbol: str, left: Any, right: Any, failure: Failure) ->
             yield from _read_text_as("timestamp", one, failure)
         elif kind == "text" and other_kind in NUMERIC:
             origin = failure.binding.origin(one)
-            if number and origin and symbol in ("=", "<>") and is_stored(failure.probe, *origin, "=", number):
+            if number and origin and symbol in ("=", "<>") and is_stored(failure.probe, *origin, number):
                 yield failure.replace(other, quote_text(number))
             else:
                 yield from _read_text_as("numeric", one, failure)
@@ -136,7 +140,7 @@ def _reconcile_arithmetic(operation: Any, sides: list[Any], failure: Failure) ->
         yield Edit(start, start + 1, "||")
     elif operator(operation) in ("+", "-") and kinds[0] == "timestamp" and number_literal(sides[1]):
         # `SYSDATE - 30` and `GETDATE() - 30` count days. On a column, MySQL would count seconds.
-        if type(sides[0]) is pg.SQLValueFunction:
+        if not column_references(sides[0]):
             yield failure.replace(sides[1], f"INTERVAL '{number_literal(sides[1])} day'")
     else:
         for side, kind in zip(sides, kinds, strict=True):

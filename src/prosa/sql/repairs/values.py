@@ -1,6 +1,5 @@
 """Values written as another dialect lets them be."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +18,6 @@ from prosa.sql.expressions import (
     walk,
 )
 from prosa.sql.parsing import names, unwrap
-from prosa.sql.probes import is_stored
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.names import name_span, spelled_like, unknown_columns
 from prosa.sql.repairs.text import Edit
@@ -40,25 +38,6 @@ def turn_quoted_word_into_text(failure: Failure) -> Iterator[Edit]:
             continue
         if kind_of(subject, binding) not in NUMERIC or word.strip("-%").replace(".", "", 1).isdigit():
             yield Edit(start, end, quote_text(word))
-            yield from _ignore_case_if_needed(reference, word, failure)
-
-
-def _ignore_case_if_needed(value: Any, word: str, failure: Failure) -> Iterator[Edit]:
-    """MySQL's = ignores case and SQLite's does not. Where only MySQL's finds the value, it was meant."""
-    equality = next(failure.binding.ancestors(value))
-    if operator(equality) != "=" or equality.kind != pg.AEXPR_OP or re.search(r"[%_\\]", word):
-        return
-    origin = failure.binding.origin(unwrap(equality.lexpr))
-    if not origin or origin[1].kind != "text" or is_stored(failure.probe, *origin, "=", word) is not False:
-        return
-    if is_stored(failure.probe, *origin, "ILIKE", word):
-        yield _replace_equals(equality, "ILIKE", failure)
-
-
-def _replace_equals(equality: Any, keyword: str, failure: Failure) -> Edit:
-    start = failure.binding.statement.position_of(equality)
-    before, after = ("" if failure.sql[place].isspace() else " " for place in (start - 1, start + 1))
-    return Edit(start, start + 1, before + keyword + after)
 
 
 def _compared_with(value: Any, binding: Binding) -> Any:
@@ -100,7 +79,8 @@ def match_any_key_of_a_lookup(failure: Failure) -> Iterator[Edit]:
         is_filtered = lookup.filters and not (lookup.is_grouped or lookup.select.sort_clause)
         origin = binding.origin(unwrap(lookup.targets[0].val)) if is_filtered else None
         if origin and (origin[1].name,) == origin[0].primary_key and unwrap(equality.rexpr) is link:
-            yield _replace_equals(equality, "IN", failure)
+            start = binding.statement.position_of(equality)
+            yield Edit(start, start + 1, "IN" if failure.sql[start - 1].isspace() else " IN")
 
 
 def leave_undefined_ratios_empty(failure: Failure) -> Iterator[Edit]:
