@@ -17,6 +17,7 @@ from prosa.messages import direct as says
 from prosa.text import words
 
 _MAX_CHARACTERS = 400
+_MAX_WORDS = 60
 _MAX_EARLIER_QUESTIONS = 8
 _MAX_UNKNOWN_WORDS_QUOTED = 6
 _SUGGESTIONS = 3
@@ -36,7 +37,7 @@ def read_question(
     """`previous` holds the earlier questions, oldest first; `language` serves when this one's is unclear."""
     fallback = detect_language(previous[-1], language) if previous else language
     language = detect_language(question, fallback)
-    if len(question) > _MAX_CHARACTERS:
+    if _is_too_long(question):
         return _declined(says.TOO_LONG.say(language), [], language)
     # With only a part of the values and keys, a second reading could go unseen.
     if not _wait_for(knowledges):
@@ -63,6 +64,10 @@ def starter_questions(knowledge: Knowledge, language: Language) -> list[str]:
     return answerable(typical(schema, language), schema, language, date.min, _STARTERS)
 
 
+def _is_too_long(question: str) -> bool:
+    return len(question) > _MAX_CHARACTERS or len(words(question)) > _MAX_WORDS
+
+
 def _wait_for(knowledges: Sequence[Knowledge]) -> bool:
     deadline = time.monotonic() + _WAIT_SECONDS
     jobs = [job for knowledge in knowledges for job in (knowledge.values.wait, knowledge.joins.wait)]
@@ -85,7 +90,7 @@ def _read_everywhere(
     question: str, schemas: list[Schema], language: Language, today: date, earlier: dict[Schema, list[Term]]
 ) -> list[Interpretation]:
     found = []
-    for schema in schemas if len(question) <= _MAX_CHARACTERS else ():
+    for schema in () if _is_too_long(question) else schemas:
         reading = interpret(question, schema, language, today, earlier.get(schema, ()))
         if reading.unknown and detect_language(question, _OTHER[language]) != language:
             other = interpret(question, schema, _OTHER[language], today, earlier.get(schema, ()))

@@ -144,7 +144,7 @@ def _is_ownable(term: Term) -> bool:
 
 
 def _owner(index: int, terms: list[Term]) -> Entity | None:
-    """A column belongs to the table after its "of", or else to the subject; a test, to the table before it."""
+    """A column belongs to the table after its "of", else to the subject; a test, to the table before it."""
 
     def nouns(stretch: list[Term]) -> list[Term]:
         return [

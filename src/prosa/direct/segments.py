@@ -56,7 +56,7 @@ def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collect
             for t in term.names
         ),
     }
-    return [s._replace(options=_likeliest(s.options, named)) for s in segments]
+    return [s._replace(options=_likeliest(s.options, named, schema)) for s in segments]
 
 
 class _Segmenter:
@@ -64,8 +64,9 @@ class _Segmenter:
         self._question = question
         self._schema = schema
         self._lexicon = lexicon
-        self._senses = Senses(schema, lexicon)
         self._tokens = tokenize(question, lexicon)
+        content = [token.word for token in self._tokens if token.word not in CONCEPTS.names["links"]]
+        self._senses = Senses(schema, lexicon, content)
 
     def run(self) -> list[Segment]:
         segments: list[Segment] = []
@@ -195,11 +196,18 @@ def _may_be_a_phrase(tokens: Sequence[Token]) -> bool:
     return all(t.word[:1].isalnum() for t in ends) and all(token.tag != "QUOTED" for token in tokens)
 
 
-def _likeliest(options: list[Option], named: Collection[Table]) -> list[Option]:
+def _likeliest(options: list[Option], named: Collection[Table], schema: Schema) -> list[Option]:
     """Each meaning once and, where a named table has a sense, no other table's of the same sort."""
     cheapest: dict[object, Option] = {}
     for option in sorted(options, key=lambda option: option[0].cost):
         cheapest.setdefault(tuple((term.tag, term.meaning) for term in option), option)
-    options = list(cheapest.values())
+    options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
     at_home = {o[0].tag for o in options if o[0].entity and o[0].entity.table in named}
     return [o for o in options if o[0].tag not in at_home or (o[0].entity and o[0].entity.table in named)]
+
+
+def _is_far_fetched(term: Term, named: Collection[Table], schema: Schema) -> bool:
+    """Part of a name is too little to bring in another table, but for money: "salário" is salario_base."""
+    if not (term.partial and term.entity and named) or term.entity.table in named:
+        return False
+    return not (term.tag == "AMOUNT" and schema.is_a("money", term.meaning))

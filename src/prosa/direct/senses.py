@@ -1,11 +1,13 @@
 """What a phrase may mean in one database: a table, a column or a metric."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from prosa.catalog.model import Table
 from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
 from prosa.direct.logic import Entity, Field, Measure
 from prosa.direct.morphology import (
@@ -26,11 +28,14 @@ from prosa.direct.values import ValueSenses
 _DERIVED = 1
 _PLAIN_VERB = 2
 _SHADOWED = 4
+_MANY_NAMES = 60
+_ENOUGH_FOR_DOUBT = 4
 _SHORTEST_MISSPELLING = 8
 
 
 class Senses:
-    def __init__(self, schema: Schema, lexicon: Lexicon) -> None:
+    def __init__(self, schema: Schema, lexicon: Lexicon, question_words: Sequence[str]) -> None:
+        self._words = question_words
         self._schema = schema
         self._lexicon = lexicon
         self.values = ValueSenses(schema, lexicon)
@@ -116,8 +121,16 @@ class Senses:
                         yield term._replace(meaning=replace(term.meaning, negated=bool(prefix)))
 
     def _terms(self, names: Iterable[Name]) -> list[Term]:
-        usable = (name for name in names if name.head_first in (None, self._lexicon.head_first))
-        terms = [term._replace(cost=name.cost) for name in usable for term in self._of_entry(name)]
+        usable = [name for name in names if name.head_first in (None, self._lexicon.head_first)]
+        if len(usable) > _MANY_NAMES:
+            # A word in hundreds of tables can only mean one of those at hand.
+            at_hand = [name for name in usable if name.table in self._tables_at_hand or not name.column]
+            usable = at_hand[:_MANY_NAMES] or usable[:_ENOUGH_FOR_DOUBT]
+        terms = [
+            term._replace(cost=name.cost, partial=bool(name.column) and name.head_first is not None)
+            for name in usable
+            for term in self._of_entry(name)
+        ]
         # The name of a table means that table before it means another's column.
         tables = {term.meaning for term in terms if term.tag == "TABLE" and not term.cost}
         return [
@@ -126,6 +139,14 @@ class Senses:
             else term
             for term in terms
         ]
+
+    @cached_property
+    def _tables_at_hand(self) -> set[Table]:
+        """Those that the question names, and their parents."""
+        phrases = {tuple(self._words[i : i + size]) for i in range(len(self._words)) for size in (1, 2, 3)}
+        names = [name for phrase in phrases for name in self._schema.vocabulary.look_up(phrase)]
+        tables = {name.table for name in names if not name.column and name.cost <= _DERIVED}
+        return tables | {step.target for table in tables for step in self._schema.routes.parents(table)}
 
     def _of_entry(self, name: Name) -> Iterator[Term]:
         schema, entity = self._schema, Entity(name.table)
@@ -145,7 +166,8 @@ class Senses:
             # A key that only repeats its target's name adds nothing to that name.
             if schema.concepts(field) - {"id", "nome"} != schema.concepts(Entity(target)):
                 siblings = [step for step in schema.routes.parents(name.table) if step.target == target]
-                is_role = len(siblings) > 1 or target == name.table
+                is_renamed = not schema.concepts(Entity(target)) <= schema.concepts(field)
+                is_role = is_renamed or len(siblings) > 1 or target == name.table
                 yield Term("TABLE", Entity(target, key if is_role else None), names=frozenset([target]))
         elif check := schema.flag(field):
             yield Term("FLAG", check)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 from prosa.catalog.model import Table
 from prosa.direct.binding.dates import own_dates
@@ -39,14 +39,14 @@ def nearby(question: str, found: Interpretation, today: date) -> Iterator[str]:
 
 def typical(schema: Schema, language: Language, tables: Iterable[Table] = ()) -> Iterator[str]:
     """About these tables or, given none, about the busiest."""
-    everything = schema.catalog.tables.values()
-    busiest = sorted(
-        tables or everything,
-        key=lambda t: (t.kind != "table", -len(t.foreign_keys), -(t.estimated_rows or 0), t.name),
-    )
+
+    def importance(table: Table) -> tuple[bool, int, int, str]:
+        keys = len(schema.routes.parents(table)) + len(schema.routes.children(table))
+        return table.kind != "table", -keys, -(table.estimated_rows or 0), table.name
+
     wording = Wording(schema, language)
-    per_table = [_about(Entity(table), schema, wording) for table in busiest[:_TABLES_TRIED]]
-    return filter(None, chain(*zip_longest(*per_table)))
+    for table in sorted(tables or schema.catalog.tables.values(), key=importance)[:_TABLES_TRIED]:
+        yield from _about(Entity(table), schema, wording)
 
 
 def _about(entity: Entity, schema: Schema, wording: Wording) -> list[str]:
@@ -63,7 +63,7 @@ def _about(entity: Entity, schema: Schema, wording: Wording) -> list[str]:
         for field in schema.fields(entity)
         if schema.values.labels(entity.table.key, field.column.name) and field not in schema.label(entity)
     ]
-    months = [wording.say(says.UNITS["month"])] if own_dates(entity, schema) else []
+    months = [wording.say(says.UNITS["month"])] if len(own_dates(entity, schema)) == 1 else []
     return [
         *(wording.say(says.PER, figures=figure, groups=month) for month in months),
         *(wording.say(says.TOP, count=5, things=things, key=figure) for things in named[:2]),

@@ -23,6 +23,8 @@ class Term(NamedTuple):
     passive: bool = False
     totalled: bool = False
     """Whether the words hint at a sum, as "valor total" and "vendas" do."""
+    partial: bool = False
+    """Only the head of a column's name: "prazo" for prazo_entrega."""
     names: frozenset[Table] = frozenset()
     """The tables that its words name."""
     after: frozenset[str] = frozenset()

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from prosa.direct.lexicons import CONCEPTS
 from prosa.direct.logic import Entity, Field
 from prosa.direct.morphology import nouns_of
 from prosa.direct.schema import Schema
 from prosa.direct.schema.names import concepts_of
 from prosa.direct.terms import Context
+from prosa.text import words
 
 _GENERATIONS = 2
+_DATE_WORDS = {"data", "hora", "tempo", "dia"}
 
 
 def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool) -> Field:
@@ -45,14 +48,17 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
 
 
 def own_dates(entity: Entity, schema: Schema) -> list[Field]:
-    """When its rows happened: one field, if the names or the constraints tell which."""
-    dates = [field for field in schema.dates(entity) if not schema.is_a("incidental_dates", field)]
-    days = [field for field in dates if not schema.is_year(field)]
-    namesakes = [
-        f for f in days if schema.concepts(f) - {"data", "hora", "tempo", "dia"} <= schema.concepts(entity)
+    """When its rows happened: one field if a name or a comment tells which, or else all that may be meant."""
+    dates = [field for field in schema.dates(entity) if not schema.is_a("unrelated_dates", field)]
+    days = [field for field in dates if not schema.is_year(field)] or dates
+    likely = [field for field in days if not schema.is_a("incidental_dates", field)]
+    namesakes = [f for f in likely if schema.concepts(f) - _DATE_WORDS <= schema.concepts(entity)]
+    declared = [
+        f for f in likely if CONCEPTS.kinds["main_date_marks"] & set(concepts_of(words(f.column.comment)))
     ]
-    required = [field for field in days if not field.column.nullable]
-    return namesakes or required or days or dates
+    required = [field for field in likely if not field.column.nullable]
+    openings = required if len(required) == 1 and schema.is_a("opening_dates", required[0]) else []
+    return namesakes or declared or openings or (days if likely else [])
 
 
 def _choose(fields: list[Field], context: Context) -> Field:

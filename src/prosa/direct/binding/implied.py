@@ -1,16 +1,19 @@
 """The columns that a question leaves unsaid: of a period, of a bare number, of an adjective."""
 
 from dataclasses import replace
-from typing import cast
+from typing import cast, get_args
 
 from prosa.direct.binding.dates import implied_date, own_dates
 from prosa.direct.binding.roles import entities_of
 from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.comparisons import compare, during, units_of
-from prosa.direct.lexicons import CONCEPTS
+from prosa.direct.lexicons import CONCEPTS, lexicon_of
 from prosa.direct.logic import Check, Entity, Field, Operator, Unit
+from prosa.direct.morphology import verbs_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Bound, Context, Term, meanings, tagged
+from prosa.messages import Language
+from prosa.text import words
 
 _OPPOSITE: dict[Operator, Operator] = {">": "<", "<": ">"}
 
@@ -22,6 +25,8 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
             if done and done[-1].tag == "SHOWN" and done[-1].follows("WITH"):
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
             field = _date(terms, done, context, by_year=is_whole_years(term.meaning))
+            if done and _is_lasting_state(done[-1], context) and not context.schema.is_year(field):
+                raise DoubtError("'ativos em 2025' asks how things stood then, which no column keeps")
             term = term._replace(tag="TEST", meaning=during(field, term.meaning, context.schema))
         elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):
             term = term._replace(meaning=ranked[0])
@@ -58,6 +63,18 @@ def _date(terms: list[Term], before: list[Term], context: Context, *, by_year: b
         field: Field = dated[0]
         return field
     return implied_date(absent or entities_of(terms), context, by_year=by_year)
+
+
+def _is_lasting_state(term: Term, context: Context) -> bool:
+    """Unlike "cancelado", which happened on some day."""
+    check, schema = term.meaning, context.schema
+    if term.tag != "TEST" or not isinstance(check, Check) or not isinstance(check.subject, Field):
+        return False
+    is_flag = schema.flag(check.subject) is not None
+    said = schema.words(check.subject) if is_flag else words(" ".join(map(str, check.values)))
+    lexicons = [lexicon_of(language) for language in get_args(Language)]
+    is_event = any(verb.passive for word in said for lexicon in lexicons for verb in verbs_of(word, lexicon))
+    return (is_flag or "status" in schema.concepts(check.subject)) and not is_event
 
 
 def _ranked_dates(terms: list[Term], context: Context) -> list[Field]:

@@ -1,8 +1,10 @@
 """Which nouns are asked for, and which only narrow the question."""
 
-from prosa.direct.logic import Entity, Field, Measure
+from dataclasses import replace
+
+from prosa.direct.logic import Check, Entity, Field, Measure
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, Term, tagged
+from prosa.direct.terms import Context, Term, meanings, tagged
 
 ASKED = ("LISTED", "SHOWN")
 _MEASURES = ("MEASURE", "TOTAL", "RATE", "COUNT")
@@ -13,7 +15,7 @@ _SUBORDINATE = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
 def assign_roles(clauses: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
-    for term in _demote_verbal_metrics(_without_restatements(clauses)):
+    for term in _demote_verbal_metrics(_without_restatements(_in_their_role(clauses))):
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
             term = _with_role(term, done)
         done.append(term)
@@ -22,6 +24,31 @@ def assign_roles(clauses: list[Term], context: Context) -> list[Term]:
 
 def entities_of(terms: list[Term]) -> list[Entity]:
     return list(dict.fromkeys(term.entity for term in terms if term.entity))
+
+
+def _in_their_role(clauses: list[Term]) -> list[Term]:
+    """In "inquilinos que são médicos", what is said of a person is said of the tenant."""
+    counted = [measure.field.entity for measure in meanings(clauses, "MEASURE") if measure.field]
+    cast = {e for e in (*meanings(clauses, "TABLE"), *counted) if e.role and e.role.table != e.role.target}
+    if len(cast) != 1:
+        return clauses
+    role = cast.pop()
+
+    def moved(meaning: object) -> object:
+        if isinstance(meaning, Check) and isinstance(meaning.subject, Field):
+            return replace(meaning, subject=cast_field(meaning.subject))
+        return cast_field(meaning) if isinstance(meaning, Field) else meaning
+
+    def cast_field(field: Field) -> Field:
+        return replace(field, entity=role) if field.entity == Entity(role.table) else field
+
+    if any(measure.entity == Entity(role.table) for measure in meanings(clauses, "MEASURE")):
+        raise DoubtError("a figure over those who play a role")
+    return (
+        clauses
+        if Entity(role.table) in meanings(clauses, "TABLE")
+        else [t._replace(meaning=moved(t.meaning)) for t in clauses]
+    )
 
 
 def _without_restatements(clauses: list[Term]) -> list[Term]:
@@ -55,6 +82,7 @@ def _with_role(term: Term, before: list[Term]) -> Term:
     if before and before[-1].tag == "TEST" and not term.after and not term.definite and term.tag == "TABLE":
         lead = before[-1]  # As in "enrolled in a Bachelor program".
     opens = lead.follows(*_OPENERS) or term.follows(*_OPENERS)
+    opens |= not before and lead.after == {"WITH"}  # "Tem cliente de Manaus?"
     is_first = not asked and (opens or not lead.follows(*_SUBORDINATE)) and not tagged(before, "RANK")
     continues = (
         bool(asked) and term.follows("AND", "COMMA", "STOP") and not term.follows("WITH", "THAT", "OF", "IN")

@@ -91,6 +91,10 @@ def _rows(terms: list[Term], context: Context) -> Query:
     distinct = bool(tagged(terms, "DISTINCT")) or is_values or all(entity.role for entity in entities)
     if not distinct and not ranked and all(schema.is_amount(field) for field in fields):
         fields = [*schema.label(base), *fields]
+    if not is_of_one:  # Without its key, DISTINCT would merge namesakes.
+        fields += [
+            key for entity in meanings(terms, "LISTED") if entity.role for key in schema.identity(entity)
+        ]
     return Query(base, _unique(fields), distinct=distinct, named=named)
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from prosa.direct.grammar.comparisons import as_bound
 from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Check, Either, Measure
+from prosa.direct.logic import Check, Either, Entity, Field, Measure
 from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.schema import Schema
 from prosa.direct.terms import Context, Term
 
 rule = Rules()
@@ -73,7 +74,9 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
     if noun.tag == "DATE" and not match.all("DISTINCT"):
         return None
     if function == "count" or (function == "sum" and (noun.tag == "TEXT" or match.all("DISTINCT"))):
-        return match.become("MEASURE", count_of(noun))._replace(totalled=bool(match.all("DISTINCT")))
+        return match.become("MEASURE", count_of(noun, context.schema))._replace(
+            totalled=bool(match.all("DISTINCT"))
+        )
     if noun.tag == "TEXT" or function not in ("sum", "avg"):
         return None
     if any(
@@ -101,7 +104,7 @@ def count_compared(match: Match, context: Context) -> Term | None:
         return None
     if noun.tag == "TABLE" and (operator, values) in ((">=", (1,)), (">", (0,))):
         return match.become("TABLE", noun.meaning)
-    return match.become("THRESHOLD", Check(count_of(noun), operator, values))
+    return match.become("THRESHOLD", Check(count_of(noun, context.schema), operator, values))
 
 
 @rule("(?<=WITH|THAT|TABLE|TEXT|TEST) MEASURE link* BOUND", "BOUND (OF|IN)? MEASURE")
@@ -112,9 +115,13 @@ def measure_compared(match: Match, context: Context) -> Term | None:
     return match.become("THRESHOLD", Check(match.value("MEASURE"), comparison.operator, comparison.values))
 
 
-def count_of(noun: Term) -> Measure:
+def count_of(noun: Term, schema: Schema) -> Measure:
     if noun.tag != "TABLE":
         return Measure("count", noun.meaning.entity, noun.meaning)
     if noun.meaning.role:
-        raise DoubtError("counting those who play a role")
+        # Only those whom the key points at: not every person is a tenant.
+        role, holder = noun.meaning.role, Entity(schema.holder(noun.meaning.role))
+        return Measure(
+            "count", holder, Field(noun.meaning, noun.meaning.table.columns[role.target_columns[0]])
+        )
     return Measure("count", noun.meaning)

@@ -22,10 +22,11 @@ def best(match: Match, context: Context) -> Term:
     return match.become("BEST", match[0].meaning)
 
 
-@rule("BY TABLE")
+@rule("BY TABLE ((OF|THAT|WITH)? (TEST|TABLE)|THAT)?")
 def agent(match: Match, context: Context) -> list[Term] | None:
-    """ "Feitos pelos clientes" is no group."""
-    return [match[0]._replace(tag="OF"), match[1]] if match[1].definite else None
+    """ "Feitos pelos clientes" is no group, nor is "por clientes de Recife"."""
+    is_agent = match[1].definite or (match[1].plural and len(match) > 2)
+    return [match[0]._replace(tag="OF"), *match[1:]] if is_agent else None
 
 
 @rule("OF MOST SCALE (TO|UNTIL) MOST SCALE", "OF TOP (AMOUNT|MEASURE) (TO|UNTIL) TOP")
@@ -75,7 +76,7 @@ def most(match: Match, context: Context) -> Term | None:
     if match[0].tag != "MOST" and not noun.verb:
         return None
     is_counted = noun.tag == "TEXT" or (noun.tag == "TABLE" and not noun.verb)
-    key = count_of(noun) if is_counted else noun.meaning
+    key = count_of(noun, context.schema) if is_counted else noun.meaning
     ranking = Ranking(key, _is_descending(match), "MOST")
     return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
 

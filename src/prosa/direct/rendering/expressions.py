@@ -1,17 +1,18 @@
 """SQL for one field, one check or one metric."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
-import sqlglot
-from sqlglot import exp
-
 from prosa.direct.logic import Check, Field, Measure, Period, Value
 from prosa.direct.refusals import DoubtError
-from prosa.postgres.quoting import quote_name, quote_text
+from prosa.postgres.quoting import quote_text
+from prosa.sql.parsing import parse_statement
 from prosa.text import fold
 
 _ACCENTED = "áàâãäéèêíóôõöúüçñÁÀÂÃÄÉÈÊÍÓÔÕÖÚÜÇÑ"
+_SELECT = "SELECT "
+_STAR = re.compile(r"\(\s*\*\s*\)")
 _PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
 _PARTS = {
     None: "{}",
@@ -88,17 +89,12 @@ def noted_sql(sql: str, alias: str, counted: str = "") -> str:
     """An expression from the notes with its columns qualified, and `counted` in place of count's star."""
     if not alias:
         return sql
-    try:
-        tree = sqlglot.parse_one(sql, dialect="postgres")
-    except sqlglot.ParseError as error:
-        raise DoubtError("a metric that cannot be moved into a join") from error
-    if tree.find(exp.Select):
+    statement = parse_statement(_SELECT + sql)
+    columns = statement.nodes["ColumnRef"]
+    if statement.nodes["SubLink"] or any(len(column.fields) > 1 for column in columns):
         raise DoubtError("a metric that cannot be moved into a join")
-
-    def qualified(node: exp.Expression) -> exp.Expression:
-        if isinstance(node, exp.Column):
-            name = node.name if node.this.quoted else node.name.lower()
-            return exp.var(f"{alias}.{quote_name(name)}")
-        return exp.var(counted) if counted and isinstance(node, exp.Star) else node
-
-    return tree.transform(qualified).sql(dialect="postgres", normalize_functions="lower")
+    text = statement.text
+    for start in sorted(map(statement.position_of, columns), reverse=True):
+        text = f"{text[:start]}{alias}.{text[start:]}"
+    text = text.removeprefix(_SELECT)
+    return _STAR.sub(lambda _: f"({counted})", text) if counted else text

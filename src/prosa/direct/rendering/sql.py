@@ -27,7 +27,12 @@ class _Statement:
         self._wording = wording
         self._aliases = Aliases()
         self._joins = Joins(query.base.table, self._aliases)
-        parts = (*query.fields, *(sort.key for sort in query.order), *query.conditions)
+        parts = (
+            *query.fields,
+            *(m.field for m in query.measures if m.field),
+            *(sort.key for sort in query.order),
+            *query.conditions,
+        )
         entities = [c.entity for part in parts for c in (part.checks if isinstance(part, Either) else [part])]
         self._has_one_table = all(entity == query.base for entity in entities)
         group = query.groups[0] if query.keeps_empty_groups else None

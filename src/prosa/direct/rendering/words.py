@@ -76,6 +76,12 @@ class Wording:
     def measure(self, measure: Measure, home: Entity | None = None) -> str:
         if measure.metric:
             return measure.metric.name
+        if (
+            measure.field
+            and measure.field.entity.role
+            and [measure.field] == self._schema.identity(measure.field.entity)
+        ):
+            return self.say(says.FUNCTIONS[measure.function], self.entity(measure.field.entity))
         subject = (
             self.field(measure.field, home) if measure.field else self.entity(measure.entity, plural=True)
         )

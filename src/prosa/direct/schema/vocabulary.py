@@ -62,15 +62,14 @@ class Vocabulary:
         )
         found = [name for spelling in spellings for name in self._by_spelling.get(spelling, ())]
         concepts = concepts_of(phrase)
-        for order in dict.fromkeys([concepts, concepts[::-1] if any_order else concepts]):
-            found += [name._replace(cost=name.cost + _SYNONYM) for name in self._by_concepts.get(order, ())]
-        return found
+        orders = dict.fromkeys([concepts, concepts[::-1] if any_order else concepts])
+        return found + [name for order in orders for name in self._by_concepts.get(order, ())]
 
     def _add(self, phrase: Phrase, name: Name) -> None:
         if phrase:
             self.words.update(phrase)
             self._by_spelling["".join(map(noun_key, phrase))].append(name)
-            self._by_concepts[concepts_of(phrase)].append(name)
+            self._by_concepts[concepts_of(phrase)].append(name._replace(cost=name.cost + _SYNONYM))
 
     def _add_table(self, table: Table) -> None:
         phrase = self.table_words[table]
@@ -113,7 +112,10 @@ class Vocabulary:
         if own not in CONCEPTS.compounds:
             for size in range(1, len(own)):
                 for head, head_first in ((own[:size], True), (own[-size:], False)):
-                    if concepts_of(head) not in (("nome",), ("id",), ("numero",), ("total",)):
+                    if (
+                        not set(concepts_of(head))
+                        <= CONCEPTS.kinds["never_heads"] | CONCEPTS.kinds["calculations"]
+                    ):
                         yield head, _HEAD_ONLY, head_first
         if column.kind not in ("text", "enum") or not re.search(r"[,|/=]| ou | or ", column.comment):
             described = _comment_name(column.comment)

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from prosa.direct.lexicons import CONCEPTS
 from prosa.direct.logic import Entity, Field
 from prosa.direct.schema.routes import fans_out
 from prosa.direct.terms import meanings, tagged
@@ -105,3 +106,15 @@ def a_rate_is_taken_for_a_group(draft: Draft) -> bool:
     amounts = [f for f in meanings(draft.terms, "GROUP") if isinstance(f, Field) and schema.is_amount(f)]
     is_rate = any(schema.is_a("units", field) or schema.is_a("money", field) for field in amounts)
     return is_rate and any(measure.function != "count" for measure in draft.query.measures)
+
+
+@veto
+def a_calculation_is_taken_for_a_column(draft: Draft) -> bool:
+    """ "O percentual de contratos rescindidos" is in no column, even if one is called so."""
+    return any(
+        first.tag == "SHOWN"
+        and draft.schema.own_concepts(first.meaning) <= CONCEPTS.kinds["calculations"]
+        and second.follows("OF")
+        and not second.definite
+        for first, second in pairwise(draft.terms)
+    )

@@ -105,9 +105,10 @@ def a_state_is_borrowed(draft: Draft) -> bool:
         for t in tagged(draft.terms, "TEST")
         if isinstance(t.meaning, Check) and (t.passive or not t.verb)
     ]
-    states = [c for c in checks if "status" in schema.concepts(c.subject) or schema.flag(c.subject)]
+    fields = [check.subject for check in checks if isinstance(check.subject, Field)]
+    states = [field for field in fields if "status" in schema.concepts(field) or schema.flag(field)]
     steps = [
-        step for check in states if check.entity.table not in named for step in draft.route(check.entity)
+        step for field in states if field.entity.table not in named for step in draft.route(field.entity)
     ]
     return any(step.to_many or step.reversed().to_many for step in steps)
 
