@@ -148,6 +148,9 @@ RIGHT = [
     "SELECT id / 4, mod(id, 4), quantidade / 7, quantidade - quantidade / 7 * 7 FROM itens",
     "WITH f AS (SELECT id / 4 AS grupo FROM itens) SELECT grupo, count(*) FROM f GROUP BY 1",
     "SELECT id FROM itens ORDER BY id OFFSET (SELECT count(*) / 4 FROM itens) LIMIT 1",
+    "SELECT id FROM pedidos WHERE criado_em >= '2026-01-30' AND criado_em < '2026-01-31'",
+    "SELECT (SELECT id FROM pedidos WHERE cliente_id = c.id AND situacao = 'pago' "
+    "ORDER BY nota DESC LIMIT 1) FROM clientes c",
     "VALUES (1), (2) ORDER BY 1 DESC LIMIT 1",
 ]
 

@@ -33,6 +33,7 @@ GUESSES = [
     "SELECT capital FROM pessoa",
     "SELECT cnpj FROM fisica",
     "SELECT pessoa_id FROM pessoa",
+    "SELECT cpf FROM pessoa AS fisica",
     "SELECT *, cpf FROM pessoa",
     "SELECT cpf, telefone FROM pessoa",
     "SELECT 1 FROM pessoa WHERE fase = 1",

@@ -23,6 +23,7 @@ class Binding:
         self.statement = statement
         self.catalog = catalog
         self._remembered: dict[tuple[str, int], Any] = {}
+        self._fields: dict[int, Field | None] = {}
 
     def remember(self, fact: str, subject: object, work_out: Callable[[], T]) -> T:
         """CTEs that read one another twice would otherwise take exponential time."""
@@ -47,9 +48,12 @@ class Binding:
         """The one column that a reference stands for."""
         if type(node) is not pg.ColumnRef:
             return None
-        found = self.scope_of(node).candidates(node)
-        merged = len(found) > 1 and found[0].name in self.scope_of(node).merged_columns
-        return found[0] if len(found) == 1 or merged else None
+        if id(node) not in self._fields:
+            scope = self.scope_of(node)
+            found = scope.candidates(node)
+            merged = len(found) > 1 and found[0].name in scope.merged_columns
+            self._fields[id(node)] = found[0] if len(found) == 1 or merged else None
+        return self._fields[id(node)]
 
     def origin(self, node: Any) -> tuple[Table, Column] | None:
         return found.origin if (found := self.field(node)) else None
@@ -157,7 +161,8 @@ class Scope:
 
     def fields_in(self, node: Any) -> set[Field]:
         """The columns of this scope that an expression reads, in its subqueries too."""
-        found = (self.binding.field(part) for part in walk(node, stop_at=()))
+        parts = [node] if type(node) in (pg.ColumnRef, pg.A_Const) else walk(node, stop_at=())
+        found = map(self.binding.field, parts)
         return {column for column in found if column and column.relation in self.relations}
 
     def _read(self, item: Any) -> list[Relation]:

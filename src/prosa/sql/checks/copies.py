@@ -12,6 +12,14 @@ from prosa.sql.fields import Field, Relation
 from prosa.sql.probes import SAMPLE_ROWS, over_rows, with_ctes
 
 
+def may_repeat(columns: set[Field], scope: Scope) -> bool:
+    """False where keys alone rule it out."""
+    owners, everything = _owners(columns, scope), len(scope.relations)
+    return (
+        0 < len(owners) < everything and len(fixed_by(scope, grouped_fields(scope), owners)[1]) < everything
+    )
+
+
 def is_repeated(
     columns: set[Field],
     scope: Scope,
@@ -25,12 +33,9 @@ def is_repeated(
 
     With `among_others`, copies of a row that has its group to itself do no harm, as in an average.
     """
-    owners = [relation for relation in scope.relations if any(one.relation is relation for one in columns)]
-    if len(owners) == len(scope.relations) or not owners:
+    if not may_repeat(columns, scope):
         return False
-    _, single = fixed_by(scope, grouped_fields(scope), owners)
-    if len(single) == len(scope.relations):
-        return False
+    owners = _owners(columns, scope)
     if among_others and fixed_by(scope, grouped_fields(scope))[1].issuperset(owners):
         return False
     identities = [_key_of(owner) or [_whole_row(owner)] for owner in owners]
@@ -52,11 +57,15 @@ def is_repeated(
     if found == [[1, SAMPLE_ROWS]]:
         found = most_copies("ALL")
     if found is None:
-        return _has_many_side(scope, single, review)
+        return _has_many_side(scope, owners, review)
     copies: int = found[0][0]
     return copies > 1 and all(
         _key_of(owner) or copies > _most_twins(owner, scope, review) for owner in owners
     )
+
+
+def _owners(columns: set[Field], scope: Scope) -> list[Relation]:
+    return [relation for relation in scope.relations if any(one.relation is relation for one in columns)]
 
 
 def _key_of(relation: Relation) -> list[str]:
@@ -84,8 +93,9 @@ def _most_twins(relation: Relation, scope: Scope, review: Review) -> int:
     return int(found[0][0]) if found else 1
 
 
-def _has_many_side(scope: Scope, single: set[Relation], review: Review) -> bool:
+def _has_many_side(scope: Scope, owners: list[Relation], review: Review) -> bool:
     """With no answer from the data: whether a key says that one row has many partners."""
+    _, single = fixed_by(scope, grouped_fields(scope), owners)
     joined = (column for left, right, _ in equalities(scope) if right for column in (left, right))
     origins = filter(None, (column.origin for column in joined if column.relation not in single))
     keys_of = review.knowledge.joins.keys_of

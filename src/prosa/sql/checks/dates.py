@@ -68,15 +68,12 @@ def _ends_at_midnight(symbol: str, bound: Any, review: Review) -> bool:
     if not (parts := _MIDNIGHT.fullmatch(text)):
         return False
     year, month, day = map(int, parts.groups())
-    # Nobody means a month without its last day.
-    if symbol == "<":
-        return day == monthrange(year, month)[1]
-    # From 1 January to 1 February means January.
     others = (_MIDNIGHT.fullmatch(constant.sval.sval) for constant in review.nodes("A_Const"))
-    is_next_start = day == 1 and any(
-        one and one[3] == "01" and one.groups() < parts.groups() for one in others
-    )
-    return symbol == "=" or not is_next_start
+    starts_a_month = any(one and one[3] == "01" and one.groups() < parts.groups() for one in others)
+    # Nobody means a month without its last day, and from 1 January to 1 February means January.
+    if symbol == "<":
+        return starts_a_month and day == monthrange(year, month)[1]
+    return symbol == "=" or not (starts_a_month and day == 1)
 
 
 def _is_a_day(bound: Any, review: Review) -> bool:

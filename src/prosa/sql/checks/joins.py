@@ -134,6 +134,8 @@ def missing_joins(review: Review) -> Iterator[Doubt]:
         scope = review.binding.scope_of(select)
         if len(scope.relations) < 2 or any(relation.opaque for relation in scope.relations):
             continue
+        if _is_a_chain_of_equalities(scope):
+            continue
         group_of = _linked_groups(scope)
         for one, other in combinations(scope.relations, 2):
             if (
@@ -148,6 +150,15 @@ def missing_joins(review: Review) -> Iterator[Doubt]:
                         f"Nothing links {one.alias} to {other.alias}. Join on {_describe(keys[:1], review)}."
                     )
                     yield Doubt("missing_join", detail)
+
+
+def _is_a_chain_of_equalities(scope: Scope) -> bool:
+    """The usual query, which needs no closer look."""
+    linked = {scope.relations[0]}
+    for left, right, _ in equalities(scope):
+        if right and (left.relation in linked or right.relation in linked):
+            linked |= {left.relation, right.relation}
+    return linked.issuperset(scope.relations)
 
 
 def _linked_groups(scope: Scope) -> dict[Relation, set[Relation]]:

@@ -7,10 +7,17 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import arguments, call_name, expression_sql, select_sql
-from prosa.sql.fields import Field
+from prosa.sql.expressions import (
+    arguments,
+    call_name,
+    column_references,
+    expression_sql,
+    from_sql,
+    select_sql,
+)
+from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import names, unwrap
-from prosa.sql.probes import finds_rows, is_ever_true, over_groups, over_rows
+from prosa.sql.probes import finds_rows, is_ever_true, over_groups, over_rows, with_ctes
 from prosa.sql.value_kinds import may_be_null
 
 _RANKINGS = ("row_number", "rank", "dense_rank", "first_value", "ntile")
@@ -63,17 +70,21 @@ def _comes_from_nulls(value: Any, scope: Scope, review: Review) -> bool:
     if call_name(value) in ("sum", "avg", "min", "max"):
         value = arguments(value)[0]
     field = value if isinstance(value, Field) else review.binding.field(value)
-    if (
-        not field
-        or not (origin := field.origin)
-        or any(field in scope.fields_in(one) for one in scope.filters)
-    ):
+    if not field or field.relation.item is None:
         return False
-    if field.relation.optional:
+    own = [one for one in scope.filters if _reads_only(field.relation, one, review)]
+    if field.relation.optional and not own:
         return True
-    nulls = f"SELECT FROM {origin[0].sql_name} WHERE {origin[1].sql_name} IS NULL"
-    found = finds_rows(review.probe, nulls)
+    where = " AND ".join([f"{field.sql} IS NULL", *(f"({expression_sql(one)})" for one in own)])
+    found = finds_rows(
+        review.probe, with_ctes(scope, f"SELECT {from_sql([field.relation.item])} WHERE {where}")
+    )
     return review.found_nothing if found is None else found
+
+
+def _reads_only(relation: Relation, condition: Any, review: Review) -> bool:
+    fields = map(review.binding.field, column_references(condition))
+    return all(field and field.relation is relation for field in fields)
 
 
 def shown_at(order: Any, review: Review) -> int | None:

@@ -6,7 +6,7 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.sql.binding import Scope
-from prosa.sql.checks.copies import is_repeated
+from prosa.sql.checks.copies import is_repeated, may_repeat
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import arguments, call_name, expression_sql, is_aggregate, operator, walk
 from prosa.sql.fields import Field
@@ -39,7 +39,7 @@ def _repeated_in(call: Any, scope: Scope, review: Review) -> str:
         measured = {column for value in values for column in scope.fields_in(value)}
         if not measured or (name == "count" and not any(map(_is_unique, measured))):
             continue
-        if len(scope.relations) > 1:
+        if may_repeat(measured, scope):
             test = "<> '0'" if name == "sum" and type(term) is pg.CaseExpr else "IS NOT NULL"
             counted = [f"({expression_sql(term)}) {test}"]
             if call.HasField("agg_filter"):

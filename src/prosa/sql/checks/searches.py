@@ -8,6 +8,7 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column, Table
 from prosa.postgres.quoting import quote_name, quote_text
+from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Review
 from prosa.sql.expressions import arguments, call_name, expression_sql, operands, operator, text_literal
 from prosa.sql.fields import Field
@@ -16,6 +17,7 @@ from prosa.sql.probes import finds_rows
 
 # Each with the operator that finds what it looks for, or leaves out.
 _MATCHERS = {"=": "=", "<>": "=", "~~": "LIKE", "!~~": "LIKE", "~~*": "ILIKE", "!~~*": "ILIKE"}
+_WITH_ONE_VALUE = (pg.AEXPR_OP, pg.AEXPR_LIKE, pg.AEXPR_ILIKE)
 _CASES = {"lower": str.lower, "upper": str.upper}
 
 
@@ -36,23 +38,14 @@ class Search:
 
     def has_rows(self, review: Review) -> bool | None:
         """The result often tells, and then the table is not read again."""
-        condition, top = self.condition, review.top
-        is_single = type(condition) is pg.A_Expr and condition.kind in (
-            pg.AEXPR_OP,
-            pg.AEXPR_LIKE,
-            pg.AEXPR_ILIKE,
+        top = review.top
+        is_required = any(self.condition is one for one in top.filters) and (
+            operator(self.condition) in ("=", "~~", "~~*") and self.condition.kind in _WITH_ONE_VALUE
         )
-        if (
-            is_single
-            and operator(condition) in ("=", "~~", "~~*")
-            and any(condition is c for c in top.filters)
-        ):
-            if not review.found_nothing:
-                return True
-            is_cut = top.select.HasField("limit_offset") or top.select.HasField("having_clause")
-            is_all = len(top.filters) == len(top.relations) == 1 and top.relations[0].table and not is_cut
-            if is_all and not review.result.rows and not top.select.HasField("limit_count"):
-                return False
+        if is_required and not review.found_nothing:
+            return True
+        if is_required and not review.result.rows and _has_no_other_sieve(top):
+            return False
         return self.finds(review, self.text)
 
     def finds(self, review: Review, text: str) -> bool | None:
@@ -61,6 +54,11 @@ class Search:
         condition = f"{expression_sql(self.subject)} {self.matcher} {quote_text(text)}"
         alias = quote_name(self.field.relation.alias or "stored")
         return finds_rows(review.probe, f"SELECT FROM ({rows}) AS {alias} WHERE {condition}")
+
+
+def _has_no_other_sieve(scope: Scope) -> bool:
+    is_cut = scope.select.HasField("limit_offset") or scope.select.HasField("having_clause")
+    return len(scope.filters) == len(scope.relations) == 1 and bool(scope.relations[0].table) and not is_cut
 
 
 def searches_in(review: Review) -> Iterator[Search]:

@@ -85,11 +85,11 @@ def _other_halves(table: Table, catalog: Catalog) -> dict[Table, list[tuple[str,
 
 def _keep_names_bound(half: Table, scope: Scope, failure: Failure) -> Iterator[Edit]:
     """The new table must not take over a name that already meant something."""
+    if scope.relations[0].alias == half.name or any(target.name in half.columns for target in scope.targets):
+        raise UnrepairableError
     for reference in (node for node in walk(scope.select, stop_at=()) if type(node) is pg.ColumnRef):
         *path, name = names(reference.fields)
         if path[-1:] == [half.name] and failure.binding.scope_of(reference) is scope:
             raise UnrepairableError
-        column = failure.binding.field(reference)
-        is_label = any(target.name == name for target in scope.targets)
-        if column and not path and name in half.columns and not is_label:
+        if not path and name in half.columns and (column := failure.binding.field(reference)):
             yield Edit(*name_span(failure, reference), column.sql)
