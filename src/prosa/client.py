@@ -136,8 +136,11 @@ class Client:
         listed = self._call("GET", "/v1/conversations", limit=limit, offset=offset)
         return [ConversationSummary(**summary) for summary in listed]
 
-    def conversation(self, conversation_id: str) -> Conversation:
-        return Conversation(**self._call("GET", f"/v1/conversations/{_segment(conversation_id)}"))
+    def conversation(
+        self, conversation_id: str, *, limit: int = 200, before: int | None = None
+    ) -> Conversation:
+        path = f"/v1/conversations/{_segment(conversation_id)}"
+        return Conversation(**self._call("GET", path, limit=limit, before=before))
 
     def delete_conversation(self, conversation_id: str) -> None:
         self._call("DELETE", f"/v1/conversations/{_segment(conversation_id)}")

@@ -106,7 +106,8 @@ class ConversationSummary(BaseModel):
 
 
 class Conversation(ConversationSummary):
-    turns: list[Turn]
+    turns: list[Turn] = Field(description="Oldest first.")
+    earlier: int = Field(description="How many turns come before these. Send it as `before` to get them.")
 
 
 class Query(BaseModel):

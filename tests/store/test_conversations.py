@@ -23,6 +23,21 @@ def test_turns_come_back_in_order_with_their_exact_rows(store, answer):
     assert store.memory.read("ana") == {"ultimo_tema": "dois"}
 
 
+def test_a_long_conversation_is_read_backwards_in_parts_while_it_grows(store, answer):
+    def read(**part):
+        found = store.conversations.get("ana", conversation, **part)
+        return found.earlier, [(turn.question, len(turn.results)) for turn in found.turns]
+
+    conversation = None
+    for question in "abcde":
+        conversation = answer(ANA, question, conversation).conversation_id
+    assert read(limit=2) == read(limit=2, before=99) == (3, [("d", 1), ("e", 1)])
+    answer(ANA, "f", conversation)
+    assert read(limit=2, before=3) == (1, [("b", 1), ("c", 1)])
+    assert read(limit=2, before=1) == (0, [("a", 1)])
+    assert read(before=0) == (0, [])
+
+
 def test_the_latest_conversation_is_listed_first(store, answer):
     first = answer(ANA, "um")
     answer(ANA, "dois")

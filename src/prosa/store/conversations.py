@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, func, select
 
 from prosa.events import AnswerSource, ChatResult
 from prosa.resources import Conversation, ConversationSummary, Query, Turn
@@ -70,25 +70,32 @@ class Conversations:
             rows = connection.execute(page.limit(limit).offset(offset))
             return [ConversationSummary(**row) for row in rows.mappings()]
 
-    def get(self, user: str, conversation_id: str) -> Conversation | None:
+    def get(
+        self, user: str, conversation_id: str, limit: int = 200, before: int | None = None
+    ) -> Conversation | None:
+        """With its last `limit` turns, or the last of its first `before`."""
         in_it = turns.c.conversation_id == conversation_id
         with self._backend.reading() as connection:
             summary = connection.execute(_SUMMARY.filter_by(id=conversation_id, user_name=user)).first()
             if not summary:
                 return None
+            count = connection.execute(select(func.count()).where(in_it)).scalar_one()
+            end = count if before is None else min(before, count)
+            start = max(end - limit, 0)
             turn_rows = connection.execute(
                 select(turns, marks.c.set_aside)
                 .outerjoin(marks, marks.c.id == turns.c.id)
                 .where(in_it)
                 .order_by(turns.c.asked_at)
+                .slice(start, end)
             ).all()
             shown = defaultdict(list)
-            for row in connection.execute(
-                select(results).join(turns).where(in_it).order_by(results.c.position)
-            ):
+            of_these = results.c.turn_id.in_([row.id for row in turn_rows])
+            for row in connection.execute(select(results).where(of_these).order_by(results.c.position)):
                 shown[row.turn_id].append(_read_result(row.result_json))
         return Conversation(
             **summary._asdict(),
+            earlier=start,
             turns=[
                 Turn(
                     **row._asdict(),

@@ -11,7 +11,7 @@ from prosa.ui import markup
 from prosa.ui.answer import offer_questions, show_answer, show_words
 from prosa.ui.components import scroller
 from prosa.ui.result import show_result
-from prosa.ui.thread import TURNS_PER_PAGE, Exchange
+from prosa.ui.thread import Exchange
 from prosa.ui.visit import Visit
 
 _REDRAW_SECONDS = 0.04
@@ -28,11 +28,9 @@ def show_conversation(visit: Visit) -> None:
         _show_welcome(visit)
         return
     with st.container(key="thread"):
-        if (hidden := len(thread.exchanges) - thread.shown) > 0:
-            more = visit.say(page.EARLIER_TURNS, count=hidden)
-            st.button(
-                more, key="earlier", type="tertiary", width="stretch", on_click=_show_earlier, args=(visit,)
-            )
+        if thread.hidden:
+            more = visit.say(page.EARLIER_TURNS, count=thread.hidden)
+            st.button(more, key="earlier", type="tertiary", width="stretch", on_click=thread.show_earlier)
         arriving = []
         for exchange in thread.exchanges[-thread.shown :]:
             with st.container(key=f"exchange_{exchange.key}"):
@@ -44,10 +42,6 @@ def show_conversation(visit: Visit) -> None:
     scroller()(key="scroll", data={"key": f"exchange_{thread.exchanges[-1].key}", "opened": thread.key})
     if arriving:
         _follow(visit, *arriving[0])
-
-
-def _show_earlier(visit: Visit) -> None:
-    visit.thread.shown += TURNS_PER_PAGE
 
 
 def _show_welcome(visit: Visit) -> None:

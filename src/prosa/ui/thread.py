@@ -85,12 +85,24 @@ class Thread:
         self.id = past.id if past else None
         self.exchanges = [Exchange.of(turn) for turn in past.turns] if past else []
         self.shown = TURNS_PER_PAGE
-        """Only the latest are drawn, so that a long conversation is as quick as a short one."""
+        """Only the latest are fetched and drawn, so that a long conversation is as quick as a short one."""
+        self._unfetched = past.earlier if past else 0
         self.changed = threading.Event()
         self.ended = 0
         """How many answers have ended since the conversation was opened."""
         self._client = client
         self._latest_worker: threading.Thread | None = None
+
+    @property
+    def hidden(self) -> int:
+        return max(self._unfetched + len(self.exchanges) - self.shown, 0)
+
+    def show_earlier(self) -> None:
+        if self.id and self._unfetched:
+            past = self._client.conversation(self.id, limit=TURNS_PER_PAGE, before=self._unfetched)
+            self.exchanges[:0] = map(Exchange.of, past.turns)
+            self._unfetched = past.earlier
+        self.shown += TURNS_PER_PAGE
 
     def ask(self, question: str, database: str | None) -> None:
         exchange = Exchange(question, database, running=True)

@@ -11,7 +11,7 @@ from prosa.client import ApiError, Client
 from prosa.messages import Sentence
 from prosa.resources import ConversationSummary
 from prosa.ui import markup
-from prosa.ui.thread import Thread
+from prosa.ui.thread import TURNS_PER_PAGE, Thread
 
 T = TypeVar("T")
 
@@ -49,7 +49,9 @@ class Visit:
     def open(self, conversation_id: str | None) -> None:
         """A past conversation. With None, or one that is gone, a new one."""
         try:
-            past = self.client.conversation(conversation_id) if conversation_id else None
+            past = (
+                self.client.conversation(conversation_id, limit=TURNS_PER_PAGE) if conversation_id else None
+            )
         except ApiError as error:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise

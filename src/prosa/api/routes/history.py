@@ -24,8 +24,14 @@ def history_routes(store: Store) -> APIRouter:
         return store.conversations.summaries(caller.user, limit, offset)
 
     @router.get("/v1/conversations/{id}")
-    def read_conversation(id: str, caller: SignedIn) -> Conversation:
-        if not (conversation := store.conversations.get(caller.user, id)):
+    def read_conversation(
+        id: str,
+        caller: SignedIn,
+        limit: Annotated[int, Query(ge=1, le=1000)] = 200,
+        before: Annotated[int | None, Query(ge=0, lt=2**31)] = None,
+    ) -> Conversation:
+        """With its last `limit` turns, or the last of its first `before`."""
+        if not (conversation := store.conversations.get(caller.user, id, limit, before)):
             raise RefusalError(404, NOT_FOUND)
         return conversation
 
