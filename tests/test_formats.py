@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.formats import format_cell, format_value
+from prosa.formats import format_cell, format_value, split_long_decimals
 from prosa.results import ResultColumn
 
 
@@ -44,6 +44,9 @@ from prosa.results import ResultColumn
         ("01310100", "text", "01310100", "01310100"),
         ("2026-04-03", "text", "2026-04-03", "2026-04-03"),
         ({"ação": [1, None]}, "jsonb", '{"ação": [1, null]}', '{"ação": [1, null]}'),
+        (["1500.5", None], "numeric[]", "[1.500,5; —]", "[1,500.5; —]"),
+        ([["2026-04-03"], []], "date[]", "[[03/04/2026]; []]", "[[Apr 3, 2026]; []]"),
+        (["a; b", "1.5"], "text[]", '["a; b", "1.5"]', '["a; b", "1.5"]'),
         (True, "jsonb", "sim", "yes"),
     ],
 )
@@ -82,3 +85,18 @@ def test_a_month_is_shown_without_its_first_day():
     assert format_cell("2026-03-01T00:00:00-03:00", month, "pt-BR") == "03/2026"
     assert format_cell("2026-03-02T00:00:00-03:00", month, "pt-BR") == "02/03/2026"
     assert format_cell("2026-03-01", ResultColumn(name="dia", type="date"), "pt-BR") == "01/03/2026"
+
+
+@pytest.mark.parametrize(
+    ("glance", "tail"),
+    [
+        ("1.234.567", ""),
+        ("1.500,5", ""),
+        ("4,31", "8812"),
+        ("10,00", "4"),
+        ("-0,0012", "34"),
+        ("1,5e+300", ""),
+    ],
+)
+def test_a_number_at_a_glance_keeps_its_size(glance, tail):
+    assert split_long_decimals(glance + tail, "pt-BR") == (glance, tail)

@@ -17,6 +17,7 @@ from prosa.results import ResultColumn
 
 NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
 MOMENT_TYPES = frozenset({"date", "timestamp without time zone", "timestamp with time zone"})
+_LOCAL_TYPES = NUMBER_TYPES | MOMENT_TYPES | {"boolean", "interval"}
 
 LOCALES: dict[Language, Locale] = {"pt-BR": Locale("pt", "BR"), "en": Locale("en", "US")}
 # English spells the month: 03/04 is a different day on each side of the Atlantic.
@@ -70,6 +71,9 @@ def format_value(value: Any, column_type: str, language: Language) -> str:
         return ""
     if isinstance(value, bool):
         return _BOOLEANS[language][value]
+    if isinstance(value, list) and (element_type := column_type.removesuffix("[]")) in _LOCAL_TYPES:
+        # A comma would be taken for part of a number or a date.
+        return f"[{'; '.join(format_value(item, element_type, language) or '—' for item in value)}]"
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     if column_type in NUMBER_TYPES:
@@ -97,6 +101,13 @@ def format_cell(value: Any, column: ResultColumn, language: Language) -> str:
     ):
         return format_date(date.fromisoformat(value[:10]), _MONTH_PATTERNS[language], LOCALES[language])
     return format_value(value, column.type, language)
+
+
+def split_long_decimals(number: str, language: Language) -> tuple[str, str]:
+    """A formatted number in two: what matters at a glance, and the long tail of an average."""
+    point = re.escape(get_decimal_symbol(LOCALES[language]))
+    glance = re.fullmatch(rf"(-?0{point}0*\d\d|.*{point}\d\d)(\d*)", number)
+    return (glance[1], glance[2]) if glance else (number, "")
 
 
 @cache

@@ -52,6 +52,16 @@ def test_a_second_label_becomes_the_series():
     assert chart_of("ano integer, mes integer, n bigint", rows) == Chart(kind="line", x=1, y=[2], series=0)
 
 
+def test_a_key_is_the_series_when_nothing_else_tells_the_rows_apart():
+    rows = [[f"2026-0{month}", shop, month * shop] for month in (1, 2, 3) for shop in (1, 2)]
+    assert chart_of("mes text, loja_id integer, n bigint", rows) == Chart(kind="line", x=0, y=[2], series=1)
+
+
+def test_namesakes_are_never_drawn_as_one_bar():
+    rows = [[7, "Ana", 30], [3, "Ana", 20], [5, "Bia", 10]]
+    assert chart_of("id integer, nome text, n bigint", rows) == Chart(kind="none", x=0, y=[2])
+
+
 def test_measures_of_unlike_size_do_not_share_an_axis():
     rows = [["A", 3, "90000.00", "70000.00"], ["B", 8, "50000.00", "75000.00"]]
     assert chart_of("loja text, n bigint, receita numeric, custo numeric", rows).y == [2, 3]

@@ -29,3 +29,15 @@ def test_a_moment_is_drawn_at_its_own_clock_time():
     rows = [["1970-01-01T22:00:00-03:00", 1]]
     drawn = points([("t", "timestamp with time zone"), ("n", "integer")], rows, kind="line", x=0, y=[1])
     assert drawn[0]["time"] == 22 * 3_600_000
+
+
+def test_a_row_with_no_date_is_no_point_of_a_line_but_keeps_its_bar():
+    columns, rows = [("dia", "date"), ("n", "integer")], [["1970-01-02", 1], [None, 9]]
+    assert [point["time"] for point in points(columns, rows, kind="line", x=0, y=[1])] == [86_400_000]
+    assert [point["label"] for point in points(columns, rows, kind="bar", x=0, y=[1])] == ["02/01/1970", "—"]
+
+
+def test_the_figure_on_a_bar_loses_decimals_but_never_its_size():
+    rows = [["a", "4.318812166"], ["b", "12345678901234.50"], ["c", "1" * 30]]
+    drawn = points([("loja", "text"), ("n", "numeric")], rows, kind="bar", x=0, y=[1])
+    assert [point["text"] for point in drawn] == ["4,31…", "12.345.678.901.234,50", ""]

@@ -46,6 +46,11 @@ def test_an_answer_has_text_chart_table_and_sql_and_survives_a_reload(page, mode
     expect(column(exchanges(page), 0)).to_have_text(["Centro", "Batel", "Água Verde"])
 
 
+def test_a_chart_says_which_of_several_measures_it_draws(page, model):
+    model.play(answering("SELECT loja, id * id AS n, valor AS total FROM vendas ORDER BY 3 DESC"))
+    expect(ask(page, "resumo").locator(".prosa-notice")).to_have_text("total por loja")
+
+
 def test_a_table_keeps_every_digit_and_sorts_by_value(page, model):
     rows = """(9007199254740993, 'b', date '2026-01-31'), (NULL, 'Á', NULL), (10, 'C', '2026-02-01'),
               (9007199254740992, 'c', '2025-12-01'), (-9, NULL, '2026-01-02')"""

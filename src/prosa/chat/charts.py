@@ -29,20 +29,20 @@ def choose_chart(result: Result) -> Chart:
         return Chart()
     labels = [i for i, values in enumerate(columns) if i not in measures and _is_scalar(values)]
     # A key names a row only when nothing better does.
-    labels = [index for index in labels if not is_key(result.columns[index])] or labels
+    names = [index for index in labels if not is_key(result.columns[index])] or labels
     if len(result.rows) == 1:
         fits = len(measures) <= _MAX_NUMBERS and len(columns) - len(measures) <= 1
-        return Chart(kind="number" if fits else "none", x=labels[0] if labels else None, y=measures)
+        return Chart(kind="number" if fits else "none", x=names[0] if names else None, y=measures)
     if not labels and len(measures) > 1:
-        labels = [measures.pop(0)]  # a count for each value of a number
-    labels = [index for index in labels if len(set(columns[index])) > 1]
-    if not (axes := _axes(columns, labels, periods)):
+        names = [measures.pop(0)]  # a count for each value of a number
+    keys = [index for index in labels if index not in names]
+    if not (axes := _axes(columns, names, periods) or _axes(columns, names + keys, periods)):
         return Chart()
     x, series = axes
     y = measures[-1:] if series is not None else _on_one_scale(columns, measures)
     chart = Chart(x=x, y=y, series=series)
     points = len(set(columns[x]))
-    if result.truncated or _lists_records(result, x):
+    if result.truncated or x in keys or _lists_records(result, x):
         return chart
     if x in periods and points >= _MIN_LINE_POINTS and not _is_ranking(columns[x], columns[y[0]]):
         chart.kind = "line"
@@ -78,6 +78,7 @@ def _axes(
 ) -> tuple[int, int | None] | None:
     """The label, or label and series, that tells every row apart: marks must never pile up."""
     count = len(columns[0])
+    labels = [index for index in labels if len(set(columns[index])) > 1]
     named_first = sorted(labels, key=lambda index: index in periods)
     for x in named_first:
         if len(set(columns[x])) == count:

@@ -25,6 +25,7 @@ NO_CONVERSATIONS = Sentence("As suas conversas aparecem aqui.", "Your conversati
 MORE_CONVERSATIONS = Sentence("Mostrar mais", "Show more")
 DELETE_CONVERSATION = Sentence("Apagar conversa", "Delete conversation")
 CONFIRM_DELETION = Sentence("Apagar esta conversa de vez", "Delete this conversation for good")
+CHART_CAPTION = Sentence("{measures} por {labels}", "{measures} by {labels}")
 EARLIER_TURNS = Sentence("Mostrar perguntas anteriores ({count})", "Show earlier questions ({count})")
 DATABASE = Sentence("Banco de dados", "Database")
 ANY_DATABASE = Sentence("Todos", "All")

@@ -9,7 +9,15 @@ from babel.dates import get_day_names, get_month_names
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from prosa.events import Chart
-from prosa.formats import LOCALES, MOMENT_TYPES, NUMBER_TYPES, format_cell, is_period, period_order
+from prosa.formats import (
+    LOCALES,
+    MOMENT_TYPES,
+    NUMBER_TYPES,
+    format_cell,
+    is_period,
+    period_order,
+    split_long_decimals,
+)
 from prosa.messages import Language
 from prosa.results import Result
 
@@ -18,7 +26,7 @@ Spec = dict[str, Any]
 _HEIGHT = 250
 _BAR_HEIGHT = 30
 _MAX_LABELLED_BARS = 40
-_MAX_LABEL_CHARS = 16
+_MAX_FIGURE_CHARS = 24
 _MAX_DOTS = 60
 _DAY = 86_400_000
 _YEAR_MONTH = re.compile(r"\d{4}-\d\d")
@@ -28,14 +36,16 @@ def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
     """For a line or bar chart that has an `x`."""
     assert chart.x is not None
     x, column = chart.x, result.columns[chart.x]
-    if chart.kind == "line" and all(row[x] is None or str(row[x])[:1].isdigit() for row in result.rows):
-        result = result.model_copy(update={"rows": sorted(result.rows, key=lambda row: period_order(row[x]))})
+    if chart.kind == "line":
+        result = result.model_copy(update={"rows": _along_time(result.rows, x)})
     times = _instants([row[x] for row in result.rows], column.type)
     points = _points(result, chart, times, language)
     encoding: Spec = {"tooltip": {"field": "tip"}}
     if chart.series is not None or len(chart.y) > 1:
         legend = {"orient": "top", "title": None}
         encoding["color"] = {"field": "series", "type": "nominal", "sort": None, "legend": legend}
+        if chart.series is not None and is_period(result.columns[chart.series]):
+            encoding["color"]["sort"] = sorted({point["series"] for point in points}, key=period_order)
     if chart.kind == "line":
         spec = _line(points, encoding, _time_axis(times, language) if times else None)
     elif times or is_period(column) or column.type in NUMBER_TYPES or len(points) > _MAX_LABELLED_BARS:
@@ -45,6 +55,14 @@ def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
     # Under `layer`, Streamlit leaves the data as JSON instead of passing it through pandas and Arrow.
     layers = [{"data": {"values": points}, "layer": spec.pop("layer")}]
     return {**spec, "layer": layers, "config": {"locale": _locale(language), "view": {"stroke": None}}}
+
+
+def _along_time(rows: list[Any], x: int) -> list[Any]:
+    """In order, where `x` holds periods. A row with none has no place on the line."""
+    dated = [row for row in rows if row[x] is not None]
+    if dated and all(str(row[x])[:1].isdigit() for row in dated):
+        return sorted(dated, key=lambda row: period_order(row[x]))
+    return rows
 
 
 def _points(result: Result, chart: Chart, times: list[float] | None, language: Language) -> list[Spec]:
@@ -64,11 +82,17 @@ def _points(result: Result, chart: Chart, times: list[float] | None, language: L
                     "time": times[number] if times else None,
                     "series": series,
                     "value": None if row[index] is None else float(row[index]),
-                    "text": value if len(value) <= _MAX_LABEL_CHARS else f"{value[:_MAX_LABEL_CHARS]}…",
+                    "text": _figure(value, language),
                     "tip": f"{label} · {series}: {value}",
                 }
             )
     return points
+
+
+def _figure(number: str, language: Language) -> str:
+    """For the tip of a bar. One too long is left out: cut short, it would read as a smaller number."""
+    glance, tail = split_long_decimals(number, language)
+    return "" if len(glance) > _MAX_FIGURE_CHARS else glance + "…" * bool(tail)
 
 
 def _instants(values: list[Any], column_type: str) -> list[float] | None:
@@ -133,16 +157,21 @@ def _columns(points: list[Spec], encoding: Spec) -> Spec:
 def _bars(points: list[Spec], encoding: Spec) -> Spec:
     """Lying down, so that long names can be read, each with its value at the tip."""
     encoding |= {"y": _label_axis(labelLimit=220, labelFontSize=13), "x": {**_VALUE_AXIS, "axis": None}}
+    figure: Spec = {"type": "text", "align": "left", "dx": 6, "fontSize": 13}
     if "color" in encoding:
-        encoding["yOffset"] = {"field": "series", "sort": None, "bandPosition": 0.5}
+        encoding["yOffset"] = {"field": "series", "sort": None, "scale": {"paddingInner": 0.1}}
+        # Vega-Lite sets text at the edge of its band.
+        figure["dy"] = {"expr": "bandwidth('yOffset') / 2"}
+    else:
+        encoding["y"]["scale"] = {"paddingInner": 0.28}
     tips = {"x": {"field": "tip_at", "type": "quantitative"}, "text": {"field": "text"}}
     return {
         "height": 24 + (_BAR_HEIGHT - 8 * (len(points) > 8)) * len(points) + 30 * ("color" in encoding),
         "layer": [
-            {"mark": {"type": "bar", "cornerRadiusEnd": 3, "height": {"band": 0.8}}, "encoding": encoding},
+            {"mark": {"type": "bar", "cornerRadiusEnd": 3}, "encoding": encoding},
             {
                 "transform": [{"calculate": "max(datum.value, 0)", "as": "tip_at"}],
-                "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 13},
+                "mark": figure,
                 "encoding": encoding | tips | {"color": {"value": "#78868a"}},
             },
         ],

@@ -12,6 +12,8 @@ import streamlit as st
 from prosa.messages import Language, page
 
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
+_HEADING = re.compile(r"^#{2,6} (.+)", re.MULTILINE)
+_BULLET = re.compile(r"^( *)\* ", re.MULTILINE)
 
 
 def tag(name: str, style: str, text: str) -> str:
@@ -24,9 +26,14 @@ def show(style: str, text: str) -> None:
 
 
 def answer(text: str, *, by_model: bool) -> str:
-    """Models write **bold** unasked. It is the only markup that they get."""
-    html = tag("p", "answer", text).replace("\n\n", '\n<span class="prosa-gap"></span>')
-    return _BOLD.sub(r"<strong>\1</strong>", html) if by_model else html
+    """Models write bold, headings and bullets unasked. It is the only markup that they get."""
+    html = escape(text)
+    if by_model:
+        for pattern in (_HEADING, _BOLD):
+            html = pattern.sub(r"<strong>\1</strong>", html)
+        html = _BULLET.sub(r"\1• ", html)
+    html = html.replace("\n\n", '\n<span class="prosa-gap"></span>')
+    return f'<p class="prosa-answer">{html}</p>'
 
 
 def label(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import get_args
 import streamlit as st
 
 from prosa.events import ChatResult
-from prosa.formats import format_cell, format_value
+from prosa.formats import format_cell, format_value, split_long_decimals
 from prosa.messages import page
 from prosa.resources import ExportFormat
 from prosa.ui import markup
@@ -14,8 +14,6 @@ from prosa.ui.chart import chart_spec
 from prosa.ui.components import downloader, sortable_table
 from prosa.ui.table import table_data
 from prosa.ui.visit import Visit
-
-_MAX_BIG_DECIMALS = 2
 
 
 @st.fragment
@@ -39,9 +37,7 @@ def show_result(visit: Visit, result: ChatResult) -> None:
         if kind == "number":
             _show_numbers(visit, result)
         elif kind != "none":
-            chart = result.chart.model_copy(update={"kind": kind})
-            spec = visit.prepared(lambda: chart_spec(result, chart, visit.language), kind, result.id)
-            st.vega_lite_chart(spec=spec, width="stretch")
+            _show_chart(visit, result, kind)
         # A lone number needs no table to say it again.
         if result.rows and not (kind == "number" and len(result.columns) == len(result.chart.y)):
             columns = visit.prepared(lambda: table_data(result, visit.language), "table", result.id)
@@ -84,16 +80,25 @@ def _download(visit: Visit, result: ChatResult, kind: ExportFormat) -> None:
     downloader()(key=f"download_{result.id}", data=data)
 
 
+def _show_chart(visit: Visit, result: ChatResult, kind: str) -> None:
+    def names(*places: int | None) -> str:
+        return ", ".join(result.columns[place].name for place in places if place is not None)
+
+    chart = result.chart.model_copy(update={"kind": kind})
+    # With only two columns, there is no doubt about which are drawn.
+    if len(result.columns) > 2:
+        caption = visit.say(page.CHART_CAPTION, measures=names(*chart.y), labels=names(chart.x, chart.series))
+        markup.show("notice", caption)
+    spec = visit.prepared(lambda: chart_spec(result, chart, visit.language), kind, result.id)
+    st.vega_lite_chart(spec=spec, width="stretch")
+
+
 def _show_numbers(visit: Visit, result: ChatResult) -> None:
     figures = []
     for index in result.chart.y:
         column = result.columns[index]
         text = format_cell(result.rows[0][index], column, visit.language)
-        whole, point, decimals = text.partition("," if visit.language == "pt-BR" else ".")
-        # The long tail of an average is kept, in small print.
-        is_minor = decimals.isdigit() and whole.lstrip("-") + decimals[:_MAX_BIG_DECIMALS] != "000"
-        cut = _MAX_BIG_DECIMALS if is_minor else len(decimals)
-        large = markup.tag("span", "number", whole + point + decimals[:cut])
-        small = markup.tag("span", "decimals", decimals[cut:])
+        glance, tail = split_long_decimals(text, visit.language)
+        large, small = markup.tag("span", "number", glance), markup.tag("span", "decimals", tail)
         figures.append(f"<div>{markup.tag('p', 'quiet', column.name)}{large}{small}</div>")
     st.html(f'<div class="prosa-numbers">{"".join(figures)}</div>')

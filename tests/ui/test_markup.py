@@ -1,0 +1,12 @@
+from prosa.ui import markup
+
+TEXT = "## <Resumo>\n* **Sul**: 2 * 3\n- 5"
+
+
+def test_a_models_heading_bold_and_bullets_are_drawn_and_the_rest_is_text():
+    drawn = "<strong>&lt;Resumo&gt;</strong>\n• <strong>Sul</strong>: 2 * 3\n- 5"
+    assert drawn in markup.answer(TEXT, by_model=True)
+
+
+def test_words_made_from_rows_keep_every_character():
+    assert "## &lt;Resumo&gt;\n* **Sul**: 2 * 3\n- 5" in markup.answer(TEXT, by_model=False)
