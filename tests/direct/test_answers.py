@@ -58,6 +58,7 @@ OFICINA = {
     # Rankings: no null wins, and whoever has none has the fewest.
     "qual o produto mais caro": "Serra Circular 2300",
     "os 2 produtos mais pesados": "Torno 40 | Serra Circular 6",
+    "top 2 clientes por vendas": "Ana Lima 3 | Ana Lima 2",
     "produto mais vendido": "Prego 110",
     "produto menos vendido": "Torno 0",
     "qual cliente tem mais vendas": "Ana Lima 3",
@@ -123,6 +124,7 @@ def test_a_tie_at_the_top_shows_all_who_share_it(oficina):
     ("conversation", "rows"),
     [
         (["quantas vendas em 2026", "e em 2025?"], "1"),
+        (["quantas vendas em dezembro de 2025", "e em março?"], "0"),
         (["quantas vendas pagas", "e canceladas?"], "1"),
         (["quantas vendas em 2026", "só as pagas", "agora por mês"], "2026-03-01 2 | 2026-05-01 1"),
         (["número de vendas por situação", "agora por ano"], "2025 1 | 2026 5"),

@@ -1,7 +1,8 @@
 """A question that leans on the one before it: "e em 2025?", "agora por cidade"."""
 
+from prosa.direct.grammar.calendar import period_of
 from prosa.direct.grammar.comparisons import during
-from prosa.direct.logic import Check
+from prosa.direct.logic import Check, Period
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema import Schema
 from prosa.direct.terms import Term, named_tables, tagged
@@ -71,6 +72,13 @@ def _is_like(old: Term, new: Term) -> bool:
 
 
 def _in_place_of(old: Term, new: Term, schema: Schema) -> Term:
+    if new.tag == "PERIOD" and new.meaning.year_is_guessed:
+        # After "março de 2025", "e em abril?" is of that year too.
+        before = old.meaning if old.tag == "PERIOD" else old.meaning.values[0]
+        start = new.meaning.start
+        if not (before.start and start and Period(start, new.meaning.end) == period_of(start, "month")):
+            raise DoubtError("of which year?")
+        new = new._replace(meaning=period_of(start.replace(year=before.start.year), "month"))
     if (old.tag, new.tag) == ("TEST", "PERIOD"):
         return old._replace(meaning=during(old.meaning.subject, new.meaning, schema))
     return new._replace(names=old.names | new.names, after=new.after | (old.after & {"BY"}))

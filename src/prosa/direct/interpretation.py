@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from prosa.direct.binding.conditions import with_conditions
 from prosa.direct.binding.figures import with_figures
 from prosa.direct.binding.implied import with_implied_columns
+from prosa.direct.binding.ranks import with_rank_keys
 from prosa.direct.binding.roles import assign_roles
 from prosa.direct.binding.shapes import shape
 from prosa.direct.followups import is_follow_up, is_unclear_follow_up, merge
 from prosa.direct.grammar.clauses import parse
-from prosa.direct.grammar.nouns import AGREEMENT
 from prosa.direct.lexicons import lexicon_of
-from prosa.direct.logic import Entity
+from prosa.direct.likelihood import cost_of
 from prosa.direct.morphology import verbs_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.rendering.paraphrase import paraphrase
@@ -30,7 +30,6 @@ from prosa.messages import Language
 from prosa.text import words
 
 _MAX_TRIES = 300
-_UNNAMED_TABLE = 4
 
 
 class Candidate(NamedTuple):
@@ -110,15 +109,17 @@ def interpret(
 
 
 def _try(terms: list[Term], earlier: list[Term], context: Context) -> Iterator[Candidate | tuple[int, str]]:
-    cost, schema = _cost(terms), context.schema
+    cost, schema = cost_of(terms), context.schema
     try:
         clauses = parse(terms, context)
         if earlier and is_follow_up(clauses):
             clauses = merge(earlier, clauses, schema)
         elif is_unclear_follow_up(clauses, earlier):
             raise DoubtError("the earlier conditions may still hold")
-        cost = _cost(clauses)
-        bound = with_figures(with_implied_columns(assign_roles(clauses, context), context), context)
+        cost = cost_of(clauses)
+        bound = clauses
+        for rule in (assign_roles, with_implied_columns, with_figures, with_rank_keys):
+            bound = rule(bound, context)
         query = with_conditions(shape(bound, context), bound, schema)
         apply_vetoes(Draft(query, bound, schema))
         wording = Wording(schema, context.lexicon.language)
@@ -127,35 +128,3 @@ def _try(terms: list[Term], earlier: list[Term], context: Context) -> Iterator[C
         yield cost, str(doubt)
     except MisfitError:
         return
-
-
-def _cost(terms: list[Term]) -> int:
-    """A sense is likelier in a table that the question names, most of all in one named beside it."""
-    named = named_tables(terms)
-    unnamed = {term.entity.table for term in terms if term.entity} - named
-    agreeing = sum(
-        term.entity == _owner(index, terms) for index, term in enumerate(terms) if _is_ownable(term)
-    )
-    return sum(term.cost for term in terms) + _UNNAMED_TABLE * len(unnamed) - AGREEMENT * agreeing
-
-
-def _is_ownable(term: Term) -> bool:
-    return term.entity is not None and not term.names and term.tag != "GROUP"
-
-
-def _owner(index: int, terms: list[Term]) -> Entity | None:
-    """A column belongs to the table after its "of", else to the subject; a test, to the table before it."""
-
-    def nouns(stretch: list[Term]) -> list[Term]:
-        return [
-            term for term in stretch if term.names and term.entity and not term.verb and term.tag != "TEST"
-        ]
-
-    before, after = nouns(terms[:index]), nouns(terms[index + 1 :])
-    if terms[index].tag in ("TEXT", "AMOUNT", "DATE", "MEASURE"):
-        owning = [term for term in after[:1] if term.tag in ("TABLE", "GROUP")]
-        groups = [term for term in (*before, *after) if term.tag == "GROUP" and terms[index].tag != "MEASURE"]
-        likely = [*owning, *groups, *before, *after]
-    else:
-        likely = [*before[::-1], *after]
-    return likely[0].entity if likely else None

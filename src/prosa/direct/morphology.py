@@ -109,4 +109,5 @@ def participles_of(infinitive: str, lexicon: Lexicon) -> list[str]:
 def nouns_of(infinitive: str, lexicon: Lexicon) -> list[str]:
     """Those that the verb speaks of, the closest first."""
     derived = [*participles_of(infinitive, lexicon), *swap_endings(infinitive, lexicon.endings["derived"])]
+    derived = [noun for noun in derived if CONCEPTS.of(noun) not in CONCEPTS.kinds["nouns_like_verbs"]]
     return list(dict.fromkeys([*derived, *lexicon.verb_nouns.get(infinitive, ())]))

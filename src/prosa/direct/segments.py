@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from prosa.catalog.model import Table
 from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
+from prosa.direct.likelihood import likeliest_options
 from prosa.direct.morphology import inflections, looks_plural, swap_endings
 from prosa.direct.schema import Schema
 from prosa.direct.senses import Senses
-from prosa.direct.terms import Term
+from prosa.direct.terms import Option, Term
 from prosa.direct.tokens import Token, tokenize
-
-Option = tuple[Term, ...]
 
 _LONGEST_PHRASE = 10
 _LONGEST_NAME = 6
@@ -56,7 +55,7 @@ def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collect
             for t in term.names
         ),
     }
-    return [s._replace(options=_likeliest(s.options, named, schema)) for s in segments]
+    return [s._replace(options=likeliest_options(s.options, named, schema)) for s in segments]
 
 
 class _Segmenter:
@@ -98,7 +97,10 @@ class _Segmenter:
             is_open = phrase[-1:] not in self._lexicon.keywords
             if is_open and (terms := self._senses.values.of_part_of_a_value(phrase)):
                 return span, [(term,) for term in terms]
-        return ahead[:1], [(term,) for term in self._senses.of_misspelling(ahead[0].word)]
+        word = ahead[0].word
+        return ahead[:1], [
+            (t,) for t in self._senses.of_abbreviated(word) or self._senses.of_misspelling(word)
+        ]
 
     def _options(self, tokens: Sequence[Token]) -> list[Option]:
         first, phrase = tokens[0], tuple(token.word for token in tokens)
@@ -194,20 +196,3 @@ def _may_be_a_phrase(tokens: Sequence[Token]) -> bool:
     """Values ignore punctuation, so none may be swallowed at either end."""
     ends = (tokens[0], tokens[-1])
     return all(t.word[:1].isalnum() for t in ends) and all(token.tag != "QUOTED" for token in tokens)
-
-
-def _likeliest(options: list[Option], named: Collection[Table], schema: Schema) -> list[Option]:
-    """Each meaning once and, where a named table has a sense, no other table's of the same sort."""
-    cheapest: dict[object, Option] = {}
-    for option in sorted(options, key=lambda option: option[0].cost):
-        cheapest.setdefault(tuple((term.tag, term.meaning) for term in option), option)
-    options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
-    at_home = {o[0].tag for o in options if o[0].entity and o[0].entity.table in named}
-    return [o for o in options if o[0].tag not in at_home or (o[0].entity and o[0].entity.table in named)]
-
-
-def _is_far_fetched(term: Term, named: Collection[Table], schema: Schema) -> bool:
-    """Part of a name is too little to bring in another table, but for money: "salário" is salario_base."""
-    if not (term.partial and term.entity and named) or term.entity.table in named:
-        return False
-    return not (term.tag == "AMOUNT" and schema.is_a("money", term.meaning))

@@ -28,6 +28,7 @@ from prosa.direct.values import ValueSenses
 _DERIVED = 1
 _PLAIN_VERB = 2
 _SHADOWED = 4
+_SHORTEST_ABBREVIATION = 5
 _MANY_NAMES = 60
 _ENOUGH_FOR_DOUBT = 4
 _SHORTEST_MISSPELLING = 8
@@ -90,6 +91,16 @@ class Senses:
         near = [n for n in near if n[-2:] == word[-2:]]
         near = [name for name in near if len(name) > len(word) or sorted(name) == sorted(word)]
         return self.of_name((near[0],)) if len(near) == 1 else []
+
+    def of_abbreviated(self, word: str) -> list[Term]:
+        """No Portuguese word ends as "credenc" does, so in a name it is the start of a longer one."""
+        starts = (word[:size] for size in range(len(word) - 1, _SHORTEST_ABBREVIATION - 1, -1))
+        cut = (
+            s
+            for s in starts
+            if s[-1] in self._lexicon.endings["impossible"] and s in self._schema.vocabulary.words
+        )
+        return next((self.of_name((start,)) for start in cut if start not in CONCEPTS.spellings), [])
 
     def _of_verb(self, verb: Verb) -> Iterator[Term]:
         is_plain = verb.infinitive in self._lexicon.plain_verbs

@@ -40,9 +40,9 @@ def nearby(question: str, found: Interpretation, today: date) -> Iterator[str]:
 def typical(schema: Schema, language: Language, tables: Iterable[Table] = ()) -> Iterator[str]:
     """About these tables or, given none, about the busiest."""
 
-    def importance(table: Table) -> tuple[bool, int, int, str]:
+    def importance(table: Table) -> tuple[bool, int, str]:
         keys = len(schema.routes.parents(table)) + len(schema.routes.children(table))
-        return table.kind != "table", -keys, -(table.estimated_rows or 0), table.name
+        return table.kind != "table", -keys * len(str(table.estimated_rows or 0)), table.name
 
     wording = Wording(schema, language)
     for table in sorted(tables or schema.catalog.tables.values(), key=importance)[:_TABLES_TRIED]:
@@ -51,7 +51,9 @@ def typical(schema: Schema, language: Language, tables: Iterable[Table] = ()) ->
 
 def _about(entity: Entity, schema: Schema, wording: Wording) -> list[str]:
     metrics = [
-        Measure("metric", entity, metric=m) for m in schema.catalog.metrics if m.table == entity.table.key
+        Measure("metric", entity, metric=m)
+        for m in schema.catalog.metrics
+        if m.table == entity.table.key and m.sql.startswith("sum") and not m.where
     ]
     sums = [Measure("sum", entity, field) for field in schema.worth(entity) if schema.is_additive(field)]
     count = wording.measure(Measure("count", entity))

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from prosa.catalog.model import Table
 from prosa.direct.lexicons import Lexicon
 from prosa.direct.logic import Check, Either, Entity, Field, Measure, Operator, Value
 from prosa.direct.schema import Schema
+
+T = TypeVar("T")
 
 
 class Term(NamedTuple):
@@ -39,6 +41,10 @@ class Term(NamedTuple):
         if isinstance(meaning, Field | Measure | Check | Either):
             return meaning.entity
         return meaning if isinstance(meaning, Entity) else None
+
+
+Option = tuple[Term, ...]
+"""One sense of a phrase."""
 
 
 class Quantity(NamedTuple):
@@ -85,3 +91,7 @@ def meanings(terms: Iterable[Term], *tags: str) -> list[Any]:
 
 def named_tables(terms: Iterable[Term]) -> frozenset[Table]:
     return frozenset(table for term in terms for table in term.names)
+
+
+def unique(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))

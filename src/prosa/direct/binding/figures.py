@@ -1,19 +1,15 @@
-"""What is added up or ranked, where the question does not spell it out."""
+"""What is added up or counted, where the question does not spell it out."""
 
 from itertools import pairwise
 
-from prosa.direct.binding.roles import ASKED, entities_of
-from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Entity, Field, Function, Measure
-from prosa.direct.morphology import nouns_of
-from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema.names import concepts_of
+from prosa.direct.logic import Check, Entity, Field, Measure
+from prosa.direct.refusals import DoubtError
 from prosa.direct.schema.routes import Route, fans_out
 from prosa.direct.terms import Context, Ranking, Term, meanings, named_tables, tagged
 
 
 def with_figures(terms: list[Term], context: Context) -> list[Term]:
-    for step in (_keys_after_by, _counts_per_group, _totals, _sums, _ranks):
+    for step in (_keys_after_by, _counts_per_group, _totals, _sums):
         terms = step(terms, context)
     return terms
 
@@ -30,7 +26,7 @@ def speaks_of_rows(terms: list[Term], entity: Entity, context: Context) -> bool:
     return entity in owners and any(field.entity == entity for field in shown)
 
 
-def _route(start: Entity, end: Entity, terms: list[Term], context: Context) -> Route:
+def route_between(start: Entity, end: Entity, terms: list[Term], context: Context) -> Route:
     return context.schema.routes.find(Entity(start.table), end, named_tables(terms))
 
 
@@ -45,6 +41,16 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
         is_number = is_field and context.schema.is_amount(term.meaning)
         if is_field and not has_measure and (is_sorting or (is_top and is_number)):
             term = term._replace(tag="BYKEY", meaning=Ranking(term.meaning, False, "UNSAID"))
+        elif (
+            is_top
+            and term.tag == "GROUP"
+            and isinstance(term.meaning, Entity)
+            and term.plural
+            and not has_measure
+        ):
+            term = term._replace(
+                tag="BYKEY", meaning=Ranking(Measure("count", term.meaning), False, "UNSAID")
+            )
         if term.tag == "BYKEY" and has_measure and isinstance(term.meaning.key, Field):
             term = term._replace(tag="GROUP", meaning=term.meaning.key)
         elif term.tag == "BYKEY" and is_top:
@@ -64,7 +70,7 @@ def _counts_per_group(terms: list[Term], context: Context) -> list[Term]:
     if (
         len(listed) != 1
         or not groups
-        or tagged(terms, "SHOWN", "MEASURE", "TOTAL", "RATE", "RANK", "THRESHOLD")
+        or tagged(terms, "SHOWN", "MEASURE", "TOTAL", "RATE", "RANK", "THRESHOLD", "LIMIT")
     ):
         return terms
     is_over_time = any(isinstance(group.meaning, Field) and group.meaning.part for group in groups)
@@ -85,6 +91,8 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
             worth = (
                 [] if is_counted else [f for f in schema.worth(entity) if "preco" not in schema.concepts(f)]
             )
+            if len(worth) > 1 and not term.totalled and term.tag == "TOTAL":
+                worth = []  # None of them is what the row is worth.
             if worth and term.tag == "RATE":
                 raise DoubtError("the average of their value, or of their number?")
             if worth:
@@ -138,80 +146,6 @@ def _picks_one_row(terms: list[Term], entity: Entity, context: Context) -> bool:
         isinstance(check, Check)
         and isinstance(check.subject, Field)
         and schema.singles_out(check.subject)
-        and not fans_out(_route(check.entity, entity, terms, context))
+        and not fans_out(route_between(check.entity, entity, terms, context))
         for check in meanings(terms, "TEST")
     )
-
-
-def _ranks(terms: list[Term], context: Context) -> list[Term]:
-    return [_ranked(term, terms, context) if term.tag == "RANK" else term for term in terms]
-
-
-def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
-    ranking: Ranking = term.meaning
-    subjects = tagged(terms, *ASKED)
-    key = ranking.key
-    if not subjects:
-        if not isinstance(key, Field) or ranking.how == "MOST":
-            raise MisfitError("a ranking of nothing")
-        if term.plural or tagged(terms, "LIMIT"):
-            return term
-        return term._replace(
-            tag="MEASURE", meaning=Measure("max" if ranking.descending else "min", key.entity, key)
-        )
-    subject = entities_of(subjects)[0]
-    if key is None:
-        key = _frequency(subjects[0], ranking.how == "USE", terms, context)
-    elif isinstance(key, Entity):
-        key = _done_most(term, subject, terms, context)
-    elif isinstance(key, Field):
-        key = _ranked_field(term, key, subject, terms, context)
-    return term._replace(meaning=ranking._replace(key=key))
-
-
-def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Context) -> Measure:
-    entity = entities_of([subject])[0]
-    if others := [other for other in meanings(terms, "TABLE") if other != entity]:
-        return Measure("count", others[0])
-    routes = context.schema.routes
-    uses = [Entity(step.target) for step in routes.children(entity.table) if step.to_many]
-    # The most used make of lorry is told by trips; the most used way to pay, by the payments themselves.
-    is_event = bool(routes.parents(entity.table)) and context.schema.is_a("events", entity)
-    if subject.tag == "SHOWN" and (not is_by_use or not uses or is_event):
-        return Measure("count", entity)
-    return Measure("count", context.choose(uses))
-
-
-def _done_most(term: Term, subject: Entity, terms: list[Term], context: Context) -> Measure:
-    """The most sold sold most units. Who bought most may have bought most often, or spent most."""
-    schema, entity = context.schema, term.meaning.key
-    tables = [Entity(step.target) for step in _route(subject, entity, terms, context) if step.to_many]
-    quantity = next(filter(None, map(schema.quantity, tables)), None)
-    is_trade = not CONCEPTS.kinds["trades"].isdisjoint(concepts_of(nouns_of(term.verb, context.lexicon)))
-    if quantity and (term.passive or schema.is_a("goods", subject)):
-        return Measure("sum", quantity.entity, quantity)
-    sums = [Measure("sum", entity, field) for field in schema.worth(entity) if is_trade and not term.passive]
-    measure: Measure = context.choose([*sums, Measure("count", entity)])
-    return measure
-
-
-def _ranked_field(
-    term: Term, field: Field, subject: Entity, terms: list[Term], context: Context
-) -> Field | Measure:
-    schema, how = context.schema, term.meaning.how
-    is_additive = schema.is_additive(field)
-    has_one_value = not fans_out(_route(subject, field.entity, terms, context))
-    if has_one_value and (speaks_of_rows(terms, subject, context) or how == "SCALE"):
-        return field
-    if how == "MOST" and not is_additive:
-        raise DoubtError("more of something that does not add up")
-
-    def measure(function: Function) -> Measure:
-        return Measure(function, field.entity, field)
-
-    extreme = field if has_one_value else measure("max" if term.meaning.descending else "min")
-    if is_additive and (how == "MOST" or term.totalled):
-        return measure("sum")
-    rivals = [measure("avg")] if how == "BEST" else [measure("sum")] if is_additive and how != "SCALE" else []
-    key: Field | Measure = context.choose([*rivals, extreme])
-    return key

@@ -12,10 +12,10 @@ _OPENERS = ("WHICH", "LIST", "DETAILS", "WHO")
 _SUBORDINATE = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
 
 
-def assign_roles(clauses: list[Term], context: Context) -> list[Term]:
+def assign_roles(terms: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
-    for term in _demote_verbal_metrics(_without_restatements(_in_their_role(clauses))):
+    for term in _demote_verbal_metrics(_without_restatements(_in_their_role(terms))):
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
             term = _with_role(term, done)
         done.append(term)

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterable
 
-from prosa.direct.grammar import comparisons, counts, measures, nouns, numbers, orders, periods
+from prosa.direct.grammar import (
+    comparisons,
+    counts,
+    groups,
+    measures,
+    nouns,
+    numbers,
+    orders,
+    periods,
+    states,
+)
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Context, Term
 
@@ -24,7 +34,7 @@ def parse(terms: Iterable[Term], context: Context) -> list[Term]:
     except (ValueError, OverflowError) as error:
         raise MisfitError("no such date") from error
     joined = _without_articles(nouns.rule.apply(joined, context))
-    for stage in (measures, comparisons, counts, orders):
+    for stage in (measures, comparisons, states, counts, orders, groups):
         joined = stage.rule.apply(joined, context)
     return _fold_links(joined, context)
 

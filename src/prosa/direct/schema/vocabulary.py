@@ -60,6 +60,8 @@ class Vocabulary:
         spellings = dict.fromkeys(
             ["".join(map(noun_key, phrase)), "".join(phrase[:-1]) + noun_key(phrase[-1])]
         )
+        if min(map(len, phrase)) > 2:  # "check-ins", but not "no mês"
+            spellings[noun_key("".join(phrase))] = None
         found = [name for spelling in spellings for name in self._by_spelling.get(spelling, ())]
         concepts = concepts_of(phrase)
         orders = dict.fromkeys([concepts, concepts[::-1] if any_order else concepts])
@@ -86,16 +88,18 @@ class Vocabulary:
         for column_name, plain in without_shared_prefix(table.columns).items():
             column = table.columns[column_name]
             whole = without_first(name_words(plain), CONCEPTS.names["flag_prefixes"])
-            own = tuple(word for word in whole if CONCEPTS.of(word) not in concepts_of(phrase)) or whole
+            own = _without_words_of(phrase, whole) or whole
             self.column_words[table, column_name], self.own_words[table, column_name] = whole, own
-            for synonym, cost, head_first in self._column_names(column, own):
+            for synonym, cost, head_first in self._column_names(column, own, phrase):
                 self._add(synonym, Name(table, column, None, name.cost + cost, head_first))
             if len(own) > 1 and CONCEPTS.of(own[0]) in CONCEPTS.kinds["classifiers"]:
                 self._add(own[1:], Name(table, column, cost=name.cost, needs_value=True))
             for code, meaning in _CODE.findall(column.comment):
                 self.codes[tuple(words(meaning))].append((table, column, code))
 
-    def _column_names(self, column: Column, own: Phrase) -> Iterator[tuple[Phrase, int, bool | None]]:
+    def _column_names(
+        self, column: Column, own: Phrase, table: Phrase
+    ) -> Iterator[tuple[Phrase, int, bool | None]]:
         yield from ((name_words(synonym), 0, None) for synonym in column.synonyms)
         bare = _without_type_words(own)
         points_elsewhere = concepts_of(bare) in self._table_concepts and {"id", "nome"} & {*concepts_of(own)}
@@ -118,8 +122,12 @@ class Vocabulary:
                     ):
                         yield head, _HEAD_ONLY, head_first
         if column.kind not in ("text", "enum") or not re.search(r"[,|/=]| ou | or ", column.comment):
-            described = _comment_name(column.comment)
+            described = _without_words_of(table, _comment_name(column.comment))
             yield from ((name, _COMMENT, None) for name in {described, _without_type_words(described)})
+
+
+def _without_words_of(table: Phrase, phrase: Phrase) -> Phrase:
+    return tuple(word for word in phrase if CONCEPTS.of(word) not in concepts_of(table))
 
 
 def _without_type_words(phrase: Phrase) -> Phrase:

@@ -83,3 +83,11 @@ def a_value_may_be_part_of_a_column_name(draft: Draft) -> bool:
         and not c.follows("WHICH", "STOP")
         for a, b, c in zip(terms, terms[1:], terms[2:], strict=False)
     )
+
+
+@veto
+def the_winner_is_tested_afterwards(draft: Draft) -> bool:
+    """In "clientes cujo primeiro pedido foi em 2026", the year does not narrow the ranking."""
+    ranks = tagged(draft.terms, "RANK")
+    later = draft.terms[draft.terms.index(ranks[0]) + 1 :] if ranks else []
+    return any(term.follows("BE") and not term.follows("THAT") for term in tagged(later, "TEST"))

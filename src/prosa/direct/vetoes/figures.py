@@ -118,3 +118,12 @@ def a_calculation_is_taken_for_a_column(draft: Draft) -> bool:
         and not second.definite
         for first, second in pairwise(draft.terms)
     )
+
+
+@veto
+def the_average_may_be_of_totals(draft: Draft) -> bool:
+    """ "O valor médio gasto por cliente" may be one figure: the average of what each spent in all."""
+    query = draft.query
+    is_per_entity = any(isinstance(key, Entity) for key in query.groups) and not query.ranked
+    is_said_with_a_verb = any(term.passive for term in tagged(draft.terms, "TABLE"))
+    return is_per_entity and is_said_with_a_verb and any(m.function == "avg" for m in query.measures)

@@ -1,0 +1,105 @@
+"""An answer that is figures, over all rows or over groups of them."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from prosa.direct.binding.figures import speaks_of_rows
+from prosa.direct.binding.roles import ASKED
+from prosa.direct.binding.rows import names_of
+from prosa.direct.logic import Entity, Field, Measure, Query
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.terms import Context, Term, meanings, named_tables, tagged, unique
+
+
+def figures_query(terms: list[Term], measures: tuple[Measure, ...], context: Context) -> Query:
+    named = named_tables(terms)
+    asked, thresholds = tagged(terms, "MEASURE"), unique(meanings(terms, "THRESHOLD"))
+    summary: Literal["count", "avg"] | None = "avg" if any(term.follows("RATE") for term in asked) else None
+    groups: list[Field | Entity] = meanings(terms, "GROUP")
+    if tagged(terms, "RANK") and (groups or not isinstance(meanings(terms, "RANK")[0].key, Measure)):
+        raise DoubtError("a ranking inside a figure or a group")
+    if thresholds and not groups and not tagged(terms, *ASKED):
+        if len(asked) != 1 or asked[0].meaning.function != "count":
+            raise DoubtError("a figure over the groups that pass")
+        summary, groups = "count", [asked[0].meaning.field or asked[0].meaning.entity]
+        measures = unique([check.subject for check in thresholds])
+    elif thresholds and groups and tagged(terms, "LISTED"):
+        raise DoubtError("a threshold in each group")
+    base = measures[0].entity
+    if base.role or any(measure.entity != base for measure in measures):
+        raise DoubtError("figures of different tables")
+    groups, fields = _keys(terms, groups, base, context)
+    if base in groups:
+        if len(groups) > 1 or {measure.function for measure in measures} != {"avg"} or tagged(terms, *ASKED):
+            raise DoubtError("a figure for each of its own rows")
+        groups, fields = [], []  # "O valor médio por pedido" is just the average.
+    if summary == "avg" and (len(groups) != 1 or len(measures) != 1 or not isinstance(groups[0], Entity)):
+        raise DoubtError("an average over groups that cannot all be known")
+    if not groups and (thresholds or tagged(terms, "RANK", "LIMIT", "SORTED", "WAY")):
+        raise MisfitError("one figure has no order")
+    query = Query(
+        base, unique(fields), measures, unique(groups), thresholds=thresholds, summary=summary, named=named
+    )
+    return replace(query, keeps_empty_groups=_needs_empty_groups(query, terms))
+
+
+def _keys(
+    terms: list[Term], groups: list[Field | Entity], base: Entity, context: Context
+) -> tuple[list[Field | Entity], list[Field]]:
+    """What the rows are grouped by, and the fields that show it."""
+    schema = context.schema
+    shown: list[Field] = meanings(terms, "SHOWN")
+    is_selective = bool(tagged(terms, "RANK", "THRESHOLD", "SORTED"))
+
+    def whole(key: Field | Entity) -> Field | Entity:
+        """Namesakes stay apart, since a name stands for its row."""
+        is_name = isinstance(key, Field) and schema.singles_out(key)
+        return key.entity if isinstance(key, Field) and is_name and key.entity != base else key
+
+    keys = [*map(whole, groups), *meanings(terms, "LISTED")]
+    keys += [
+        f.entity
+        for f in shown
+        if f.entity != base and speaks_of_rows(terms, f.entity, context) and not groups
+    ]
+    loose = [whole(field) for field in shown if field.entity not in keys and field not in keys]
+    extra = [key for key in (*loose, *meanings(terms, "LISTED")) if key not in map(whole, groups)]
+    if extra and not is_selective:
+        is_beside = all(t.follows("AND", "COMMA", "WITH") or t.verb for t in tagged(terms, "MEASURE"))
+        is_label = any(
+            isinstance(k, Field) and (schema.is_amount(k) or k in schema.label(base)) for k in extra
+        )
+        if groups or is_label or not is_beside:
+            raise DoubtError("columns beside a figure that is not grouped by them")
+    keys = list(dict.fromkeys([*keys, *loose]))
+    fields: list[Field] = []
+    for key in keys:
+        if isinstance(key, Field):
+            fields.append(key)
+            continue
+        own = [field for field in shown if field.entity == key]
+        is_known = any(map(schema.singles_out, own))
+        needs_name = key in meanings(terms, "LISTED") or not (is_known or (own and is_selective))
+        fields += [*(names_of(key, schema) if needs_name else ()), *own]
+    return keys, fields
+
+
+def _needs_empty_groups(query: Query, terms: list[Term]) -> bool:
+    """Whoever has no orders has the fewest, has fewer than three, and lowers the average."""
+    if len(query.groups) != 1 or not isinstance(query.groups[0], Entity):
+        return False
+    wants_least = any(not ranking.descending for ranking in meanings(terms, "RANK"))
+    admits_zero = any(
+        check.operator in ("<", "<=") or (check.operator != ">" and check.values[0] == 0)
+        for check in query.thresholds
+    )
+    return (wants_least or admits_zero or query.summary == "avg") and all(
+        map(_starts_at_zero, query.measures)
+    )
+
+
+def _starts_at_zero(measure: Measure) -> bool:
+    if measure.metric:
+        return re.fullmatch(r"(?i)\s*(sum|count)\s*\([^()]*\)\s*", measure.metric.sql) is not None
+    return measure.function in ("count", "sum")

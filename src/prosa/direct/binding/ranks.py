@@ -1,0 +1,85 @@
+"""What a ranking is by, where the question does not spell it out."""
+
+from prosa.direct.binding.figures import route_between, speaks_of_rows
+from prosa.direct.binding.roles import ASKED, entities_of
+from prosa.direct.lexicons import CONCEPTS
+from prosa.direct.logic import Entity, Field, Function, Measure
+from prosa.direct.morphology import nouns_of
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.schema.names import concepts_of
+from prosa.direct.schema.routes import fans_out
+from prosa.direct.terms import Context, Ranking, Term, meanings, tagged
+
+
+def with_rank_keys(terms: list[Term], context: Context) -> list[Term]:
+    return [_ranked(term, terms, context) if term.tag == "RANK" else term for term in terms]
+
+
+def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
+    ranking: Ranking = term.meaning
+    subjects = tagged(terms, *ASKED)
+    key = ranking.key
+    if not subjects:
+        if not isinstance(key, Field) or ranking.how == "MOST":
+            raise MisfitError("a ranking of nothing")
+        if term.plural or tagged(terms, "LIMIT"):
+            return term
+        return term._replace(
+            tag="MEASURE", meaning=Measure("max" if ranking.descending else "min", key.entity, key)
+        )
+    subject = entities_of(subjects)[0]
+    if key is None:
+        key = _frequency(subjects[0], ranking.how == "USE", terms, context)
+    elif isinstance(key, Entity):
+        key = _done_most(term, subject, terms, context)
+    elif isinstance(key, Field):
+        key = _ranked_field(term, key, subject, terms, context)
+    return term._replace(meaning=ranking._replace(key=key))
+
+
+def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Context) -> Measure:
+    entity = entities_of([subject])[0]
+    if others := [other for other in meanings(terms, "TABLE") if other != entity]:
+        return Measure("count", others[0])
+    routes = context.schema.routes
+    uses = [Entity(step.target) for step in routes.children(entity.table) if step.to_many]
+    # The most used make of lorry is told by trips; the most used way to pay, by the payments themselves.
+    is_event = bool(routes.parents(entity.table)) and context.schema.is_a("events", entity)
+    if subject.tag == "SHOWN" and (not is_by_use or not uses or is_event):
+        return Measure("count", entity)
+    return Measure("count", context.choose(uses))
+
+
+def _done_most(term: Term, subject: Entity, terms: list[Term], context: Context) -> Measure:
+    """The most sold sold most units. Who bought most may have bought most often, or spent most."""
+    schema, entity = context.schema, term.meaning.key
+    tables = [Entity(step.target) for step in route_between(subject, entity, terms, context) if step.to_many]
+    quantity = next(filter(None, map(schema.quantity, tables)), None)
+    is_trade = not CONCEPTS.kinds["trades"].isdisjoint(concepts_of(nouns_of(term.verb, context.lexicon)))
+    if quantity and (term.passive or schema.is_a("goods", subject)):
+        return Measure("sum", quantity.entity, quantity)
+    sums = [Measure("sum", entity, field) for field in schema.worth(entity) if is_trade and not term.passive]
+    measure: Measure = context.choose([*sums, Measure("count", entity)])
+    return measure
+
+
+def _ranked_field(
+    term: Term, field: Field, subject: Entity, terms: list[Term], context: Context
+) -> Field | Measure:
+    schema, how = context.schema, term.meaning.how
+    is_additive = schema.is_additive(field)
+    has_one_value = not fans_out(route_between(subject, field.entity, terms, context))
+    if has_one_value and (speaks_of_rows(terms, subject, context) or how == "SCALE"):
+        return field
+    if how == "MOST" and not is_additive:
+        raise DoubtError("more of something that does not add up")
+
+    def measure(function: Function) -> Measure:
+        return Measure(function, field.entity, field)
+
+    extreme = field if has_one_value else measure("max" if term.meaning.descending else "min")
+    if is_additive and (how == "MOST" or term.totalled):
+        return measure("sum")
+    rivals = [measure("avg")] if how == "BEST" else [measure("sum")] if is_additive and how != "SCALE" else []
+    key: Field | Measure = context.choose([*rivals, extreme])
+    return key

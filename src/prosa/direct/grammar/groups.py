@@ -1,0 +1,55 @@
+"""Sorting and grouping, which share the word "por"."""
+
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.terms import Context, Ranking, Term
+
+rule = Rules()
+
+
+@rule("SORT? IN? (DIRECTION|ALPHABETICAL)+ SORT?")
+def direction(match: Match, context: Context) -> Term:
+    descending = any(term.meaning == "desc" for term in match.all("DIRECTION"))
+    return match.become("WAY", Ranking("name" if match.all("ALPHABETICAL") else None, descending))
+
+
+@rule("SORT BY? IN? (?=WAY)", "(?<=WAY) SORT")
+def sort_restated(match: Match, context: Context) -> list[Term]:
+    return []
+
+
+@rule(
+    "(SORT|WAY) (BY|OF) (column|MEASURE|TABLE)",
+    "BY (column|MEASURE) (?=(IN|COMMA)? WAY)",
+    "BY MEASURE",
+    "WAY (AMOUNT|MEASURE)",
+)
+def sorted_by(match: Match, context: Context) -> list[Term] | None:
+    noun = match[-1]
+    keys = context.schema.label(noun.meaning) if noun.tag == "TABLE" else [noun.meaning]
+    if len(keys) != 1:
+        return None
+    tag = "SORTED" if match[0].tag != "BY" else "BYKEY"
+    return [match.become(tag, Ranking(keys[0], False, "UNSAID"), like=noun), *match.all("WAY")]
+
+
+@rule(
+    "(BY|EACH)+ DISTINCT? (column|TABLE|UNIT)",
+    "(?<=GROUP) (COMMA|AND) (column|UNIT) (?=$|STOP|IN|PERIOD|AND|OF)",
+)
+def grouped(match: Match, context: Context) -> Term | None:
+    noun = match[-1]
+    if noun.verb:
+        return None
+    return match.become("GROUP", noun.meaning, like=noun)._replace(
+        after=frozenset([match[0].tag]) - {"AND", "COMMA"}
+    )
+
+
+@rule("EACH (?=$|STOP)")
+def each_of_them(match: Match, context: Context) -> list[Term]:
+    return []
+
+
+@rule("EVERY")
+def periodic(match: Match, context: Context) -> Term:
+    return match.become("GROUP", match[0].meaning)._replace(after=frozenset(["BY"]))

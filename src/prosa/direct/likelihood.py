@@ -1,0 +1,60 @@
+"""Which senses of the words are the likely ones."""
+
+from collections.abc import Collection
+
+from prosa.catalog.model import Table
+from prosa.direct.grammar.nouns import AGREEMENT
+from prosa.direct.logic import Entity
+from prosa.direct.schema import Schema
+from prosa.direct.terms import Option, Term, named_tables
+
+_UNNAMED_TABLE = 4
+
+
+def likeliest_options(options: list[Option], named: Collection[Table], schema: Schema) -> list[Option]:
+    """Each meaning once and, where a named table has a sense, no other table's of the same sort."""
+    cheapest: dict[object, Option] = {}
+    for option in sorted(options, key=lambda option: option[0].cost):
+        cheapest.setdefault(tuple((term.tag, term.meaning) for term in option), option)
+    options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
+    at_home = {o[0].tag for o in options if o[0].entity and o[0].entity.table in named}
+    return [o for o in options if o[0].tag not in at_home or (o[0].entity and o[0].entity.table in named)]
+
+
+def _is_far_fetched(term: Term, named: Collection[Table], schema: Schema) -> bool:
+    """Part of a name is too little to bring in another table, but for money: "salário" is salario_base."""
+    if not (term.partial and term.entity and named) or term.entity.table in named:
+        return False
+    return not (term.tag == "AMOUNT" and schema.is_a("money", term.meaning))
+
+
+def cost_of(terms: list[Term]) -> int:
+    """A sense is likelier in a table that the question names, most of all in one named beside it."""
+    named = named_tables(terms)
+    unnamed = {term.entity.table for term in terms if term.entity} - named
+    agreeing = sum(
+        term.entity == _owner(index, terms) for index, term in enumerate(terms) if _is_ownable(term)
+    )
+    return sum(term.cost for term in terms) + _UNNAMED_TABLE * len(unnamed) - AGREEMENT * agreeing
+
+
+def _is_ownable(term: Term) -> bool:
+    return term.entity is not None and not term.names and term.tag != "GROUP"
+
+
+def _owner(index: int, terms: list[Term]) -> Entity | None:
+    """A column belongs to the table after its "of", else to the subject; a test, to the table before it."""
+
+    def nouns(stretch: list[Term]) -> list[Term]:
+        return [
+            term for term in stretch if term.names and term.entity and not term.verb and term.tag != "TEST"
+        ]
+
+    before, after = nouns(terms[:index]), nouns(terms[index + 1 :])
+    if terms[index].tag in ("TEXT", "AMOUNT", "DATE", "MEASURE"):
+        owning = [term for term in after[:1] if term.tag in ("TABLE", "GROUP")]
+        groups = [term for term in (*before, *after) if term.tag == "GROUP" and terms[index].tag != "MEASURE"]
+        likely = [*owning, *groups, *before, *after]
+    else:
+        likely = [*before[::-1], *after]
+    return likely[0].entity if likely else None
