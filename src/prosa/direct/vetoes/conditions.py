@@ -4,7 +4,7 @@ from decimal import Decimal
 from itertools import combinations, pairwise
 
 from prosa.direct.logic import Absent, Check, Measure
-from prosa.direct.terms import meanings
+from prosa.direct.terms import meanings, tagged
 from prosa.direct.vetoes.draft import Draft, veto
 
 
