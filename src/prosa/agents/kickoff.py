@@ -65,6 +65,11 @@ class _SteeredModel(BaseLLM):
 class _Unchecked(BaseModel):
     """The MCP server validates the arguments."""
 
+    @classmethod
+    def model_json_schema(cls, *_: Any, **__: Any) -> dict[str, Any]:
+        """CrewAI asks several times a tool, and generating it took an eighth of a question's CPU."""
+        return {"title": cls.__name__, "type": "object", "properties": {}}
+
 
 class _BridgedTool(BaseTool):
     handler: SkipValidation[Any]
