@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from prosa.api import running
 from prosa.errors import SetupError
+from tests.support.api import serving
 
 JSON = {"Content-Type": "application/json"}
 
@@ -107,6 +108,14 @@ def test_the_schema_is_browsed_and_searched(ana):
     ]
     found = ana.get("/v1/schema", params={"search": "CLIÊNTE", "limit": 1}).json()
     assert ([table["name"] for table in found["tables"]], found["total"]) == (["clientes"], 2)
+
+
+def test_the_table_named_by_a_search_comes_before_those_that_only_mention_it(new_database):
+    script = """CREATE SCHEMA a; CREATE SCHEMA artists; CREATE TABLE a.album (artist int);
+        CREATE TABLE a.area_artist (); CREATE TABLE artists.tag (); CREATE TABLE artists.artist ()"""
+    with serving([new_database(script)]) as api:
+        names = [table.name for table in api.user().typed().schema(search="artist").tables]
+    assert names == ["artists.artist", "a.area_artist", "artists.tag", "a.album"]
 
 
 def test_the_official_mcp_client_works_with_a_token(api, ana):

@@ -51,6 +51,20 @@ def test_a_chart_says_which_of_several_measures_it_draws(page, model):
     expect(ask(page, "resumo").locator(".prosa-notice")).to_have_text("total por loja")
 
 
+def test_each_figure_stands_level_with_its_bar(page, model):
+    def middles(marks):
+        return [box["y"] + box["height"] / 2 for box in (mark.bounding_box() for mark in marks.all())]
+
+    model.play(answering("SELECT loja, 's' || n AS serie, n FROM vendas, generate_series(1, 4) n"))
+    exchange = ask(page, "séries")
+    bars, figures = (
+        exchange.locator(".mark-rect.role-mark path"),
+        exchange.locator(".mark-text.role-mark text"),
+    )
+    expect(figures).to_have_count(12)
+    assert middles(figures) == pytest.approx(middles(bars), abs=1.5)
+
+
 def test_a_table_keeps_every_digit_and_sorts_by_value(page, model):
     rows = """(9007199254740993, 'b', date '2026-01-31'), (NULL, 'Á', NULL), (10, 'C', '2026-02-01'),
               (9007199254740992, 'c', '2025-12-01'), (-9, NULL, '2026-01-02')"""

@@ -28,6 +28,8 @@ _BAR_HEIGHT = 30
 _MAX_LABELLED_BARS = 40
 _MAX_FIGURE_CHARS = 24
 _MAX_DOTS = 60
+# On a phone, long names would leave no room for the bars.
+_NAME_WIDTH = {"expr": "min(220, windowSize()[0] / 3)"}
 _DAY = 86_400_000
 _YEAR_MONTH = re.compile(r"\d{4}-\d\d")
 
@@ -156,22 +158,22 @@ def _columns(points: list[Spec], encoding: Spec) -> Spec:
 
 def _bars(points: list[Spec], encoding: Spec) -> Spec:
     """Lying down, so that long names can be read, each with its value at the tip."""
-    encoding |= {"y": _label_axis(labelLimit=220, labelFontSize=13), "x": {**_VALUE_AXIS, "axis": None}}
-    figure: Spec = {"type": "text", "align": "left", "dx": 6, "fontSize": 13}
+    encoding |= {
+        "y": _label_axis(labelLimit=_NAME_WIDTH, labelFontSize=13),
+        "x": {**_VALUE_AXIS, "axis": None},
+    }
     if "color" in encoding:
         encoding["yOffset"] = {"field": "series", "sort": None, "scale": {"paddingInner": 0.1}}
-        # Vega-Lite sets text at the edge of its band.
-        figure["dy"] = {"expr": "bandwidth('yOffset') / 2"}
-    else:
-        encoding["y"]["scale"] = {"paddingInner": 0.28}
+    encoding["y"]["scale"] = {"paddingInner": 0.25}
     tips = {"x": {"field": "tip_at", "type": "quantitative"}, "text": {"field": "text"}}
     return {
         "height": 24 + (_BAR_HEIGHT - 8 * (len(points) > 8)) * len(points) + 30 * ("color" in encoding),
         "layer": [
-            {"mark": {"type": "bar", "cornerRadiusEnd": 3}, "encoding": encoding},
+            # A bar that does not fill its band is shifted away from its figure.
+            {"mark": {"type": "bar", "cornerRadiusEnd": 3, "height": {"band": 1}}, "encoding": encoding},
             {
                 "transform": [{"calculate": "max(datum.value, 0)", "as": "tip_at"}],
-                "mark": figure,
+                "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 13},
                 "encoding": encoding | tips | {"color": {"value": "#78868a"}},
             },
         ],

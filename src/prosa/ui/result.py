@@ -28,7 +28,7 @@ def show_result(visit: Visit, result: ChatResult) -> None:
             origin = f" · {result.database}" if len(visit.databases) > 1 else ""
             markup.show("quiet", visit.say(rows, count=count) + origin)
             kind = _choose_kind(visit, result)
-            wanted = _offer_downloads(result)
+            wanted = _offer_downloads(result) if result.rows else None
         if wanted:
             with visit.failing_alone():
                 _download(visit, result, wanted)
@@ -62,11 +62,11 @@ def _choose_kind(visit: Visit, result: ChatResult) -> str:
 
 
 def _offer_downloads(result: ChatResult) -> ExportFormat | None:
+    pair = st.container(horizontal=True, wrap=False, width="content", gap="xsmall")
     pressed = [
         kind
         for kind in get_args(ExportFormat)
-        if result.rows
-        and st.button(kind.upper(), key=f"{kind}_{result.id}", icon=":material/download:", size="medium")
+        if pair.button(kind.upper(), key=f"{kind}_{result.id}", icon=":material/download:", size="medium")
     ]
     return pressed[0] if pressed else None
 

@@ -64,7 +64,7 @@ def database_routes(application: Application) -> APIRouter:
 
 
 def _matching(catalog: Catalog, terms: list[str]) -> list[Table]:
-    """Tables that match by their own name come first."""
+    """Tables that match by their own name come first, the closest names before the others."""
 
     def has_terms(*texts: str) -> bool:
         folded = fold(" ".join(texts))
@@ -74,7 +74,7 @@ def _matching(catalog: Catalog, terms: list[str]) -> list[Table]:
     if not terms:
         return tables
     found = [t for t in tables if has_terms(t.qualified_name, t.comment, *t.synonyms, *t.columns)]
-    return sorted(found, key=lambda table: not has_terms(table.qualified_name))
+    return sorted(found, key=lambda t: (not has_terms(t.name), not has_terms(t.qualified_name), len(t.name)))
 
 
 def _describe(table: Table) -> SchemaTable:
