@@ -121,7 +121,7 @@ def test_cut_rows_are_marked_and_downloads_hold_them_all_or_refuse(page, model):
     expect(exchange.get_by_role("alert")).to_contain_text("O arquivo passaria do limite")
 
 
-def test_rows_come_before_the_words_and_stop_ends_the_model_call(page, model):
+def test_rows_come_before_the_words_and_stop_ends_the_model_call(page, model, user):
     model.play([sql(BY_SHOP), Reply("O Centro lidera. " * 5, chunk_delay=0.05, stall=True)])
     type_question(page, "vendas por loja")
     expect(column(exchanges(page), 0)).to_have_count(3)
@@ -129,6 +129,12 @@ def test_rows_come_before_the_words_and_stop_ends_the_model_call(page, model):
     button(page, "Parar").click()
     expect(page.get_by_text("Resposta interrompida.")).to_be_visible()
     assert model.requests[-1].client_left.wait(30)
+
+    wait_until(user.typed().conversations)
+    page.reload()
+    button(page, "vendas por loja").click()
+    expect(column(exchanges(page), 0)).to_have_count(3)
+    expect(page.get_by_text("Resposta interrompida.")).to_be_visible()
 
 
 @pytest.mark.parametrize("leave", [lambda page: button(page, "Parar").click(), lambda page: page.close()])
@@ -164,6 +170,14 @@ def test_a_question_typed_ahead_follows_in_the_same_conversation(page, model, us
     expect(button(page, "Marcar como certa")).to_have_count(2)
     [summary] = user.typed().conversations()
     assert [turn.question for turn in user.typed().conversation(summary.id).turns] == ["primeira", "segunda"]
+
+
+def test_a_conversation_deleted_elsewhere_fails_one_question_only(page, model, user):
+    model.play(answering("SELECT 1 AS um"))
+    ask(page, "primeira")
+    user.typed().delete_conversation(user.typed().conversations()[0].id)
+    expect(ask(page, "segunda").get_by_role("alert")).to_be_visible()
+    expect(ask(page, "terceira").locator(".prosa-number")).to_have_text("1")
 
 
 def test_memory_is_shown_when_written_and_can_be_edited_and_erased(page, model, user):

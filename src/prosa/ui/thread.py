@@ -3,6 +3,7 @@
 import secrets
 import threading
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Self
 
 from prosa.cancellation import Cancellation, CancelledError
@@ -52,7 +53,7 @@ class Exchange:
         )
         if turn.reference:
             exchange.problem = Problem(message=turn.text, reference=turn.reference)
-        else:
+        elif turn.text:
             exchange.text, exchange.source, exchange.suggestions = turn.text, turn.source, turn.suggestions
         return exchange
 
@@ -137,6 +138,9 @@ class Thread:
         except CancelledError:
             pass
         except ApiError as error:
+            # It was deleted elsewhere, or never stored. The next question starts another.
+            if error.status == HTTPStatus.NOT_FOUND:
+                self.id, self._unfetched = None, 0
             exchange.fail(error.message, error.reference)
         except Exception as error:
             reference = record_failure("the page could not read an answer", error)
