@@ -78,7 +78,7 @@ def _keys(
         if isinstance(key, Field):
             fields.append(key)
             continue
-        own = [field for field in shown if field.entity == key]
+        own = [field for field in (*groups, *shown) if isinstance(field, Field) and field.entity == key]
         is_known = any(map(schema.singles_out, own))
         needs_name = key in meanings(terms, "LISTED") or not (is_known or (own and is_selective))
         fields += [*(names_of(key, schema) if needs_name else ()), *own]

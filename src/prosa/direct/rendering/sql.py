@@ -40,10 +40,7 @@ class _Statement:
 
     def render(self) -> str:
         query = self._query
-        shown = [
-            self._field(field, keep_unmatched=not (query.measures or query.distinct))
-            for field in query.fields
-        ]
+        shown = [self._field(field, keep_unmatched=self._keeps_unmatched(field)) for field in query.fields]
         outputs = [*shown, *map(self._measure, query.measures)]
         names = self._wording.column_names(query)
         keys = dict.fromkeys([*map(self._field, self._group_keys()), *shown]) if query.groups else {}
@@ -79,6 +76,14 @@ class _Statement:
 
     def _route(self, entity: Entity, start: Entity | None = None) -> Route:
         return self._schema.routes.find(start or self._query.base, entity, self._query.named)
+
+    def _keeps_unmatched(self, field: Field) -> bool:
+        """A list loses no row for want of a parent, nor a total because an undeclared key is stale."""
+        query, route = self._query, self._route(field.entity)
+        is_upward = all(step.forward for step in route)
+        may_be_stale = is_upward and any(step.key.origin != "declared" for step in route)
+        is_breakdown = not (query.ranked or query.thresholds or query.summary)
+        return (may_be_stale and is_breakdown) if query.measures else not query.distinct
 
     def _alias(self, route: Route, *, keep_unmatched: bool = False) -> str:
         return "" if self._has_one_table else self._joins.alias(route, keep_unmatched=keep_unmatched)

@@ -27,7 +27,8 @@ class Step(NamedTuple):
 
     @property
     def optional(self) -> bool:
-        return not self.forward or any(self.source.columns[name].nullable for name in self.key.columns)
+        may_be_null = self.forward and any(self.source.columns[name].nullable for name in self.key.columns)
+        return may_be_null or not self.forward or self.key.origin != "declared"
 
     def reversed(self) -> "Step":
         return Step(self.key, self.target, self.source, not self.forward)

@@ -94,9 +94,9 @@ def a_line_has_no_one_value_to_sort_by(draft: Draft) -> bool:
 @veto
 def a_number_is_taken_for_a_limit(draft: Draft) -> bool:
     """As in "alunos matriculados em 2 cursos"."""
-    return bool(tagged(draft.terms[1:], "LIMIT")) and not tagged(
-        draft.terms, "RANK", "RANKING", "SORTED", "WAY"
-    )
+    limits = tagged(draft.terms, "LIMIT")
+    is_inside = any(term is not draft.terms[0] or term.follows("IN", "VERB", "WITH") for term in limits)
+    return is_inside and not tagged(draft.terms, "RANK", "RANKING", "SORTED", "WAY")
 
 
 @veto

@@ -122,3 +122,31 @@ def the_tables_are_too_far_apart(draft: Draft) -> bool:
         if fans_out(route)
     ]
     return any(len(steps) > _MAX_UNNAMED_STEPS for steps in unnamed)
+
+
+@veto
+def a_date_is_borrowed_from_children(draft: Draft) -> bool:
+    """People pay their instalments, but a policy does not fall due when one of its instalments does."""
+    dated = [check.entity for check in draft.checks if check.operator == "during"]
+    is_borrowed = any(e.table not in draft.query.named and fans_out(draft.route(e)) for e in dated)
+    return is_borrowed and not draft.schema.is_a("people", draft.query.base)
+
+
+@veto
+def a_test_skips_the_noun_before_it(draft: Draft) -> bool:
+    """In "artigos de autores da área X", the area is the authors', though articles have one too."""
+    for noun, test in pairwise(draft.terms):
+        if (
+            (noun.tag, test.tag) == ("TABLE", "TEST")
+            and test.follows("OF")
+            and test.entity
+            and not noun.meaning.role
+        ):
+            to_noun, to_test = draft.route(noun.meaning), draft.route(test.entity)
+            if to_test and to_test[: len(to_noun)] != to_noun:
+                onward = draft.schema.routes.find(
+                    noun.meaning, test.entity, draft.query.named - {draft.query.base.table}
+                )
+                if all(step.target != draft.query.base.table for step in onward):
+                    return True
+    return False
