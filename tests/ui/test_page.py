@@ -132,7 +132,7 @@ def test_rows_come_before_the_words_and_stop_ends_the_model_call(page, model, us
 
     wait_until(user.typed().conversations)
     page.reload()
-    button(page, "vendas por loja").click()
+    button(page.get_by_test_id("stSidebar"), "vendas por loja").click()
     expect(column(exchanges(page), 0)).to_have_count(3)
     expect(page.get_by_text("Resposta interrompida.")).to_be_visible()
 

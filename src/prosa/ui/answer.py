@@ -69,11 +69,8 @@ def show_answer(visit: Visit, exchange: Exchange) -> None:
                 args=(exchange.question, exchange.database),
             )
         if exchange.remembered:
-            st.html(
-                "".join(
-                    markup.tag("p", "remembered", _describe(visit, saved)) for saved in exchange.remembered
-                )
-            )
+            writes = (_describe(visit, saved) for saved in exchange.remembered)
+            st.html("".join(markup.tag("p", "remembered", write) for write in writes))
 
 
 def _describe(visit: Visit, saved: MemorySaved) -> str:

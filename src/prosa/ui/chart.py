@@ -1,8 +1,6 @@
 """A chart's description, turned into Vega-Lite. Names and values travel only as data."""
 
-import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from babel.dates import get_day_names, get_month_names
@@ -11,7 +9,6 @@ from babel.numbers import get_decimal_symbol, get_group_symbol
 from prosa.events import Chart
 from prosa.formats import (
     LOCALES,
-    MOMENT_TYPES,
     NUMBER_TYPES,
     format_cell,
     is_period,
@@ -20,18 +17,19 @@ from prosa.formats import (
 )
 from prosa.messages import Language
 from prosa.results import Result
+from prosa.ui.timeline import along_time, instants, time_axis
 
 Spec = dict[str, Any]
 
 _HEIGHT = 250
-_BAR_HEIGHT = 30
+_MARGIN, _LEGEND_HEIGHT = 24, 30
+_BAR_HEIGHT, _THIN_BAR_HEIGHT = 30, 22
+_MAX_THICK_BARS = 8
 _MAX_LABELLED_BARS = 40
 _MAX_FIGURE_CHARS = 24
 _MAX_DOTS = 60
 # On a phone, long names would leave no room for the bars.
 _NAME_WIDTH = {"expr": "min(220, windowSize()[0] / 3)"}
-_DAY = 86_400_000
-_YEAR_MONTH = re.compile(r"\d{4}-\d\d")
 
 
 def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
@@ -39,8 +37,8 @@ def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
     assert chart.x is not None
     x, column = chart.x, result.columns[chart.x]
     if chart.kind == "line":
-        result = result.model_copy(update={"rows": _along_time(result.rows, x)})
-    times = _instants([row[x] for row in result.rows], column.type)
+        result = result.model_copy(update={"rows": along_time(result.rows, x)})
+    times = instants([row[x] for row in result.rows], column.type)
     points = _points(result, chart, times, language)
     encoding: Spec = {"tooltip": {"field": "tip"}}
     if chart.series is not None or len(chart.y) > 1:
@@ -49,7 +47,7 @@ def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
         if chart.series is not None and is_period(result.columns[chart.series]):
             encoding["color"]["sort"] = sorted({point["series"] for point in points}, key=period_order)
     if chart.kind == "line":
-        spec = _line(points, encoding, _time_axis(times, language) if times else None)
+        spec = _line(points, encoding, time_axis(times, language) if times else None)
     elif times or is_period(column) or column.type in NUMBER_TYPES or len(points) > _MAX_LABELLED_BARS:
         spec = _columns(points, encoding)
     else:
@@ -57,14 +55,6 @@ def chart_spec(result: Result, chart: Chart, language: Language) -> Spec:
     # Under `layer`, Streamlit leaves the data as JSON instead of passing it through pandas and Arrow.
     layers = [{"data": {"values": points}, "layer": spec.pop("layer")}]
     return {**spec, "layer": layers, "config": {"locale": _locale(language), "view": {"stroke": None}}}
-
-
-def _along_time(rows: list[Any], x: int) -> list[Any]:
-    """In order, where `x` holds periods. A row with none has no place on the line."""
-    dated = [row for row in rows if row[x] is not None]
-    if dated and all(str(row[x])[:1].isdigit() for row in dated):
-        return sorted(dated, key=lambda row: period_order(row[x]))
-    return rows
 
 
 def _points(result: Result, chart: Chart, times: list[float] | None, language: Language) -> list[Spec]:
@@ -97,40 +87,6 @@ def _figure(number: str, language: Language) -> str:
     return "" if len(glance) > _MAX_FIGURE_CHARS else glance + "…" * bool(tail)
 
 
-def _instants(values: list[Any], column_type: str) -> list[float] | None:
-    """Milliseconds that show, read as UTC, the clock time of each value. None unless all are moments."""
-    if column_type not in MOMENT_TYPES:
-        if not all(isinstance(value, str) and _YEAR_MONTH.fullmatch(value) for value in values):
-            return None
-        values = [f"{value}-01" for value in values]
-    try:
-        return [datetime.fromisoformat(value).replace(tzinfo=UTC).timestamp() * 1000 for value in values]
-    except (TypeError, ValueError):
-        return None
-
-
-def _time_axis(times: list[float], language: Language) -> Spec:
-    moments = [datetime.fromtimestamp(time / 1000, UTC) for time in times]
-    day = "%d/%m/%y" if language == "pt-BR" else "%b %-d, %y"
-    if any(time % _DAY for time in times):
-        pattern = f"{day} %H:%M"
-    elif any(moment.day != 1 for moment in moments):
-        pattern = day
-    else:
-        pattern = "%b %Y" if any(moment.month != 1 for moment in moments) else "%Y"
-    # Ticks stand at the rows' own moments, which a temporal axis would shift into the browser's zone.
-    ticks = sorted(set(times))
-    axis = {
-        "values": ticks[:: 1 + len(ticks) // _MAX_DOTS],
-        "labelExpr": f"utcFormat(datum.value, '{pattern}')",
-        "labelOverlap": "parity",
-        "labelSeparation": 12,
-        "grid": False,
-    }
-    scale = {"zero": False, "nice": False, "padding": 16}
-    return {"field": "time", "type": "quantitative", "scale": scale, "title": None, "axis": axis}
-
-
 def _label_axis(**axis: Any) -> Spec:
     return {"field": "label", "type": "ordinal", "sort": None, "title": None, "axis": axis}
 
@@ -139,10 +95,10 @@ _VALUE_AXIS = {"field": "value", "type": "quantitative", "title": None, "axis": 
 _ACROSS = _label_axis(labelAngle=0, labelOverlap="parity", labelSeparation=8)
 
 
-def _line(points: list[Spec], encoding: Spec, time_axis: Spec | None) -> Spec:
+def _line(points: list[Spec], encoding: Spec, axis: Spec | None) -> Spec:
     dots = {"size": 45} if len(points) <= _MAX_DOTS else "transparent"
     mark = {"type": "line", "point": dots, "strokeWidth": 2.5}
-    encoding |= {"x": time_axis or _ACROSS, "y": _VALUE_AXIS}
+    encoding |= {"x": axis or _ACROSS, "y": _VALUE_AXIS}
     return {"height": _HEIGHT, "layer": [{"mark": mark, "encoding": encoding}]}
 
 
@@ -166,8 +122,10 @@ def _bars(points: list[Spec], encoding: Spec) -> Spec:
         encoding["yOffset"] = {"field": "series", "sort": None, "scale": {"paddingInner": 0.1}}
     encoding["y"]["scale"] = {"paddingInner": 0.25}
     tips = {"x": {"field": "tip_at", "type": "quantitative"}, "text": {"field": "text"}}
+    step = _BAR_HEIGHT if len(points) <= _MAX_THICK_BARS else _THIN_BAR_HEIGHT
+    margin = _MARGIN + (_LEGEND_HEIGHT if "color" in encoding else 0)
     return {
-        "height": 24 + (_BAR_HEIGHT - 8 * (len(points) > 8)) * len(points) + 30 * ("color" in encoding),
+        "height": margin + step * len(points),
         "layer": [
             # A bar that does not fill its band is shifted away from its figure.
             {"mark": {"type": "bar", "cornerRadiusEnd": 3, "height": {"band": 1}}, "encoding": encoding},

@@ -42,9 +42,8 @@ def show_panel(visit: Visit) -> None:
     if visit.panel:
         _, show = _PANELS[visit.panel]
         width: Literal["small", "medium"] = "medium" if visit.panel == page.HELP else "small"
-        st.dialog(visit.say(visit.panel), position="right", width=width, on_dismiss=visit.open_panel)(show)(
-            visit
-        )
+        dialog = st.dialog(visit.say(visit.panel), position="right", width=width, on_dismiss=visit.open_panel)
+        dialog(show)(visit)
 
 
 def _entry(

@@ -55,9 +55,9 @@ def forget_visit(*, refused: bool) -> None:
 
 
 def _resume(backend: Backend, linked: str, session: str) -> None:
-    signed_in = (linked and _sign_in(backend, backend.redeem(linked))) or (
-        session and _enter(backend, session)
-    )
+    signed_in = bool(linked) and _sign_in(backend, backend.redeem(linked))
+    if session and not signed_in:
+        signed_in = _enter(backend, session)
     st.session_state.refused = bool(linked) and not signed_in
 
 
