@@ -7,6 +7,7 @@ OFICINA = {
     "quantos clientes temos?": "5",
     "Bom dia! Poderia me dizer quantos clientes ativos temos em sao paulo, por favor?": "2",
     "clientes inativos": "Bruno Sá",
+    "quantos clientes se chamam Ana Lima": "2",
     "quantas mulheres": "3",
     "clientes de minas gerais": "Dora Reis",
     "clientes de SE": "Caio D'Ávila",

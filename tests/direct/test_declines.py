@@ -18,6 +18,7 @@ from prosa.direct import Declined, Reading, starter_questions
         "clientes que compraram todos os produtos",
         "clientes que compraram em 2025 e não compraram em 2026",
         "clientes cancelados",
+        "quantos clientes tem Ana Lima",
         "clientes cuja primeira venda foi em 2026",
         "top 3 clientes por uf",
         "quantos clientes ativos em 2025",

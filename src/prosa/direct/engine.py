@@ -122,7 +122,7 @@ def _explain(question: str, found: list[Interpretation], language: Language, tod
         return _declined(
             says.SEVERAL_DATABASES.say(language, databases=", ".join(names)), suggestions, language
         )
-    closest = min(contenders or found, key=lambda interpretation: len(interpretation.unknown))
+    closest = min(contenders or found, key=_distance)
     unknown = [f"“{question[part.start : part.end]}”" for part in closest.unknown]
     if unknown:
         reason = says.UNKNOWN_WORDS.say(
@@ -136,6 +136,11 @@ def _explain(question: str, found: list[Interpretation], language: Language, tod
         nearby(question, closest, today), closest.schema, closest.language, today, _SUGGESTIONS
     )
     return _declined(reason, suggestions, language)
+
+
+def _distance(found: Interpretation) -> tuple[int, int]:
+    """How far a database's own words are from the question's."""
+    return len(found.unknown), sum(part.options[0][0].cost for part in found.segments if part.options)
 
 
 def _declined(reason: str, suggestions: list[str], language: Language) -> Declined:

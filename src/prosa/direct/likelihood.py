@@ -17,7 +17,9 @@ def likeliest_options(options: list[Option], named: Collection[Table], schema: S
     for option in sorted(options, key=lambda option: option[0].cost):
         cheapest.setdefault(tuple((term.tag, term.meaning) for term in option), option)
     options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
-    at_home = {o[0].tag for o in options if o[0].entity and o[0].entity.table in named}
+    # A row's own name does not shut out others: "os municípios de São Paulo" are the state's.
+    rivals = [o[0] for o in options if o[0].tag != "VALUE" or not schema.singles_out(o[0].meaning.subject)]
+    at_home = {term.tag for term in rivals if term.entity and term.entity.table in named}
     return [o for o in options if o[0].tag not in at_home or (o[0].entity and o[0].entity.table in named)]
 
 

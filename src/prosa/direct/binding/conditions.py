@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from prosa.direct.logic import Absent, Check, Condition, Either, Entity, Field, Query, Related
-from prosa.direct.refusals import DoubtError
+from prosa.direct.logic import Absent, Check, Condition, Either, Entity, Field, Measure, Query, Related
+from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema import Schema
 from prosa.direct.schema.routes import Route, fans_out
 from prosa.direct.terms import Term, meanings, tagged
@@ -54,6 +54,8 @@ class _Conditions:
 
     def _add_test(self, term: Term, before: list[Term]) -> None:
         test: Check | Either = term.meaning
+        if before and self._names_one_of(before[-1], term):
+            raise MisfitError("'os municípios de São Paulo' are not the one called so")
         shown = [self._route(field.entity) for field in self._query.fields]
         route = self._route(test.entity)
         is_of_many = fans_out(route) and not any(other[: len(route)] == route for other in shown)
@@ -70,6 +72,16 @@ class _Conditions:
             self._open(Absent(self._owner(test.entity, before), test.entity, (replace(test, negated=False),)))
         else:
             self._add(test)
+
+    def _names_one_of(self, noun: Term, test: Term) -> bool:
+        if noun.entity is None or test.follows("NAMED") or test.names - {noun.entity.table}:
+            return False
+        is_count = noun.meaning == Measure("count", noun.entity)
+        is_owned = noun.tag in ("LISTED", "TABLE") and test.follows("OF", "POSSESSIVE")
+        is_name = (
+            isinstance(test.meaning, Check) and test.meaning.operator == "in" and not test.meaning.negated
+        )
+        return (is_count or is_owned) and is_name and test.meaning.subject in self._schema.label(noun.entity)
 
     def _owner(self, absent: Entity, before: list[Term]) -> Entity:
         nouns = list(dict.fromkeys(term.entity for term in tagged(before, *_NOUNS) if term.entity))

@@ -142,7 +142,7 @@ def column_with_value(match: Match, context: Context) -> Term | None:
         return None
     field = subject if subject.entity.role else field
     check = replace(value.meaning, subject=field, negated=bool(match.all("NOT", "EXCEPT")))
-    return match.become("TEST", check, like=value, bonus=2 * AGREEMENT)
+    return _named(match.become("TEST", check, like=value, bonus=2 * AGREEMENT))
 
 
 @rule("(TABLE|TITLE) (OF|IN|TO|BE|NAMED|COMPARE)* VALUE")
@@ -193,4 +193,10 @@ def equal_to_number(field: Field, quantities: list[Quantity], context: Context) 
 
 @rule("NAMED? VALUE")
 def value_alone(match: Match, context: Context) -> Term:
-    return match.become("TEST", match[-1].meaning, like=match[-1])
+    test = match.become("TEST", match[-1].meaning, like=match[-1])
+    return _named(test) if match.all("NAMED") else test
+
+
+def _named(test: Term) -> Term:
+    """The question itself says which column holds the value."""
+    return test._replace(after=test.after | {"NAMED"})

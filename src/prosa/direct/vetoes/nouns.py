@@ -68,21 +68,6 @@ def a_table_is_reached_twice(draft: Draft) -> bool:
 
 
 @veto
-def rows_are_said_to_belong_to_one_of_them(draft: Draft) -> bool:
-    """ "Os funcionários da Maria" are not Maria."""
-    return any(
-        first.tag in ("LISTED", "MEASURE", "TABLE")
-        and (first.tag != "MEASURE" or (first.meaning.function, first.meaning.field) == ("count", None))
-        and second.tag == "TEST"
-        and not second.names - {first.entity.table}
-        and (second.follows("OF", "POSSESSIVE") or (first.tag == "MEASURE" and second.definite))
-        and getattr(second.meaning, "subject", None) in draft.schema.label(first.entity)
-        for first, second in pairwise(draft.terms)
-        if first.entity
-    )
-
-
-@veto
 def one_person_is_described_by_another(draft: Draft) -> bool:
     """ "Os médicos de Campinas" are not those whose patients live there."""
     schema, query = draft.schema, draft.query
