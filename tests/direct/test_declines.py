@@ -18,6 +18,8 @@ from prosa.direct import Declined, Reading, starter_questions
         "clientes que compraram todos os produtos",
         "clientes que compraram em 2025 e não compraram em 2026",
         "clientes cancelados",
+        "quantas vendas de São Bruno",
+        "quantas vendas da Bruna Sá",
         "quantos clientes tem Ana Lima",
         "clientes cuja primeira venda foi em 2026",
         "top 3 clientes por uf",

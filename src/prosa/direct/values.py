@@ -39,6 +39,8 @@ class ValueSenses:
         spellings = [spelling for spelling in spellings if len(spelling) >= _SHORTEST_INFLECTED_VALUE]
         # Columns may disagree in gender, but within one the spelling as typed shuts out the others.
         found = self._checks(stored for spelling in spellings for stored in values.exact(spelling))
+        # People's names do not inflect: Paulo is not Paula.
+        found = {field: check for field, check in found.items() if not self._is_a_persons_name(field)}
         found |= self._checks(values.exact(text))
         for variant in phrase_inflections(phrase):
             for table, column, code in vocabulary.codes.get(variant, ()):
@@ -67,6 +69,10 @@ class ValueSenses:
             if starts and 0 < len(checks) <= _MOST_WHOLE_VALUES:
                 return [self._value_term(check, phrase) for check in checks]
         return []
+
+    def _is_a_persons_name(self, field: Field) -> bool:
+        schema = self._schema
+        return schema.is_a("people", field.entity) and field in schema.label(field.entity)
 
     def _checks(self, found: Iterable[StoredValue]) -> dict[Field, Check]:
         spellings: dict[Field, set[str]] = defaultdict(set)

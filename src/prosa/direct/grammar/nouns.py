@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.logic import Check, Entity, Field
-from prosa.direct.refusals import DoubtError
+from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema.names import concepts_of, name_words
 from prosa.direct.terms import Context, Quantity, Term
 
@@ -19,6 +19,12 @@ AGREEMENT = 3
 def asking(match: Match, context: Context) -> Term:
     """As in "que produtos temos?"."""
     return match.become("WHICH", None)
+
+
+@rule("(OF|IN|TO) BE")
+def saint(match: Match, context: Context) -> None:
+    if context.lexicon.head_first:
+        raise MisfitError("in 'de São Paulo', where no such place is stored, there is no verb and no Paulo")
 
 
 @rule("(OF|IN) HERE", "HERE (?=WITH|VERB|TABLE|MEASURE|AMOUNT)", "^ HERE COMMA")
