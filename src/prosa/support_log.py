@@ -53,7 +53,7 @@ class _PrivateFileHandler(RotatingFileHandler):
         return os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace")
 
 
-def open_support_log(home: Path) -> None:
+def open_support_log(home: Path) -> Path:
     """Send this process's warnings and errors to the log, libraries' too: theirs quote providers and SQL."""
     root = logging.getLogger()
     for previous in [handler for handler in root.handlers if isinstance(handler, _PrivateFileHandler)]:
@@ -64,3 +64,4 @@ def open_support_log(home: Path) -> None:
     handler.setFormatter(_RedactingFormatter("%(asctime)s %(levelname)s %(name)s %(message)s"))
     root.addHandler(handler)
     logging.captureWarnings(True)
+    return Path(handler.baseFilename)

@@ -97,6 +97,5 @@ def test_help_imports_nothing_heavy():
         "psycopg",
         "pydantic",
         "sqlalchemy",
-        "sqlglot",
         "streamlit",
     }

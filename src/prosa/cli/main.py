@@ -40,12 +40,22 @@ def main() -> None:
     try:
         build_app()(prog_name="prosa")
     except Exception as error:
-        from prosa.support_log import record_failure, redact
+        sys.exit(f"prosa: {_one_line(error)}")
 
-        if isinstance(error, SetupError):
-            sys.exit(f"prosa: {redact(str(error))}")
-        reference = record_failure("a command failed", error)
-        cause = f"Unexpected {type(error).__name__}."
-        if isinstance(error, ToolError) and error.kind is not ErrorKind.UNKNOWN:
-            cause = TOOL_ERRORS[error.kind].en
-        sys.exit(f"prosa: {cause} See {reference} in support.log, in PROSA_HOME.")
+
+def _one_line(error: Exception) -> str:
+    from prosa.settings import Settings
+    from prosa.support_log import keep_secret, open_support_log, record_failure, redact
+
+    if isinstance(error, SetupError):
+        return redact(str(error))
+    try:
+        # The command may have failed before it opened the log.
+        keep_secret((settings := Settings.load()).secrets())
+        log = open_support_log(settings.private_home())
+    except SetupError as no_log:
+        return _one_line(no_log)
+    cause = f"Unexpected {type(error).__name__}."
+    if isinstance(error, ToolError) and error.kind is not ErrorKind.UNKNOWN:
+        cause = TOOL_ERRORS[error.kind].en
+    return f"{cause} See {record_failure('a command failed', error)} in {log}."
