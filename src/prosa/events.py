@@ -28,6 +28,8 @@ class Usage(BaseModel):
 class Status(BaseModel):
     event: ClassVar[str] = "status"
     message: str
+    conversation_id: str
+    """Known from the first event, so that a turn that is stopped or fails can still be followed."""
 
 
 class ToolFailed(BaseModel):

@@ -91,7 +91,7 @@ class Turn(BaseModel):
     id: str
     asked_at: datetime
     question: str
-    text: str = Field(description="For a turn that failed after showing rows, the failure's sentence.")
+    text: str = Field(description="For a turn that failed, the failure's sentence. Empty if it was stopped.")
     source: AnswerSource
     results: list[ChatResult]
     suggestions: list[str]

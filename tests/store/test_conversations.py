@@ -67,12 +67,12 @@ def test_deleting_takes_the_results_and_is_not_undone_by_a_turn_in_progress(stor
     assert store.conversations.result("ana", saved.results[0].id) is None
 
 
-def test_a_failed_turn_is_audited_and_kept_only_if_it_showed_rows(store):
+def test_a_failed_turn_or_a_stopped_one_is_audited_and_kept_with_the_rows_it_showed(store):
     failure = Failure(message="Falha", reference="abc")
     shown = ChatResult(id="r", database="loja", sql="SELECT 1", columns=[], rows=[[1]])
     store.save_turn(ANA, store.conversations.open("ana"), "sem linhas", None)
     store.save_turn(ANA, opened := store.conversations.open("ana"), "com linhas", failure, shown=[shown])
-    assert [summary.id for summary in store.conversations.summaries("ana")] == [opened.id]
+    assert [summary.title for summary in store.conversations.summaries("ana")] == ["com linhas", "sem linhas"]
     [turn] = store.conversations.get("ana", opened.id).turns
     assert (turn.text, turn.reference, turn.results) == ("Falha", "abc", [shown])
     assert [

@@ -172,6 +172,23 @@ def test_a_question_typed_ahead_follows_in_the_same_conversation(page, model, us
     assert [turn.question for turn in user.typed().conversation(summary.id).turns] == ["primeira", "segunda"]
 
 
+@pytest.mark.parametrize(
+    "first_reply", [Reply(stall=True), Reply("não", status=400)], ids=["stopped", "failed"]
+)
+def test_a_first_turn_with_no_answer_can_be_followed_up(page, model, user, first_reply):
+    model.play([first_reply])
+    type_question(page, "vendas de 2026")
+    wait_until(lambda: model.requests)
+    if first_reply.stall:
+        button(page, "Parar").click()
+    expect(button(page, "Tentar de novo")).to_be_visible()
+    model.play(answering(BY_SHOP))
+    ask(page, "e em 2025?")
+    assert "vendas de 2026" in model.requests[-2].text
+    page.reload()
+    expect(page.locator(".prosa-question")).to_have_text(["vendas de 2026", "e em 2025?"])
+
+
 def test_a_conversation_deleted_elsewhere_fails_one_question_only(page, model, user):
     model.play(answering("SELECT 1 AS um"))
     ask(page, "primeira")

@@ -66,6 +66,7 @@ class Chat:
         question = message.encode(errors="replace").decode().strip()
         progress = Progress(self._settings.prosa_lang, Supervisor(emit))
         records = Records(self._get_store, caller, progress)
+        progress.conversation_id = conversation_id or records.conversation.id
         ending: Answer | Failure | None = None
         topic = None
         try:

@@ -19,6 +19,7 @@ class Progress:
 
     language: Language
     supervisor: Supervisor
+    conversation_id: str = ""
     usage: Usage = field(default_factory=Usage)
     results: list[ChatResult] = field(default_factory=list)
     unseen: list[dict[str, Any]] = field(default_factory=list)
@@ -29,7 +30,8 @@ class Progress:
     text: str = ""
 
     def status(self, sentence: Sentence) -> None:
-        self.supervisor.send(Status(message=sentence.say(self.language)))
+        message = sentence.say(self.language)
+        self.supervisor.send(Status(message=message, conversation_id=self.conversation_id))
 
     def querying(self) -> None:
         self.status(chat.QUERYING)

@@ -45,12 +45,12 @@ class Store:
     ) -> None:
         """Save the turn, its results, its audit lines and `topic` as `ultimo_tema`, all or nothing.
 
-        A turn that failed or was cancelled joins its conversation only if it had `shown` rows.
+        One that failed or was cancelled is kept too, with the rows `shown`: the next question may lean on it.
         """
-        if answered := isinstance(ending, Answer):
+        if isinstance(ending, Answer):
             shown = ending.results
         with self._backend.writing() as connection:
-            if (answered or shown) and keep_conversation(connection, caller.user, conversation, question):
+            if keep_conversation(connection, caller.user, conversation, question):
                 insert_turn(connection, conversation, question, ending, shown)
                 if topic:
                     save_field(connection, caller.user, "ultimo_tema", topic[:MAX_MEMORY_CHARS])

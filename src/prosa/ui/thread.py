@@ -131,7 +131,7 @@ class Thread:
                 database=exchange.database,
                 cancellation=exchange.cancellation,
             ):
-                if isinstance(event, Answer):
+                if isinstance(event, Status | Answer):
                     self.id = event.conversation_id
                 exchange.take(event)
                 self.changed.set()
