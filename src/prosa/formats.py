@@ -52,6 +52,10 @@ def is_period(column: ResultColumn) -> bool:
     return _PERIOD_NAME.fullmatch(column.name) is not None
 
 
+def is_quantity(column: ResultColumn) -> bool:
+    return column.type in NUMBER_TYPES and not is_key(column) and not is_period(column)
+
+
 def period_order(period: object) -> list[int]:
     """A key that puts in order of time periods written as 9, "2026-03", "2026-Q1" or "03/2026"."""
     text = str(period)
@@ -108,6 +112,11 @@ def split_long_decimals(number: str, language: Language) -> tuple[str, str]:
     point = re.escape(get_decimal_symbol(LOCALES[language]))
     glance = re.fullmatch(rf"(-?0{point}0*\d\d|.*{point}\d\d)(\d*)", number)
     return (glance[1], glance[2]) if glance else (number, "")
+
+
+def at_a_glance(number: str, language: Language) -> str:
+    glance, tail = split_long_decimals(number, language)
+    return f"{glance}…" if tail else glance
 
 
 @cache

@@ -37,3 +37,16 @@ def test_a_declined_question_has_no_results_and_says_what_to_do(start):
 def test_rows_are_worded_in_code(rows, truncated, text):
     columns = [ResultColumn(name="região", type="text"), ResultColumn(name="valor_total", type="numeric")]
     assert word_results([Result(sql="", columns=columns, rows=rows, truncated=truncated)], "pt-BR") == text
+
+
+@pytest.mark.parametrize(
+    ("types", "row", "brief"),
+    [
+        (["text", "text", "numeric"], ["Ana", "Lima", "120.443946"], "Ana, Lima (120,44…)"),
+        (["numeric", "text", "integer"], ["1.5", "Ana", 2], "Ana (1,5 · 2)"),
+    ],
+)
+def test_a_row_in_brief_is_its_names_and_then_its_figures(types, row, brief):
+    columns = [ResultColumn(name="c", type=column_type) for column_type in types]
+    text = word_results([Result(sql="", columns=columns, rows=[row, row])], "pt-BR")
+    assert text == f"São 2 linhas: {brief}; {brief}."

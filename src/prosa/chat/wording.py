@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from prosa.agents.digest import shorten
-from prosa.formats import format_cell, format_value
+from prosa.formats import at_a_glance, format_cell, format_value, is_quantity
 from prosa.messages import Language, chat
 from prosa.results import Result, Row
 
@@ -44,8 +44,16 @@ def _only_row(result: Result, language: Language) -> str:
 
 
 def _in_brief(result: Result, row: Row, language: Language) -> str:
-    first, *rest = _cells(result, row, language)
-    return f"{first} ({', '.join(rest)})" if rest else first
+    """What names the row, then its figures. The table has their every digit."""
+    names, figures = [], []
+    for cell, column in zip(_cells(result, row, language), result.columns, strict=True):
+        if is_quantity(column):
+            figures.append(at_a_glance(cell, language))
+        else:
+            names.append(cell)
+    first, *rest = [", ".join(names), *figures] if names and figures else names or figures
+    # A comma between numbers would be read as part of one.
+    return f"{first} ({' · '.join(rest)})" if rest else first
 
 
 def _cells(result: Result, row: Row, language: Language) -> list[str]:

@@ -10,10 +10,10 @@ from prosa.events import Chart
 from prosa.formats import (
     LOCALES,
     NUMBER_TYPES,
+    at_a_glance,
     format_cell,
     is_period,
     period_order,
-    split_long_decimals,
 )
 from prosa.messages import Language
 from prosa.results import Result
@@ -83,8 +83,8 @@ def _points(result: Result, chart: Chart, times: list[float] | None, language: L
 
 def _figure(number: str, language: Language) -> str:
     """For the tip of a bar. One too long is left out: cut short, it would read as a smaller number."""
-    glance, tail = split_long_decimals(number, language)
-    return "" if len(glance) > _MAX_FIGURE_CHARS else glance + "…" * bool(tail)
+    figure = at_a_glance(number, language)
+    return figure if len(figure) <= _MAX_FIGURE_CHARS else ""
 
 
 def _label_axis(**axis: Any) -> Spec:

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from prosa.formats import NUMBER_TYPES, format_cell, interval_parts, is_key, is_period
+from prosa.formats import NUMBER_TYPES, format_cell, interval_parts, is_quantity
 from prosa.messages import Language
 from prosa.results import Result, ResultColumn
 from prosa.text import fold
@@ -27,7 +27,7 @@ def _column_data(column: ResultColumn, values: list[Any], language: Language) ->
     ranks = {key: rank for rank, key in enumerate(sorted({key for key in keys if key is not None}))}
     return {
         "name": column.name,
-        "quantity": column.type in NUMBER_TYPES and not is_key(column) and not is_period(column),
+        "quantity": is_quantity(column),
         "cells": cells,
         "ranks": [None if key is None else ranks[key] for key in keys],
     }
