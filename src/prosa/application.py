@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from prosa.catalog.notes.files import check_notes, notes_path
-from prosa.errors import SetupError, ToolError
+from prosa.errors import OutageError, SetupError, ToolError
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
 from prosa.query.sources import Sources
@@ -71,11 +71,12 @@ class Application:
             if self.settings.llm_model:
                 self.chat.warm_up()
 
-    def check_databases(self) -> list[SetupError]:
-        """Why each unreachable database is so. Raises when none can be reached."""
+    def check_databases(self, *, outlast_outage: bool = False) -> list[SetupError]:
+        """Why each unreachable database is so. Raises when none can be reached, unless it may pass."""
         with ThreadPoolExecutor() as threads:
             problems = [problem for problem in threads.map(_connection_problem, self.sources) if problem]
-        if len(problems) == len(self.sources.names):
+        may_pass = outlast_outage and any(isinstance(problem, OutageError) for problem in problems)
+        if len(problems) == len(self.sources.names) and not may_pass:
             raise problems[0]
         return problems
 

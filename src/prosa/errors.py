@@ -26,6 +26,10 @@ class SetupError(Exception):
     """The operator must change something. The message is one line: the cause, then the fix."""
 
 
+class OutageError(SetupError):
+    """A database server does not answer, which may pass by itself."""
+
+
 class ToolError(Exception):
     """A tool call failed, and whoever made it may try another way.
 

@@ -11,7 +11,7 @@ import psycopg
 from psycopg.pq.abc import PGresult
 
 from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.errors import ErrorKind, OutageError, SetupError, ToolError
 from prosa.postgres.pool import Pool
 from prosa.postgres.rows import RowReader
 from prosa.postgres.sqlstate import to_tool_error
@@ -128,7 +128,7 @@ class Database:
             self.fetch("SELECT")
         except ToolError as error:
             cause = str(error.__cause__ or error).splitlines()[0].rpartition("failed: ")[2]
-            raise SetupError(
+            raise (SetupError if self._pool.server_is_up() else OutageError)(
                 f"Cannot connect to the database {self.name}: {' '.join(cause.split())}. Check that it is "
                 "running, and the host, port, user, password and name in --db, DATABASE_URL or PG_*."
             ) from error

@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
-from psycopg.pq import PipelineStatus, TransactionStatus
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import PGconn, Ping, PipelineStatus, TransactionStatus
 
 from prosa.cancellation import Cancellation
 from prosa.errors import ErrorKind, ToolError
@@ -37,6 +37,10 @@ class Pool:
 
     def connect(self) -> Connection:
         return psycopg.connect(autocommit=True, prepare_threshold=None, **self._parameters)
+
+    def server_is_up(self) -> bool:
+        """Whether or not it would accept this login."""
+        return PGconn.ping(make_conninfo(**self._parameters).encode()) == Ping.OK
 
     @contextmanager
     def borrow(self, deadline: float, cancellation: Cancellation) -> Iterator[tuple[Connection, bool]]:

@@ -25,7 +25,7 @@ def register(app: typer.Typer) -> None:
 
         with open_application(Settings.load(), db or (), demo) as application:
             application.chat.check_model()
-            for problem in application.check_databases():
+            for problem in application.check_databases(outlast_outage=True):
                 typer.echo(f"prosa: {redact(str(problem))}", err=True)
             # A signal is how a server is meant to end: requests in progress finish, and the status is 0.
             with running(application, host, port) as url, suppress(KeyboardInterrupt, SystemExit):
