@@ -71,7 +71,8 @@ class Encoder:
         return mixed.swapaxes(0, 1).reshape(states.shape)
 
     def _linear(self, states: Vectors, name: str) -> Vectors:
-        return states @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        projected: Vectors = states @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        return projected
 
     def _normalize(self, states: Vectors, name: str) -> Vectors:
         centred = states - states.mean(axis=-1, keepdims=True)

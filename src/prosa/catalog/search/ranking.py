@@ -72,7 +72,7 @@ class Ranker:
         ]
 
     def _scores(self, shares: Scores) -> Scores:
-        scores: Scores = self._prominence + _OWN_WORDS * shares.sum(axis=0)
+        scores: Scores = np.asarray(self._prominence + _OWN_WORDS * shares.sum(axis=0), np.float32)
         by_schema = np.zeros(len(self._schemas.sizes))
         for row in shares:
             scores += np.maximum(row, _THROUGH_A_JOIN * self._neighbours.best(row))
