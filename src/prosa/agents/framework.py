@@ -3,6 +3,7 @@
 Every other module takes CrewAI's names from here, or imports this one first.
 """
 
+import gc
 import os
 import sys
 import tempfile
@@ -25,6 +26,8 @@ def _import_crewai() -> None:
 
     # CrewAI would copy whatever .env it finds above its own folder into the environment.
     load_dotenv, dotenv.load_dotenv = dotenv.load_dotenv, lambda *_, **__: False
+    # The import makes many lasting objects, which every collection would go through, then and later.
+    gc.disable()
     try:
         from crewai_core import settings, token_manager
 
@@ -33,6 +36,8 @@ def _import_crewai() -> None:
         import crewai  # noqa: F401
     finally:
         dotenv.load_dotenv = load_dotenv
+        gc.freeze()
+        gc.enable()
 
 
 _import_crewai()

@@ -1,5 +1,7 @@
 """The entry point: finds the commands, and turns any failure into one line."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -34,6 +36,8 @@ def _exit_in_order(number: int, _frame: FrameType | None) -> None:
 def main() -> None:
     # The search encoder's products are small: more threads only spin, and stall on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Everything is closed by then, and a last collection would only delay the exit.
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _exit_in_order)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
