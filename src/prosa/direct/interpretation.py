@@ -23,11 +23,11 @@ from prosa.direct.rendering.paraphrase import paraphrase
 from prosa.direct.rendering.sql import render_sql
 from prosa.direct.rendering.words import Wording
 from prosa.direct.schema import Schema
+from prosa.direct.schema.names import name_words
 from prosa.direct.segments import Segment, segment
 from prosa.direct.terms import Context, Term, named_tables
 from prosa.direct.vetoes import Draft, apply_vetoes
 from prosa.messages import Language
-from prosa.text import words
 
 _MAX_TRIES = 300
 
@@ -92,7 +92,9 @@ def interpret(
     if found.unknown or prod(len(part.options) for part in found.segments) > _MAX_TRIES:
         return found
     # They may be inside a value or a name: "pagas" and "valor pago" both point at the date of payment.
-    participles = [v.infinitive for word in words(question) for v in verbs_of(word, lexicon) if v.passive]
+    participles = [
+        v.infinitive for word in name_words(question) for v in verbs_of(word, lexicon) if v.passive
+    ]
     outcomes: list[Candidate | tuple[int, str]] = []
     for options in product(*(part.options for part in found.segments)):
         terms, choices = list(chain(*options)), _Choices()

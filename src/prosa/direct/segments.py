@@ -119,6 +119,8 @@ class _Segmenter:
         )
         if not tags <= _YIELDING.keys():
             names = [(term._replace(cost=term.cost + _NAME_UNDER_KEYWORD), *rest) for term, *rest in names]
+        if "NOISE" in tags:
+            names = [option for option in names if option[0].tag != "VERB"]
         if values and tags & _NEVER_NAMES:
             return [(term,) for term in values]
         if names or values:
@@ -163,8 +165,8 @@ class _Segmenter:
             ):
                 titles = (term for form in inflections(phrase[0]) for term in self._senses.of_name((form,)))
                 found += [term._replace(tag="TITLE") for term in titles if term.tag == "TABLE"]
-            return [(term,) for term in found]
-        options: list[Option] = []
+            return [*((term,) for term in found), *self._senses.of_full_name(phrase)]
+        options = self._senses.of_full_name(phrase)
         if len(phrase) <= _LONGEST_NAME:
             options += [(term,) for term in self._senses.of_name(phrase)]
         # Nor need "valor total" be the column that some table has by that name.

@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from prosa.catalog.model import Table
-from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
+from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase, noun_key
 from prosa.direct.logic import Entity, Field, Measure
 from prosa.direct.morphology import (
     Verb,
@@ -20,9 +20,9 @@ from prosa.direct.morphology import (
     verbs_of,
 )
 from prosa.direct.schema import Schema
-from prosa.direct.schema.names import concepts_of
+from prosa.direct.schema.names import concepts_of, name_words
 from prosa.direct.schema.vocabulary import Name
-from prosa.direct.terms import Term
+from prosa.direct.terms import Option, Term, unique
 from prosa.direct.values import ValueSenses
 
 _DERIVED = 1
@@ -48,10 +48,18 @@ class Senses:
         content = tuple(CONCEPTS.abbreviations.get(word, word) for word in phrase if word not in links)
         vocabulary = self._schema.vocabulary
         # "Pedidos de cliente" starts with a table, and is no way of saying cliente_pedido.
-        any_order = len(content) > 1 and all(name.column for name in vocabulary.look_up(content[:1]))
+        any_order = len(content) > 1 and all(
+            n.column or n.cost > _DERIVED for n in vocabulary.look_up(content[:1])
+        )
         head = content[0 if self._lexicon.head_first or "of" in phrase else -1]
         names = vocabulary.look_up(content, any_order=any_order)
         found = self._terms(names or (vocabulary.look_up(phrase) if content != phrase else ()))
+        if other := self._lexicon.other_names.get(phrase):
+            return found or [term for term in self.of_name(other) if term.tag != "TABLE"]
+        if not found and len(phrase) > 1 and not self._lexicon.head_first:
+            found = self._with_type_word(phrase[:-1], CONCEPTS.of(phrase[-1]))
+        if len(content) > 1 and CONCEPTS.of(content[-1]) == "id":
+            found = [self._as_its_key(term) for term in found]
         if concepts_of(content) == ("idade",):
             found += self._ages()
         totalled = "total" in concepts_of(content)
@@ -63,7 +71,8 @@ class Senses:
 
     def of_word(self, word: str) -> list[Term]:
         """As a noun or an adjective, and as a verb unless it is the name of a table."""
-        nouns = self.of_name((word,))
+        whole = "".join(map(noun_key, name_words(word)))
+        nouns = self.of_name((word,)) or self._terms(self._schema.vocabulary.whole_names.get(whole, ()))
         if any(term.tag == "TABLE" and term.cost <= _PLAIN_VERB for term in nouns):
             return nouns
         verbs = verbs_of(word, self._lexicon)
@@ -177,7 +186,8 @@ class Senses:
             # A key that only repeats its target's name adds nothing to that name.
             if schema.concepts(field) - {"id", "nome"} != schema.concepts(Entity(target)):
                 siblings = [step for step in schema.routes.parents(name.table) if step.target == target]
-                is_renamed = not schema.concepts(Entity(target)) <= schema.concepts(field)
+                said, own = schema.concepts(field) - {"id"}, schema.concepts(Entity(target))
+                is_renamed = not (own <= said or said <= own)
                 is_role = is_renamed or len(siblings) > 1 or target == name.table
                 yield Term("TABLE", Entity(target, key if is_role else None), names=frozenset([target]))
         elif check := schema.flag(field):
@@ -186,6 +196,36 @@ class Senses:
             yield Term("DATE", field)
         else:
             yield Term("AMOUNT" if schema.is_amount(field) else "TEXT", field)
+
+    def _as_its_key(self, term: Term) -> Term:
+        """ "The manager id" asks for the key, and not for the manager."""
+        if term.tag != "TABLE" or "id" in self._schema.concepts(term.meaning):
+            return term
+        keys = self._schema.identity(term.meaning)
+        return term._replace(tag="TEXT", meaning=keys[0]) if len(keys) == 1 else term
+
+    def _with_type_word(self, name: Phrase, kind: str) -> list[Term]:
+        """ "City name" and "phone number" only spell out what the columns city and phone hold."""
+        is_contact = (
+            kind in ("numero", "id", "endereco") and concepts_of(name)[-1] in CONCEPTS.kinds["self_naming"]
+        )
+        if not is_contact and kind not in ("nome", "data"):
+            return []
+        terms = self._terms(self._schema.vocabulary.look_up(name))
+        if any(term.tag == "TABLE" for term in terms) or name in self._lexicon.keywords:
+            return []
+        return [t for t in terms if t.tag == ("DATE" if kind == "data" else "TEXT") and not t.partial]
+
+    def of_full_name(self, phrase: Phrase) -> list[Option]:
+        """Where people's names are kept in two columns, "name" is both."""
+        if concepts_of(phrase) not in (("nome",), ("completo", "nome")):
+            return []
+        entities = unique(term.entity for term in self.of_name(("first", "name")) if term.entity)
+        labels = [label for label in map(self._schema.label, entities) if len(label) == 2]
+        return [
+            (Term("TEXT", first, _DERIVED, looks_plural(phrase[-1])), Term("AND"), Term("TEXT", last))
+            for first, last in labels
+        ]
 
     def _ages(self) -> list[Term]:
         births = self._terms(self._schema.vocabulary.look_up(("nascimento",)))

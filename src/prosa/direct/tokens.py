@@ -9,14 +9,16 @@ from typing import Any
 
 from prosa.direct.grammar.calendar import period_of
 from prosa.direct.lexicons import Lexicon
+from prosa.direct.schema.names import PHRASAL, glued
 from prosa.text import fold
 
 _TOKEN = re.compile(
+    rf"(?P<phrasal>(?i:{PHRASAL})\b)|"
     r"""(?<!\w)(?:"(?P<quoted>[^"]+)"|“(?P<curly>[^”]+)”|['‘`](?P<single>[^'’`]+)['’`](?!\w))
     | (?P<iso>\d{4}-\d\d?-\d\d?)(?![\w-])
     | (?P<slashed>\d\d?/(?:\d\d?/)?\d{4})(?![\w/])
     | (?P<ordinal>\d{1,2})(?:[ºª°]|st|nd|rd|th|[oa])(?!\w)
-    | (?P<number>(?:(?<![\w])-)?\d+(?:[.,]\d+)*)(?=(?:k|kg|km|mil)?(?!\w))
+    | (?P<number>(?:(?<![\w])-)?\d+(?:[.,]\d+)*)(?=(?:k|kg|km|cm|mil)?(?!\w))
     | (?P<word>(?i:e-mails?|r\$|us\$)|[^\W_]+(?:[+\#]+(?!\w)|(?<=\b[ABO])-(?!\w)|(?<=\bAB)-(?!\w))?)
     | (?P<comma>[,;:()]|\s[-–—]\s) | (?P<stop>[.?!]+) | (?P<joiner>['’_/\-"“”]) | (?P<symbol>[<>]=?|\S)""",
     re.VERBOSE,
@@ -43,7 +45,7 @@ def tokenize(question: str, lexicon: Lexicon) -> list[Token]:
         kind = match.lastgroup or ""
         if kind != "joiner":
             text = match[kind]
-            word = fold(text).replace("e-mail", "email")
+            word = glued(fold(text)).replace("e-mail", "email")
             tokens.append(Token(match[0], *match.span(), word, *_classify(kind, text, lexicon)))
     return tokens
 

@@ -52,7 +52,11 @@ SORTED = Sentence("em ordem de {key}", "sorted by {key}")
 DESCENDING = Sentence("do maior para o menor", "from highest to lowest")
 ASCENDING = Sentence("do menor para o maior", "from lowest to highest")
 AVERAGE_PER = Sentence("média de {things} por {group}", "average number of {things} per {group}")
-THE_AVERAGE = Sentence("a média", "the average")
+THE_FIGURE = {
+    "avg": Sentence("a média", "the average"),
+    "max": Sentence("o máximo", "the maximum"),
+    "min": Sentence("o mínimo", "the minimum"),
+}
 NO = Sentence("não {field}", "not {field}")
 DENIED = Sentence("{field} não {test}", "{field} not {test}")
 FILLED = Sentence("{field} preenchido", "{field} filled in")

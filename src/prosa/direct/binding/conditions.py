@@ -28,7 +28,7 @@ class _Conditions:
                 self._is_absence_open = False
             if term.tag == "ABSENT":
                 self._open(Absent(self._owner(term.meaning, terms[:index]), term.meaning))
-            elif term.tag == "TABLE":
+            elif term.tag == "TABLE" and not self._only_tells_of_what(term):
                 self._add(Related(term.meaning))
             elif term.tag == "TEST":
                 self._add_test(term, terms[:index])
@@ -36,6 +36,11 @@ class _Conditions:
 
     def _route(self, entity: Entity, start: Entity | None = None) -> Route:
         return self._schema.routes.find(start or self._query.base, entity, self._query.named)
+
+    def _only_tells_of_what(self, term: Term) -> bool:
+        """ "As categorias de produtos" include those that have none."""
+        is_bare = term.after == {"OF"} and not term.definite and not self._is_absence_open
+        return is_bare and self._schema.is_a("sorts", self._query.base)
 
     def _open(self, absent: Absent) -> None:
         self._found.append(absent)

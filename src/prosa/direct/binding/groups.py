@@ -30,6 +30,8 @@ def figures_query(terms: list[Term], measures: tuple[Measure, ...], context: Con
     if base.role or any(measure.entity != base for measure in measures):
         raise DoubtError("figures of different tables")
     groups, fields = _keys(terms, groups, base, context)
+    if any(isinstance(key, Field) and [key] == context.schema.identity(base) for key in groups[1:]):
+        raise DoubtError("each row would be a group of its own")
     if base in groups:
         if len(groups) > 1 or {measure.function for measure in measures} != {"avg"} or tagged(terms, *ASKED):
             raise DoubtError("a figure for each of its own rows")

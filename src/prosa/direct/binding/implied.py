@@ -8,7 +8,7 @@ from prosa.direct.binding.roles import entities_of
 from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.comparisons import compare, during, units_of
 from prosa.direct.lexicons import CONCEPTS, lexicon_of
-from prosa.direct.logic import Check, Entity, Field, Operator, Unit
+from prosa.direct.logic import Check, Either, Entity, Field, Operator, Unit
 from prosa.direct.morphology import verbs_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Bound, Context, Term, meanings, tagged
@@ -24,14 +24,14 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
         if term.tag == "PERIOD":
             if done and done[-1].tag == "SHOWN" and done[-1].follows("WITH"):
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
-            field = _date(terms, done, context, by_year=is_whole_years(term.meaning))
+            field = _date(term, terms, done, context, by_year=is_whole_years(term.meaning))
             if done and _is_lasting_state(done[-1], context) and not context.schema.is_year(field):
                 raise DoubtError("'ativos em 2025' asks how things stood then, which no column keeps")
             term = term._replace(tag="TEST", meaning=during(field, term.meaning, context.schema))
         elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):
             term = term._replace(meaning=ranked[0])
         elif term.tag in ("GROUP", "SHOWN") and isinstance(term.meaning, str):
-            field = _date(terms, done, context, by_year=term.meaning == "year")
+            field = _date(term, terms, done, context, by_year=term.meaning == "year")
             is_whole = context.schema.is_year(field) or term.meaning == "date"
             term = term._replace(meaning=field if is_whole else replace(field, part=cast(Unit, term.meaning)))
         elif (
@@ -47,16 +47,26 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
             term = term._replace(
                 meaning=term.meaning._replace(key=field, descending=upward == term.meaning.descending)
             )
-        done.append(term)
+        done.append(_either(done.pop(), term) if done and term.follows("OR") else term)
     return done
 
 
-def _date(terms: list[Term], before: list[Term], context: Context, *, by_year: bool) -> Field:
+def _either(first: Term, last: Term) -> Term:
+    if (first.tag, last.tag) != ("TEST", "TEST") or last.follows("COMMA"):
+        raise MisfitError("'or' between other things than conditions")
+    checks = first.meaning.checks if isinstance(first.meaning, Either) else (first.meaning,)
+    if first.follows("DENIED", "EXCEPT") or (checks[0].operator == "missing" != last.meaning.operator):
+        raise DoubtError("the denial may cover both")
+    return first._replace(meaning=Either((*checks, last.meaning)), names=first.names | last.names)
+
+
+def _date(term: Term, terms: list[Term], before: list[Term], context: Context, *, by_year: bool) -> Field:
     # In "clientes sem pedidos em 2025", the year is that of the orders.
     absent = entities_of(tagged(before, "ABSENT"))
-    dated = [
-        t.meaning.subject for t in tagged(terms, "TEST") if getattr(t.meaning, "operator", "") == "during"
-    ]
+    tests = meanings(before[-1:] if term.follows("OR") else terms, "TEST")
+    dated = [check.subject for check in tests if getattr(check, "operator", "") == "during"]
+    if term.follows("OR") and dated:
+        return cast(Field, dated[-1])
     dated += [f for f in meanings(terms, "GROUP") if isinstance(f, Field) and f.part not in (None, "age")]
     dated = [field for field in dated if not context.schema.is_a("incidental_dates", field)]
     if dated and not absent and (by_year or not context.schema.is_year(dated[0])):
@@ -83,9 +93,8 @@ def _ranked_dates(terms: list[Term], context: Context) -> list[Field]:
 
 
 def _last_noun(terms: list[Term]) -> Entity:
-    nouns = entities_of(
-        tagged(terms, "LISTED", "TABLE", "MEASURE", "TOTAL", "ABSENT", "SHOWN", "THRESHOLD")[::-1]
-    )
+    said = tagged(terms, "LISTED", "TABLE", "MEASURE", "TOTAL", "ABSENT", "SHOWN", "THRESHOLD", "RANK")
+    nouns = entities_of(said[::-1])
     if not nouns:
         raise MisfitError("of what?")
     return nouns[0]

@@ -3,7 +3,7 @@
 from prosa.direct.binding.figures import route_between, speaks_of_rows
 from prosa.direct.binding.roles import ASKED, entities_of
 from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Entity, Field, Function, Measure
+from prosa.direct.logic import Check, Entity, Field, Function, Measure
 from prosa.direct.morphology import nouns_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema.names import concepts_of
@@ -19,10 +19,16 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
     ranking: Ranking = term.meaning
     subjects = tagged(terms, *ASKED)
     key = ranking.key
+    if isinstance(key, Field) and _picks_a_parent(term, terms, context):
+        extreme = Measure("max" if ranking.descending else "min", key.entity, key)
+        return term._replace(tag="TEST", meaning=Check(key, "in", (extreme,)), after=frozenset())
     if not subjects:
         if not isinstance(key, Field) or ranking.how == "MOST":
             raise MisfitError("a ranking of nothing")
-        if term.plural or tagged(terms, "LIMIT"):
+        asks_which = term.follows("WITH", "VERB")
+        if asks_which and meanings(terms, "TABLE")[:1] != [key.entity]:
+            raise DoubtError("which of what?")
+        if term.plural or asks_which or tagged(terms, "LIMIT"):
             return term
         return term._replace(
             tag="MEASURE", meaning=Measure("max" if ranking.descending else "min", key.entity, key)
@@ -35,6 +41,21 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
     elif isinstance(key, Field):
         key = _ranked_field(term, key, subject, terms, context)
     return term._replace(meaning=ranking._replace(key=key))
+
+
+def _picks_a_parent(rank: Term, terms: list[Term], context: Context) -> bool:
+    """In "the rooms of the largest hotel", the superlative is a condition, and rooms are not ranked."""
+    if len(terms) < 3 or terms[-1] is not rank or rank.plural or tagged(terms, "LIMIT", "GROUP", "TEST"):
+        return False
+    noun, others = terms[-2], entities_of(terms[:-2])
+    if noun.tag != "TABLE" or noun.plural or noun.verb or not noun.definite or noun.meaning != rank.entity:
+        return False
+    if len(others) != 1 or others[0] == noun.meaning or noun.meaning.role:
+        return False
+    is_many = any(
+        term.plural or term.tag == "MEASURE" for term in tagged(terms, "LISTED", "TABLE", "MEASURE")
+    )
+    return is_many and not fans_out(route_between(others[0], noun.meaning, terms, context))
 
 
 def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Context) -> Measure:
@@ -69,7 +90,8 @@ def _ranked_field(
     schema, how = context.schema, term.meaning.how
     is_additive = schema.is_additive(field)
     has_one_value = not fans_out(route_between(subject, field.entity, terms, context))
-    if has_one_value and (speaks_of_rows(terms, subject, context) or how == "SCALE"):
+    is_of_a_row = speaks_of_rows(terms, subject, context) or field in meanings(terms, "SHOWN")
+    if has_one_value and (is_of_a_row or how == "SCALE"):
         return field
     if how == "MOST" and not is_additive:
         raise DoubtError("more of something that does not add up")

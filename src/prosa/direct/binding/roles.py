@@ -16,6 +16,9 @@ def assign_roles(terms: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
     for term in _demote_verbal_metrics(_without_restatements(_in_their_role(terms))):
+        key = done[0].meaning.key if [t.tag for t in done] == ["RANK"] else None
+        if isinstance(key, Field) and term.tag == "TEXT" and term.definite and term.follows("AND"):
+            done.insert(0, Term("SHOWN", key))  # "The lowest price and its brand".
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
             term = _with_role(term, done)
         done.append(term)
@@ -59,7 +62,7 @@ def _without_restatements(clauses: list[Term]) -> list[Term]:
         counts = [measure for measure in said if isinstance(measure, Measure) and measure.function == "count"]
         is_repeated = (term.tag == "COUNT" and counts) or (term.tag == "MEASURE" and term.meaning in said)
         is_last_word = not tagged(clauses[index + 1 :], "TEST", "PERIOD", "BOUND", "ABSENT", "GROUP")
-        if not (is_repeated and is_last_word and term.follows("AND", "COMMA")):
+        if not (is_repeated and is_last_word and term.follows("AND", "COMMA", "STOP")):
             kept.append(term)
     return kept
 
@@ -98,7 +101,8 @@ def _with_role(term: Term, before: list[Term]) -> Term:
             and (is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND")))
         )
         return term._replace(tag="LISTED", after=term.after | lead.after) if is_listed else term
-    is_attached = term.follows("POSSESSIVE") or (term.follows("WITH") and term.definite and bool(asked))
+    is_beside = term.after - {"COMMA"} == {"WITH"} and term.definite and bool(asked)
+    is_attached = term.follows("POSSESSIVE") or is_beside
     if term.verb or not (is_first or continues or is_attached):
         raise MisfitError("a column that is neither shown nor tested")
     meaning = term.meaning if term.tag != "WHEN" else "date"

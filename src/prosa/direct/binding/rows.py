@@ -48,6 +48,10 @@ def rows_query(terms: list[Term], context: Context) -> Query:
     is_values = (
         len(fields) == 1 and is_categories and not is_of_one and not tagged(terms, "RANK", "SORTED", "LIMIT")
     )
+    # English says "different" when it wants no repeats in "the cities of all shops".
+    owners = [term for term in tagged(terms, "TABLE") if term.meaning == base and term.follows("OF")]
+    if owners and asked[0].definite and not context.lexicon.head_first:
+        is_values &= not owners[0].definite and len(terms) == 2
     distinct = bool(tagged(terms, "DISTINCT")) or is_values or all(entity.role for entity in entities)
     if not distinct and not ranked and all(schema.is_amount(field) for field in fields):
         fields = [*schema.label(base), *fields]

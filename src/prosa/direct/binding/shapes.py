@@ -36,4 +36,6 @@ def _subject(terms: list[Term]) -> Term:
     ranks = tagged(terms, "RANK")
     before = terms[: terms.index(ranks[0])] if ranks else terms
     nouns = [term for term in tagged(before, "LISTED", "TABLE") if not term.verb]
-    return next(iter(nouns or tagged(terms, *ASKED)), terms[0])
+    asked = tagged(terms, *ASKED)
+    own = [noun for noun in nouns if noun.entity in [term.entity for term in asked]]
+    return next(iter(own or nouns or asked), terms[0])

@@ -37,7 +37,7 @@ def order_of(terms: list[Term], query: Query, schema: Schema) -> tuple[Sort, ...
         candidates = [field for field in candidates if field in schema.label(field.entity)] or candidates
         keys: list[Field | Measure] = [*candidates[:1]]
     else:
-        keys = [*query.measures[:1]] or [*query.fields]
+        keys = [*query.measures[:1]] or meanings(terms, "SHOWN", "GROUP") or [*query.fields]
     if len(keys) != 1:
         raise DoubtError("in order of what?")
     return (Sort(keys[0], ways[0].descending if ways else True),)

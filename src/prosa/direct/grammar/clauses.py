@@ -13,13 +13,15 @@ from prosa.direct.grammar import (
     periods,
     states,
 )
+from prosa.direct.logic import Entity, Field
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, Term
+from prosa.direct.terms import Context, Term, tagged
 
 _LINKS = frozenset(
-    """OF IN TO WITH BE THAT VERB BY AND COMMA STOP
+    """OF IN TO WITH BE THAT VERB BY AND OR COMMA STOP
     WHICH LIST DETAILS WHO POSSESSIVE FOLLOW ONLY""".split()  # noqa: SIM905
 )
+_DANGLING = ("OF", "IN", "TO", "WITH", "BE", "VERB")
 _CLAUSES = frozenset(
     """TABLE TEXT AMOUNT DATE UNIT WHEN COUNT MEASURE TOTAL RATE GROUP TEST PERIOD BOUND ABSENT THRESHOLD
     EVENT RANK RANKING LIMIT SORT SORTED BYKEY WAY DISTINCT""".split()  # noqa: SIM905
@@ -28,25 +30,25 @@ _CLAUSES = frozenset(
 
 def parse(terms: Iterable[Term], context: Context) -> list[Term]:
     """Each clause, with the linking words before it in its `after`."""
-    joined = _without_articles(terms)
+    joined = _without_articles(terms, context)
     try:
         joined = periods.rule.apply(numbers.rule.apply(joined, context), context)
     except (ValueError, OverflowError) as error:
         raise MisfitError("no such date") from error
-    joined = _without_articles(nouns.rule.apply(joined, context))
+    joined = _without_articles(nouns.rule.apply(joined, context), context)
     for stage in (measures, comparisons, states, counts, orders, groups):
         joined = stage.rule.apply(joined, context)
     return _fold_links(joined, context)
 
 
-def _without_articles(terms: Iterable[Term]) -> list[Term]:
+def _without_articles(terms: Iterable[Term], context: Context) -> list[Term]:
     kept: list[Term] = []
     definite, cost = False, 0
     for term in terms:
         if term.tag == "ALL" and kept and (kept[-1].tag in ("WITH", "NOT", "COMPARE") or kept[-1].verb):
             raise DoubtError("'with all' is more than 'with some'")
         if term.tag in ("THE", "ALL", "NOISE", "TABLEWORD"):
-            definite |= term.tag == "THE"
+            definite |= term.tag == "THE" or (term.tag == "ALL" and not context.lexicon.head_first)
             cost += term.cost
             continue
         is_contraction = term.definite and term.tag in ("OF", "IN", "BY", "TO", "COUNT", "EACH")
@@ -71,11 +73,16 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
                 and not links
             ):
                 raise MisfitError("a participle in a noun's place is a noun")
+            if term.tag in ("STOP", "COMMA", "AND") and clauses:
+                # In "how many does each have? Give the name", "have" leads to nothing that follows.
+                links = [link._replace(tag="IDLE") if link.tag in _DANGLING else link for link in links]
             links.append(term)
         elif term.tag in _CLAUSES:
             # The list of values kept its own "and", which is not the one before it.
             own = {"BOTH" if tag == "AND" else tag for tag in term.after}
-            after = frozenset(own | {link.tag for link in links})
+            if not clauses and any(link.tag == "OR" for link in links):
+                raise MisfitError("or what?")
+            after = frozenset(own | {link.tag for link in links} - {"IDLE"})
             if "BY" in after and term.tag not in ("TEST", "GROUP", "THRESHOLD", "RANK"):
                 raise MisfitError("by what?")
             clauses.append(term._replace(after=after, cost=term.cost + sum(link.cost for link in links)))
@@ -83,7 +90,14 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
         else:
             raise MisfitError(f"{term.tag} is in no clause")
     # Only English may end in a preposition.
-    unfinished = ("BY", "AND", "ONLY", "WHO", *(("TO", "OF", "IN") if context.lexicon.head_first else ()))
+    unfinished = (
+        "BY",
+        "AND",
+        "OR",
+        "ONLY",
+        "WHO",
+        *(("TO", "OF", "IN") if context.lexicon.head_first else ()),
+    )
     if not clauses or any(link.tag in unfinished for link in links):
         raise MisfitError("the question breaks off")
     _require_objects(terms, clauses, context)
@@ -98,6 +112,15 @@ def _require_objects(terms: list[Term], clauses: list[Term], context: Context) -
         or (term.tag == "TEST" and getattr(term.meaning, "operator", "") != "during")
         for term in clauses
     )
-    is_linking = any(t.tag == "VERB" and t.verb not in context.lexicon.words["empty_verbs"] for t in terms)
-    if is_linking and not has_object:
+    # "Cars built in 1980" is safe only while the table has one date, and that says nothing of itself.
+    dates = [field for table in tables for field in context.schema.dates(Entity(table))]
+    if len(dates) == 1 and not context.schema.is_a("people", dates[0].entity):
+        is_bare = context.schema.own_concepts(dates[0]) <= {"data", "ano"}
+        has_object |= is_bare and bool(tagged(clauses, "PERIOD"))
+    linking = [t for t in tagged(terms, "VERB") if t.verb not in context.lexicon.words["empty_verbs"]]
+    # In "which cities do they live in?", the object comes first.
+    first = getattr(clauses[0].meaning, "field", clauses[0].meaning)
+    if isinstance(first, Field) and not context.schema.singles_out(first) and tagged(clauses, "TABLE"):
+        has_object |= not clauses[0].definite and not any(verb.passive for verb in linking)
+    if linking and not has_object:
         raise MisfitError("a verb with no meaning here")

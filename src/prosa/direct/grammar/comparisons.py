@@ -1,6 +1,7 @@
 """Conditions on numbers and dates."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.nouns import equal_to_number
@@ -15,6 +16,7 @@ from prosa.direct.terms import Bound, Context, Term
 rule = Rules()
 
 _CURRENCIES = ("real", "dolar")
+_COMPLEMENTS: dict[Operator, Operator] = {">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 
 
 def units_of(field: Field, schema: Schema) -> set[str]:
@@ -31,6 +33,9 @@ def compare(field: Field, bound: Bound, schema: Schema) -> Check:
         if factor := CONCEPTS.conversions.get((bound.unit, unit)):
             bound = bound._replace(values=tuple(factor * value for value in bound.values), unit=unit)
     is_plain_money = bound.unit in _CURRENCIES and units.isdisjoint(_CURRENCIES)
+    largest = max((value for value in bound.values if isinstance(value, Decimal)), default=0)
+    if (schema.is_a("multiples", field) and largest >= 1000) or ("m" in units and largest >= 1_000_000):
+        raise DoubtError("the column may already be in thousands or millions")
     if "centavo" in units or (bound.unit and bound.unit not in units and not is_plain_money):
         raise DoubtError("the number may be in another unit than the column")
     if not bound.values and bound.operator not in ("<", ">"):
@@ -53,6 +58,12 @@ def during(field: Field, period: Period, schema: Schema) -> Check:
     if period.year_is_guessed and (schema.is_a("incidental_dates", field) or schema.is_a("deadlines", field)):
         raise DoubtError("the month may be of any year, or of the next")
     return Check(replace(field, part=None), "during", (period,))
+
+
+@rule("GREATER (AMOUNT|DATE|TEXT|MEASURE) THAN", "MORE AMOUNT THAN")
+def split_comparison(match: Match, context: Context) -> list[Term]:
+    """As in "a higher price than 20"."""
+    return [match[1], Term("COMPARE", ">" if match[0].meaning == "desc" else "<")]
 
 
 @rule("COMPARE AMOUNT number")
@@ -118,7 +129,10 @@ def amount_compared(match: Match, context: Context) -> Term | list[Term] | None:
     field = amounts[0].meaning
     if comparison.scale or (len(amounts) > 1 and amounts[1].meaning != field):
         return None
-    check = replace(compare(field, comparison, context.schema), negated=bool(match.all("NOT")))
+    check = compare(field, comparison, context.schema)
+    if match.all("NOT"):  # An unknown price is neither above 10 nor "not above 10".
+        opposite = _COMPLEMENTS.get(check.operator)
+        check = replace(check, operator=opposite) if opposite else replace(check, negated=True)
     return match.become("TEST", check, like=amounts[0])
 
 
@@ -149,7 +163,7 @@ def amount_equal(match: Match, context: Context) -> Term | None:
     )
 
 
-@rule("(TEXT|DATE) link* BOUND")
+@rule("(TEXT|DATE) (OF|BE|THAT)* BOUND (?!TABLE)")
 def code_or_year_compared(match: Match, context: Context) -> Term | None:
     field, comparison = match[0].meaning, match[-1].meaning
     if field.column.kind not in ("integer", "number") or comparison.unit or not comparison.values:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from prosa.direct.grammar.comparisons import as_bound
 from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Check, Either, Entity, Field, Measure
-from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.logic import Check, Entity, Field, Measure
+from prosa.direct.refusals import MisfitError
 from prosa.direct.schema import Schema
 from prosa.direct.terms import Context, Term
 
@@ -43,17 +43,6 @@ def negated(match: Match, context: Context) -> Term | None:
         *(["CLAUSE"] if match.all("BE", "VERB", "WITH") else []),
     }
     return match.become("TEST", check, like=test)._replace(after=frozenset(said))
-
-
-@rule("TEST OR link* TEST")
-def either(match: Match, context: Context) -> Term | None:
-    first, last = match[0], match[-1]
-    if first.follows("DENIED", "EXCEPT") and first.meaning.operator != "missing":
-        raise DoubtError("the denial may cover both")
-    if isinstance(first.meaning, Check) and first.meaning.operator == "missing" != last.meaning.operator:
-        return None
-    checks = first.meaning.checks if isinstance(first.meaning, Either) else (first.meaning,)
-    return match.become("TEST", Either((*checks, last.meaning)))
 
 
 @rule(

@@ -12,21 +12,27 @@ def direction(match: Match, context: Context) -> Term:
     return match.become("WAY", Ranking("name" if match.all("ALPHABETICAL") else None, descending))
 
 
-@rule("SORT BY? IN? (?=WAY)", "(?<=WAY) SORT")
+@rule("SORT (BY|OF)? IN? (?=WAY)", "(?<=WAY) SORT")
 def sort_restated(match: Match, context: Context) -> list[Term]:
     return []
+
+
+@rule("WAY (BY|OF) COUNT (?=$|STOP)", "SORT BY COUNT WAY")
+def by_the_count(match: Match, context: Context) -> list[Term]:
+    return [match.term("WAY"), Term("AND"), match.term("COUNT")]
 
 
 @rule(
     "(SORT|WAY) (BY|OF) (column|MEASURE|TABLE)",
     "BY (column|MEASURE) (?=(IN|COMMA)? WAY)",
     "BY MEASURE",
-    "WAY (AMOUNT|MEASURE)",
+    "WAY (AMOUNT|DATE|MEASURE)",
+    "(?<=SORTED) (COMMA|AND)+ BY? column (?=$|STOP|COMMA|AND|WAY)",
 )
 def sorted_by(match: Match, context: Context) -> list[Term] | None:
     noun = match[-1]
     keys = context.schema.label(noun.meaning) if noun.tag == "TABLE" else [noun.meaning]
-    if len(keys) != 1:
+    if len(keys) != 1 or (match[0].tag in ("AND", "COMMA") and noun.definite):
         return None
     tag = "SORTED" if match[0].tag != "BY" else "BYKEY"
     return [match.become(tag, Ranking(keys[0], False, "UNSAID"), like=noun), *match.all("WAY")]
@@ -45,7 +51,7 @@ def grouped(match: Match, context: Context) -> Term | None:
     )
 
 
-@rule("EACH (?=$|STOP)")
+@rule("EACH (?=$|STOP|COMMA)")
 def each_of_them(match: Match, context: Context) -> list[Term]:
     return []
 

@@ -15,6 +15,16 @@ def extreme_as_rank(match: Match, context: Context) -> Term | None:
     return match.become("TOP", direction) if direction else None
 
 
+@rule(
+    "TOP (?=(COMMA? AND|COMMA) (AGGREGATE|TOP))",
+    "(?<=AGGREGATE (AND|COMMA)) TOP",
+    "(?<=AGGREGATE COMMA AND) TOP",
+)
+def rank_as_extreme(match: Match, context: Context) -> Term:
+    """As in "the average and the highest fee"."""
+    return match.become("AGGREGATE", "max" if match[0].meaning == "desc" else "min")
+
+
 @rule("HOWMUCH BE? SPENT (WITH|IN|OF) TABLE")
 def spent_on(match: Match, context: Context) -> list[Term] | None:
     table = match[-1]
@@ -71,6 +81,20 @@ def aggregated(match: Match, context: Context) -> list[Term]:
     first, *others = (Measure(function, field.entity, field) for function in functions)
     rest = [term for measure in others for term in (Term("AND"), Term("MEASURE", measure))]
     return [match.become("MEASURE", first), *rest]
+
+
+@rule("(?<!AND) MEASURE (COMMA AMOUNT)* COMMA? AND AMOUNT (?=$|STOP|OF|IN|EACH|BY)")
+def one_function_for_all(match: Match, context: Context) -> list[Term] | None:
+    """As in "the average height and weight"."""
+    function, others = match[0].meaning.function, match.all("AMOUNT")
+    if context.lexicon.head_first or function == "metric" or any(term.definite for term in others):
+        return None
+    return [
+        t._replace(tag="MEASURE", meaning=Measure(function, t.meaning.entity, t.meaning))
+        if t in others
+        else t
+        for t in match
+    ]
 
 
 @rule(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.logic import Check, Entity, Field
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema.names import concepts_of, name_words
+from prosa.direct.schema.names import concepts_of
 from prosa.direct.terms import Context, Quantity, Term
 
 rule = Rules()
@@ -15,10 +15,39 @@ AGREEMENT = 3
 """The bonus of a sense that its neighbour bears out."""
 
 
-@rule("^ (IN|OF)? THAT", "(?<=STOP|COMMA|WHICH) THAT (?=TABLE|TEXT)")
-def asking(match: Match, context: Context) -> Term:
-    """As in "que produtos temos?"."""
-    return match.become("WHICH", None)
+@rule("^ (IN|OF)? THAT BE?", "(?<=STOP|COMMA|WHICH) THAT (?=TABLE|TEXT)")
+def asking(match: Match, context: Context) -> list[Term]:
+    """As in "que produtos temos?", and "who is the director?"."""
+    if match[-1].meaning == "who":
+        raise MisfitError("it asks for a person")
+    return [match.become("WHICH", None), *match.all("BE")]
+
+
+@rule(
+    "(?<=TABLE|TEXT|AMOUNT|DATE|VALUE|VERB|NUMBER|PERIOD|FLAG) WHERE",
+    "(?<=AND|OR|COMMA) WHERE (?=column)",
+    "(?<=TABLE) WHEN (?=column)",
+)
+def relative(match: Match, context: Context) -> Term:
+    """Anywhere else, it asks for a place or an owner."""
+    return match.become("THAT", None)
+
+
+@rule("PAIR (?=column (AND column|COMMA))", "(?<=COUNT|DISTINCT) SORTS (?=TEXT)")
+def idle_word(match: Match, context: Context) -> list[Term]:
+    """As in "both the name and the id", or "how many kinds of fuel"."""
+    return []
+
+
+@rule("(?<=AND|COMMA|BY) SERIAL (?=$|STOP|IN|DIRECTION)")
+def the_number(match: Match, context: Context) -> Term:
+    return match.become("COUNT", None)
+
+
+@rule("TABLE COUNT (?=ALL? TABLE)")
+def serial_number(match: Match, context: Context) -> None:
+    if not context.lexicon.head_first and not match[0].plural and match[1].plural:
+        raise MisfitError("'flight numbers of flights' counts nothing")
 
 
 @rule("(OF|IN|TO) BE")
@@ -35,16 +64,14 @@ def the_database_itself(match: Match, context: Context) -> list[Term] | None:
     return [match.become("NOISE", None)] if is_the else None
 
 
-@rule("(WORTH|AMOUNT) AGGREGATE? OF (AMOUNT|MEASURE)", "(WORTH|AMOUNT) (?=MEASURE)")
+@rule("(WORTH|AMOUNT) AGGREGATE? OF (AMOUNT|MEASURE)")
 def value_of(match: Match, context: Context) -> list[Term] | None:
     """In "valor médio do frete", the first word is no column."""
     first, schema = match[0], context.schema
-    if first.tag == "AMOUNT" and not ("valor" in schema.concepts(first.meaning) and len(match) > 1):
-        return None
-    if first.tag == "AMOUNT" and not schema.own_concepts(first.meaning) <= {"valor", "total"}:
+    if first.tag == "AMOUNT" and schema.own_concepts(first.meaning) - {"total"} != {"valor"}:
         return None
     aggregates = [Term("AGGREGATE", "sum")] if first.totalled else match.all("AGGREGATE")
-    return [*aggregates, *match[1:][-1:]] if len(match) > 1 else None
+    return [*aggregates, match[-1]]
 
 
 @rule("TABLE OF? TABLE")
@@ -84,7 +111,7 @@ def _as_end(place: Term, end: str, context: Context) -> Term | None:
     field, schema = place.meaning.subject, context.schema
     if end not in schema.concepts(field):
         keys = [step.key for step in schema.routes.children(field.entity.table)]
-        roles = [key for key in keys if end in concepts_of(name_words(key.columns[0]))]
+        roles = [key for key in keys if end in concepts_of(schema.role_words(key))]
         if len(roles) != 1 or len([key for key in keys if key.table == roles[0].table]) < 2:
             return None
         field = replace(field, entity=Entity(field.entity.table, roles[0]))
@@ -133,7 +160,7 @@ def value_list(match: Match, context: Context) -> Term | None:
         return None
     check = replace(first.meaning, values=tuple(dict.fromkeys(first.meaning.values + last.meaning.values)))
     joined = match.become("VALUE", check, like=first, bonus=AGREEMENT)
-    return joined._replace(after=first.after | {term.tag for term in match.all("AND", "OR")})
+    return joined._replace(after=first.after | {term.tag for term in match.all("AND")})
 
 
 @rule(

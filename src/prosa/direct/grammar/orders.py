@@ -14,12 +14,22 @@ _LARGE = {"high": True, "low": False, "expensive": True, "cheap": False, "long":
 
 
 def _is_descending(match: Match) -> bool:
-    return bool(match.value("MOST", "TOP", "BEST", "EDGE") == "desc")
+    return all(term.meaning == "desc" for term in match.all("MOST", "TOP", "BEST", "EDGE")[:1])
 
 
 @rule("MOST WELL")
 def best(match: Match, context: Context) -> Term:
     return match.become("BEST", match[0].meaning)
+
+
+@rule("(BEST|TOP) SPENT (?=TABLE)")
+def best_paid(match: Match, context: Context) -> list[Term] | None:
+    return [match.become("MOST", match[0].meaning), Term("SCALE", "paid")] if match[1].verb == "pay" else None
+
+
+@rule("VERB BY TABLE")
+def doer(match: Match, context: Context) -> list[Term] | None:
+    return [match[0], match[1]._replace(tag="OF"), match[2]] if match[2].plural else None
 
 
 @rule("BY TABLE ((OF|THAT|WITH)? (TEST|TABLE)|THAT)?")
@@ -29,10 +39,17 @@ def agent(match: Match, context: Context) -> list[Term] | None:
     return [match[0]._replace(tag="OF"), *match[1:]] if is_agent else None
 
 
-@rule("OF MOST SCALE (TO|UNTIL) MOST SCALE", "OF TOP (AMOUNT|MEASURE) (TO|UNTIL) TOP")
-def from_one_end(match: Match, context: Context) -> Term:
-    """As in "do mais caro para o mais barato"."""
-    return match.become("SORTED", Ranking(match[2].meaning, match[1].meaning == "desc"))
+@rule(
+    "OF? MOST? SCALE (TO|UNTIL) MOST? SCALE",
+    "OF TOP (AMOUNT|MEASURE) (TO|UNTIL) TOP",
+    "(BY|WITH)? (MOST SCALE|TOP (AMOUNT|MEASURE)) EDGE (?=$|STOP)",
+)
+def from_one_end(match: Match, context: Context) -> Term | None:
+    """As in "do mais caro para o mais barato", or "longest first"."""
+    if match[-1].tag == "EDGE" and match[-1].meaning != "asc":
+        return None
+    key = match.value("SCALE", "AMOUNT", "MEASURE")
+    return match.become("SORTED", Ranking(key, _is_descending(match)))
 
 
 @rule("(AMOUNT|DATE|MEASURE) BE? MOST SCALE", "MOST SCALE (AMOUNT|DATE|MEASURE)")
@@ -75,6 +92,8 @@ def most(match: Match, context: Context) -> Term | None:
     noun = match.term("TABLE", "TEXT", "AMOUNT", "MEASURE")
     if match[0].tag != "MOST" and not noun.verb:
         return None
+    if noun.tag == "TEXT" and not (noun.plural or match.all("DISTINCT")):
+        raise DoubtError("an amount that is stored as text")
     is_counted = noun.tag == "TEXT" or (noun.tag == "TABLE" and not noun.verb)
     key = count_of(noun, context.schema) if is_counted else noun.meaning
     ranking = Ranking(key, _is_descending(match), "MOST")
@@ -137,11 +156,12 @@ def extreme_row(match: Match, context: Context) -> list[Term] | None:
     return [table._replace(definite=True), Term("RANK", ranking, word.cost, table.plural)]
 
 
-@rule("RANK (TEST)* (TABLE|TEXT)")
+@rule("RANK TEST* (TABLE|column)")
 def noun_last(match: Match, context: Context) -> list[Term] | None:
     """As in "the youngest singer"."""
     rank, noun = match[0], match[-1]
     is_adjective = rank.verb or not rank.meaning.key or isinstance(rank.meaning.key, str)
+    is_adjective = is_adjective and (noun.tag in ("TABLE", "TEXT") or not rank.meaning.key)
     if context.lexicon.head_first or not is_adjective or noun.verb:
         return None
     return [noun._replace(definite=True), *match[1:-1], rank._replace(plural=noun.plural)]

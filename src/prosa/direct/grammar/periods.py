@@ -79,7 +79,7 @@ def part_of_year(match: Match, context: Context) -> Term | None:
     )
 
 
-@rule("(?<=OF|IN) UNIT OF? (YEAR|PERIOD)")
+@rule("(?<=OF|IN|SINCE|UNTIL|BETWEEN) UNIT OF? (YEAR|PERIOD)")
 def named_unit(match: Match, context: Context) -> Term | None:
     """As in "no mês de março"."""
     period, unit = _period(match[-1]), match[0].meaning

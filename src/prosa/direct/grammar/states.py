@@ -11,7 +11,7 @@ from prosa.direct.terms import Context, Term
 rule = Rules()
 
 
-@rule("TEXT link* NOT? link* LIKE QUOTED", "(LIKE|WITH) QUOTED IN TEXT", "TABLE THAT? NOT? LIKE QUOTED")
+@rule("TEXT link* NOT? link* LIKE QUOTED", "WITH? (LIKE|WITH) QUOTED IN TEXT", "TABLE THAT? NOT? LIKE QUOTED")
 def text_like(match: Match, context: Context) -> Term | list[Term] | None:
     fields = [match.value("TEXT")] if match.all("TEXT") else context.schema.label(match[0].meaning)
     if len(fields) != 1 or fields[0].column.kind not in ("text", "enum"):

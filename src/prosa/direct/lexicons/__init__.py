@@ -61,6 +61,10 @@ class Lexicon:
         self.plain_verbs = self.words["empty_verbs"] | self.words["linking_verbs"]
         self.endings: Mapping[str, Any] = data["endings"]
         self.verb_nouns = {verb: [p[0] for p in _phrases(nouns)] for verb, nouns in data["verbs"].items()}
+        self.spellings: Mapping[str, str] = data["spellings"]
+        self.other_names = {
+            phrase: (name,) for name, phrases in data["other_names"].items() for phrase in _phrases(phrases)
+        }
         self.participles: dict[str, str] = {}
         self.finite_forms: dict[str, str] = {}
         """Like `participles`: each irregular form, with its infinitive."""

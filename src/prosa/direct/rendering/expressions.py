@@ -81,7 +81,7 @@ def _period_sql(period: Period, subject: str, kind: str) -> str:
 def _literal(value: Value) -> str:
     if isinstance(value, Measure):
         assert value.field
-        return f"(SELECT avg({field_sql(value.field, '')}) FROM {value.entity.table.sql_name})"
+        return f"(SELECT {value.function}({field_sql(value.field, '')}) FROM {value.entity.table.sql_name})"
     return f"{value:f}" if isinstance(value, Decimal) else quote_text(str(value))
 
 

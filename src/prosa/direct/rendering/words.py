@@ -10,7 +10,7 @@ from prosa.direct.lexicons import CONCEPTS, Phrase, lexicon_of
 from prosa.direct.logic import Check, Entity, Field, Measure, Period, Query, Value
 from prosa.direct.morphology import in_number
 from prosa.direct.schema import Schema
-from prosa.direct.schema.names import concepts_of, name_words, spoken
+from prosa.direct.schema.names import concepts_of, spoken
 from prosa.formats import LOCALES, format_value
 from prosa.messages import Language, Sentence
 from prosa.messages import direct as says
@@ -34,7 +34,7 @@ class Wording:
     def entity(self, entity: Entity, *, plural: bool = False) -> str:
         if entity.role:
             return self._phrase(
-                tuple(w for w in name_words(entity.role.columns[0]) if CONCEPTS.of(w) != "id")
+                tuple(w for w in self._schema.role_words(entity.role) if CONCEPTS.of(w) != "id")
             )
         phrase = list(self._schema.vocabulary.table_words[entity.table] or (entity.table.name,))
         head = 0 if self._lexicon.head_first else -1
@@ -144,11 +144,11 @@ class Wording:
             is_adjective = phrase[1].endswith(tuple(CONCEPTS.names["adjective_endings"]))
             if not is_adjective:
                 return self.say(says.OF, part=spoken(phrase[:1]), whole=spoken(phrase[1:]))
-        return spoken(phrase)
+        return " ".join(self._lexicon.spellings.get(word) or spoken((word,)) for word in phrase)
 
     def _value(self, value: Value) -> str:
         if isinstance(value, Measure):
-            return self.say(says.THE_AVERAGE)
+            return self.say(says.THE_FIGURE[value.function])
         return (
             format_value(f"{value:f}", "numeric", self.language)
             if isinstance(value, Decimal)

@@ -147,6 +147,9 @@ class Schema:
                 yes = sorted(answer for answer in answers if fold(answer) in CONCEPTS.names["yes"])
         return Check(field, "in", tuple(yes)) if yes else None
 
+    def role_words(self, role: ForeignKey) -> Phrase:
+        return self.vocabulary.column_words[self.holder(role), role.columns[0]]
+
     def holder(self, role: ForeignKey) -> Table:
         return self.catalog.tables[role.table]
 

@@ -1,12 +1,17 @@
 """The words inside identifiers."""
 
+import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import takewhile
 
+from prosa.catalog.model import Table
 from prosa.direct.lexicons import CONCEPTS, Phrase
 from prosa.text import words
 
+PHRASAL = "(check|sign|log|opt|clock|pick|drop|follow)(g?ed|ped)?[- ](in|out|up|off)(s?)"
+"""Its particle is no linking word: check-in is one word, however it is written."""
+_RUN_TOGETHER = re.compile(r"(?<=^year)(?=\w{4})|(?<=\w{4})(?=(year|name|price|type|code)$)")
 _LONGEST_PREFIX = 8
 _FEWEST_TO_SHARE_A_PREFIX = 3
 
@@ -14,9 +19,15 @@ _FEWEST_TO_SHARE_A_PREFIX = 3
 @lru_cache(maxsize=100_000)
 def name_words(name: str) -> Phrase:
     """Spelled out, without linking words: "dt_nasc" gives data, nascimento."""
-    found = [part for word in words(name) for part in _split(word)]
-    spelled = [CONCEPTS.abbreviations.get(word, word) for word in found]
+    found = [part for word in glued(" ".join(words(name))).split() for part in _split(word)]
+    if found[1:] and found[-1] == "no":
+        found[-1] = "number"
+    spelled = [part for word in found for part in CONCEPTS.abbreviations.get(word, word).split()]
     return tuple(word for word in spelled if word not in CONCEPTS.names["links"]) or tuple(spelled)
+
+
+def glued(text: str) -> str:
+    return re.sub(rf"\b{PHRASAL}\b", lambda m: m[1] + m[3] + ("ed" if m[2] else m[4]), text)
 
 
 def without_shared_prefix(names: Collection[str]) -> dict[str, str]:
@@ -33,6 +44,25 @@ def without_shared_prefix(names: Collection[str]) -> dict[str, str]:
     if not (is_tag and 2 <= len(prefix) <= _LONGEST_PREFIX and all(rest[:1].isalpha() for rest in rests)):
         prefix = ""
     return {name: name.removeprefix(prefix) for name in names}
+
+
+def apart_from(nouns: Collection[str], name: str) -> str:
+    """Takes apart what was run into a table's name or a type word: "originport", "yearbuilt"."""
+
+    def apart(word: str) -> str:
+        for cut in range(2, len(word) - 1) if word not in nouns and not _is_known(word) else ():
+            head, tail = word[:cut], word[cut:]
+            if (head in nouns and (_is_known(tail) or tail == "no")) or (tail in nouns and _is_known(head)):
+                return f"{head} {tail}"
+        return _RUN_TOGETHER.sub(" ", word) if not _is_known(word) else word
+
+    return " ".join(map(apart, words(name)))
+
+
+def key_stem(table: Table) -> str:
+    """The short name that its key gives a table: "equip", where equipment has equip_id."""
+    stem = re.sub(r"_?(id|code|no)$", "", table.primary_key[0].lower()) if len(table.primary_key) == 1 else ""
+    return stem if len(stem) > 2 and stem.isalpha() and stem in table.name.lower() else ""
 
 
 def without_first(phrase: Phrase, prefixes: Collection[str]) -> Phrase:

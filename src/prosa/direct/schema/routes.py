@@ -63,7 +63,10 @@ class Routes:
             raise DoubtError("a path that starts at a role")
         if end.role:
             holder = self._tables[end.role.table]
-            return (*self.find(start, Entity(holder), named), Step(end.role, holder, end.table, True))
+            there, last = self.find(start, Entity(holder), named), Step(end.role, holder, end.table, True)
+            if len(there) > 1 and there[-1] == last.reversed():
+                raise DoubtError("a path that goes down a key and up it again")
+            return (*there, last)
         if routes := self._direct(start.table, end.table):
             return _only(routes, named)
         # Two children of one parent are related only if the question speaks of that parent.

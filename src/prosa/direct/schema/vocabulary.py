@@ -6,8 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from prosa.catalog.model import Catalog, Column, Metric, Table
-from prosa.direct.lexicons import CONCEPTS, Phrase, noun_key
-from prosa.direct.schema.names import concepts_of, name_words, without_first, without_shared_prefix
+from prosa.direct.lexicons import CONCEPTS, Phrase, lexicon_of, noun_key
+from prosa.direct.morphology import in_number, looks_plural, swap_endings, verbs_of
+from prosa.direct.schema.names import (
+    apart_from,
+    concepts_of,
+    key_stem,
+    name_words,
+    without_first,
+    without_shared_prefix,
+)
 from prosa.text import words
 
 # How much less likely than the name itself.
@@ -36,6 +44,8 @@ class Vocabulary:
         self._by_concepts: dict[Phrase, list[Name]] = defaultdict(list)
         self.codes: dict[Phrase, list[tuple[Table, Column, str]]] = defaultdict(list)
         """What comments say that stored codes mean: "F = feminino"."""
+        self.whole_names: dict[str, list[Name]] = defaultdict(list)
+        """Columns with their table's name, run together: "username", in users."""
         self.words: set[str] = set()
         self.table_words: dict[Table, Phrase] = {}
         self.column_words: dict[tuple[Table, str], Phrase] = {}
@@ -46,7 +56,16 @@ class Vocabulary:
             bare = without_first(tuple(words(plain_names[table.name])), CONCEPTS.names["table_prefixes"])
             bare = without_first(bare[::-1], CONCEPTS.names["table_suffixes"])[::-1]
             self.table_words[table] = name_words(" ".join(bare))
+            tag = re.match("[a-z]{2}", table.name)
+            if (
+                tag
+                and table.name[2:] in CONCEPTS.spellings
+                and all(c.startswith(tag[0]) for c in table.columns)
+            ):
+                self.table_words[table] = (table.name[2:],)
         self._table_concepts = {concepts_of(phrase) for phrase in self.table_words.values()}
+        self._nouns = {in_number(w, plural=False) for p in self.table_words.values() for w in p if len(w) > 2}
+        self._nouns |= set(map(key_stem, catalog.tables.values()))
         for table in catalog.tables.values():
             self._add_table(table)
         for metric in catalog.metrics:
@@ -57,9 +76,7 @@ class Vocabulary:
 
     def look_up(self, phrase: Phrase, *, any_order: bool = False) -> list[Name]:
         """By the words themselves and, at a cost, by their synonyms."""
-        spellings = dict.fromkeys(
-            ["".join(map(noun_key, phrase)), "".join(phrase[:-1]) + noun_key(phrase[-1])]
-        )
+        spellings = _spellings(phrase)
         if min(map(len, phrase)) > 2:  # "check-ins", but not "no mês"
             spellings[noun_key("".join(phrase))] = None
         found = [name for spelling in spellings for name in self._by_spelling.get(spelling, ())]
@@ -70,7 +87,8 @@ class Vocabulary:
     def _add(self, phrase: Phrase, name: Name) -> None:
         if phrase:
             self.words.update(phrase)
-            self._by_spelling["".join(map(noun_key, phrase))].append(name)
+            for spelling in _spellings(phrase):
+                self._by_spelling[spelling].append(name)
             self._by_concepts[concepts_of(phrase)].append(name._replace(cost=name.cost + _SYNONYM))
 
     def _add_table(self, table: Table) -> None:
@@ -82,25 +100,45 @@ class Vocabulary:
         for head, is_first in ((phrase[:1], True), (phrase[-1:], False)):
             if len(phrase) > 1 and CONCEPTS.of(head[0]) not in CONCEPTS.kinds["type_words"]:
                 self._add(head, Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=is_first))
+        stem = name_words(key_stem(table))
+        # Its key, or a plural as in payments_received, tells which part of its name is the noun.
+        for noun in {stem, *((word,) for word in phrase[:-1] if looks_plural(word))} - {phrase}:
+            self._add(noun, name._replace(cost=name.cost + _HEAD_ONLY))
         if table.schema != "public":
             self._add(phrase + name_words(table.schema), name)
         self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))
         for column_name, plain in without_shared_prefix(table.columns).items():
             column = table.columns[column_name]
-            whole = without_first(name_words(plain), CONCEPTS.names["flag_prefixes"])
-            own = _without_words_of(phrase, whole) or whole
+            whole = without_first(name_words(apart_from(self._nouns, plain)), CONCEPTS.names["flag_prefixes"])
+            if len(whole) > 1 and whole[-1] in CONCEPTS.names["flag_suffixes"]:
+                whole = whole[:-1]
+            own = _without_words_of(phrase + stem, whole) or whole
             self.column_words[table, column_name], self.own_words[table, column_name] = whole, own
             for synonym, cost, head_first in self._column_names(column, own, phrase):
                 self._add(synonym, Name(table, column, None, name.cost + cost, head_first))
+            if own != whole:
+                self.whole_names["".join(map(noun_key, whole))].append(Name(table, column))
             if len(own) > 1 and CONCEPTS.of(own[0]) in CONCEPTS.kinds["classifiers"]:
                 self._add(own[1:], Name(table, column, cost=name.cost, needs_value=True))
             for code, meaning in _CODE.findall(column.comment):
                 self.codes[tuple(words(meaning))].append((table, column, code))
+        self._add_stand_ins(table)
+
+    def _add_stand_ins(self, table: Table) -> None:
+        """A film's name is its title, and a row's id is its key, whatever that is called."""
+        own = {name: concepts_of(self.own_words[table, name]) for name in table.columns}
+        labels = [name for name in own if own[name] in (("titulo",), concepts_of(self.table_words[table]))]
+        labels = [name for name in labels if table.columns[name].kind == "text"]
+        if len(labels) == 1 and not any("nome" in concepts for concepts in own.values()):
+            self._add(("name",), Name(table, table.columns[labels[0]], cost=_COMMENT))
+        if len(table.primary_key) == 1 and ("id",) not in own.values():
+            self._add(("id",), Name(table, table.columns[table.primary_key[0]], cost=_COMMENT))
 
     def _column_names(
         self, column: Column, own: Phrase, table: Phrase
     ) -> Iterator[tuple[Phrase, int, bool | None]]:
         yield from ((name_words(synonym), 0, None) for synonym in column.synonyms)
+        yield from (((noun,), _SYNONYM, None) for noun in _english_nouns(own))
         bare = _without_type_words(own)
         points_elsewhere = concepts_of(bare) in self._table_concepts and {"id", "nome"} & {*concepts_of(own)}
         # "Nome do cliente" is first of all the name in the table of clients.
@@ -111,6 +149,9 @@ class Vocabulary:
         if "id" in concepts_of(own):  # cidade_origem_id is "origem"
             role = tuple(word for word in bare if (CONCEPTS.of(word),) not in self._table_concepts)
             yield role, _TYPE_WORD_LEFT_OUT, None
+        if len(own) > 1 and column.kind in ("text", "integer"):
+            telling = (word for word in own if CONCEPTS.of(word) in CONCEPTS.kinds["self_naming"])
+            yield from (((word,), _HEAD_ONLY, None) for word in telling)
         if len(own) > 1 and CONCEPTS.of(own[-1]) in CONCEPTS.kinds["units"] & CONCEPTS.kinds["tallies"]:
             yield own[-1:], _HEAD_ONLY, None
         if own not in CONCEPTS.compounds:
@@ -124,6 +165,20 @@ class Vocabulary:
         if column.kind not in ("text", "enum") or not re.search(r"[,|/=]| ou | or ", column.comment):
             described = _without_words_of(table, _comment_name(column.comment))
             yield from ((name, _COMMENT, None) for name in {described, _without_type_words(described)})
+
+
+def _english_nouns(name: Phrase) -> list[str]:
+    """directed_by holds a director, and tickets_sold holds tickets."""
+    english = lexicon_of("en")
+    if name[1:] == ("by",):
+        verbs = verbs_of(name[0], english)
+        return [noun for verb in verbs for noun in swap_endings(verb.infinitive, english.endings["agents"])]
+    is_tally = len(name) == 2 and looks_plural(name[0]) and any(v.passive for v in verbs_of(name[1], english))
+    return [name[0]] if is_tally else []
+
+
+def _spellings(phrase: Phrase) -> dict[str, None]:
+    return dict.fromkeys(["".join(map(noun_key, phrase)), "".join(phrase[:-1]) + noun_key(phrase[-1])])
 
 
 def _without_words_of(table: Phrase, phrase: Phrase) -> Phrase:

@@ -3,8 +3,8 @@
 from decimal import Decimal
 from itertools import combinations, pairwise
 
-from prosa.direct.logic import Absent, Check, Measure
-from prosa.direct.terms import meanings, tagged
+from prosa.direct.logic import Absent, Check, Measure, Related
+from prosa.direct.terms import tagged
 from prosa.direct.vetoes.draft import Draft, veto
 
 
@@ -28,9 +28,8 @@ def a_value_may_be_without_it_in_all_its_rows(draft: Draft) -> bool:
     owners = [condition.owner for condition in draft.query.conditions if isinstance(condition, Absent)]
     fields = [*draft.query.fields, *(measure.field for measure in draft.query.measures if measure.field)]
     is_row = any(map(draft.schema.singles_out, fields))
-    return (
-        is_of_values and not is_row and any(owner not in meanings(draft.terms, "TABLE") for owner in owners)
-    )
+    said = [term.meaning for term in tagged(draft.terms, "TABLE") if not term.follows("THAT", "WITH")]
+    return is_of_values and not is_row and any(owner not in said for owner in owners)
 
 
 @veto
@@ -56,6 +55,11 @@ def what_is_absent_is_also_needed(draft: Draft) -> bool:
         for absent in draft.query.conditions
         if isinstance(absent, Absent)
     ]
+    # "With a dog but no cat" speaks of other rows, which is clear while none of them is shown.
+    last = draft.query.conditions[-1] if branches else None
+    is_contrast = any(term.follows("FOLLOW") for term in tagged(draft.terms, "ABSENT"))
+    if is_contrast and len(branches) == 1 and isinstance(last, Absent) and last.conditions:
+        return any(draft.route(part.entity) for part in (*draft.query.fields, Related(last.owner)))
     goes_back = any(len(branch) > 1 and branch[-1] == branch[-2].reversed() for branch in branches)
     return goes_back or any(route[: len(branch)] == branch for branch in branches for route in draft.routes)
 

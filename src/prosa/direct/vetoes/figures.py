@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Entity, Field
+from prosa.direct.logic import Entity, Field, Measure
 from prosa.direct.schema.routes import fans_out
 from prosa.direct.terms import meanings, tagged
 from prosa.direct.vetoes.draft import Draft, veto
@@ -41,6 +41,19 @@ def units_may_be_meant(draft: Draft) -> bool:
         return False
     tables = [query.base, *(Entity(step.target) for route in draft.routes for step in route if step.to_many)]
     return any(schema.quantity(table) for table in tables[not schema.routes.parents(query.base.table) :])
+
+
+@veto
+def the_rows_are_counts_themselves(draft: Draft) -> bool:
+    base = draft.query.base
+    holds_counts = any(draft.schema.words(field) == ("count",) for field in draft.schema.amounts(base))
+    return holds_counts and Measure("count", base) in draft.query.measures
+
+
+@veto
+def months_would_be_in_alphabetical_order(draft: Draft) -> bool:
+    keys = [sort.key for sort in draft.query.order if isinstance(sort.key, Field)]
+    return any(key.column.kind == "text" and draft.schema.own_concepts(key) == {"mes"} for key in keys)
 
 
 @veto
@@ -127,3 +140,13 @@ def the_average_may_be_of_totals(draft: Draft) -> bool:
     is_per_entity = any(isinstance(key, Entity) for key in query.groups) and not query.ranked
     is_said_with_a_verb = any(term.passive for term in tagged(draft.terms, "TABLE"))
     return is_per_entity and is_said_with_a_verb and any(m.function == "avg" for m in query.measures)
+
+
+@veto
+def a_superlative_picks_a_row_for_each(draft: Draft) -> bool:
+    """In "alunos reprovados na prova mais recente que fizeram", exams are picked and nobody is ranked."""
+    for noun, rank in pairwise(draft.terms):
+        if (noun.tag, rank.tag) == ("TABLE", "RANK") and not noun.verb and noun.entity == rank.entity:
+            is_of_one = not rank.plural and not draft.query.limit
+            return is_of_one or (noun.follows("IN") and isinstance(rank.meaning.key, Measure))
+    return False

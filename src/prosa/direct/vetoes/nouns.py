@@ -135,3 +135,13 @@ def a_test_skips_the_noun_before_it(draft: Draft) -> bool:
                 if all(step.target != draft.query.base.table for step in onward):
                     return True
     return False
+
+
+@veto
+def the_answer_would_repeat_the_question(draft: Draft) -> bool:
+    """ "Who manages Ana Lima?" is not answered by Ana Lima."""
+    given = {t.meaning.subject for t in tagged(draft.terms, "TEST") if isinstance(t.meaning, Check)}
+    has_verb = any(term.follows("VERB") for term in tagged(draft.terms, "TEST"))
+    return (
+        has_verb and not draft.query.measures and len(draft.terms) == 2 and set(draft.query.fields) <= given
+    )
