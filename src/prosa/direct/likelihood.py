@@ -54,7 +54,8 @@ def _owner(index: int, terms: list[Term]) -> Entity | None:
 
     before, after = nouns(terms[:index]), nouns(terms[index + 1 :])
     if terms[index].tag in ("TEXT", "AMOUNT", "DATE", "MEASURE"):
-        owning = [term for term in after[:1] if term.tag in ("TABLE", "GROUP")]
+        owning = [term for term in after if term.tag not in ("TEXT", "AMOUNT", "DATE")][:1]
+        owning = [term for term in owning if term.tag in ("TABLE", "GROUP")]
         groups = [term for term in (*before, *after) if term.tag == "GROUP" and terms[index].tag != "MEASURE"]
         likely = [*owning, *groups, *before, *after]
     else:

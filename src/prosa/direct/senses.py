@@ -58,8 +58,8 @@ class Senses:
             return found or [term for term in self.of_name(other) if term.tag != "TABLE"]
         if not found and len(phrase) > 1 and not self._lexicon.head_first:
             found = self._with_type_word(phrase[:-1], CONCEPTS.of(phrase[-1]))
-        if len(content) > 1 and CONCEPTS.of(content[-1]) == "id":
-            found = [self._as_its_key(term) for term in found]
+        if len(content) > 1 and "id" in concepts_of(content):
+            found = [key for term in found for key in self._as_its_key(term)]
         if concepts_of(content) == ("idade",):
             found += self._ages()
         totalled = "total" in concepts_of(content)
@@ -176,7 +176,10 @@ class Senses:
             )
             return
         if not name.column:
-            yield Term("TABLE", entity, names=frozenset([name.table]))
+            # A warden with no name of its own is the person that it points at.
+            parents = [] if schema.label(entity) else [s.target for s in schema.routes.parents(name.table)]
+            people = [table for table in parents if schema.concepts(Entity(table)) == {"pessoa"}]
+            yield Term("TABLE", entity, names=frozenset([name.table, *people[: len(people) == 1]]))
             return
         field = Field(entity, name.column)
         if name.needs_value:
@@ -197,12 +200,12 @@ class Senses:
         else:
             yield Term("AMOUNT" if schema.is_amount(field) else "TEXT", field)
 
-    def _as_its_key(self, term: Term) -> Term:
-        """ "The manager id" asks for the key, and not for the manager."""
+    def _as_its_key(self, term: Term) -> list[Term]:
+        """ "The manager id" asks for the key. With no role, "order" and "id" are read apart."""
         if term.tag != "TABLE" or "id" in self._schema.concepts(term.meaning):
-            return term
-        keys = self._schema.identity(term.meaning)
-        return term._replace(tag="TEXT", meaning=keys[0]) if len(keys) == 1 else term
+            return [term]
+        keys = self._schema.identity(term.meaning) if term.meaning.role else []
+        return [term._replace(tag="TEXT", meaning=keys[0])] if len(keys) == 1 else []
 
     def _with_type_word(self, name: Phrase, kind: str) -> list[Term]:
         """ "City name" and "phone number" only spell out what the columns city and phone hold."""

@@ -93,6 +93,9 @@ def _ranked_field(
     is_of_a_row = speaks_of_rows(terms, subject, context) or field in meanings(terms, "SHOWN")
     if has_one_value and (is_of_a_row or how == "SCALE"):
         return field
+    noun = terms[terms.index(term) - 1]
+    if noun.tag == "TABLE" and noun.meaning == field.entity and noun.definite and not noun.plural:
+        how = "SCALE"  # "Who owns the plot with most trees" speaks of one plot.
     if how == "MOST" and not is_additive:
         raise DoubtError("more of something that does not add up")
 

@@ -45,8 +45,10 @@ def _without_articles(terms: Iterable[Term], context: Context) -> list[Term]:
     kept: list[Term] = []
     definite, cost = False, 0
     for term in terms:
-        if term.tag == "ALL" and kept and (kept[-1].tag in ("WITH", "NOT", "COMPARE") or kept[-1].verb):
-            raise DoubtError("'with all' is more than 'with some'")
+        if term.tag == "ALL" and kept:
+            before = [other.tag for other in kept[-2:] if other.tag != "BE"]
+            if kept[-1].verb or before[-1:] in (["WITH"], ["NOT"], ["COMPARE"], ["TABLE"]):
+                raise DoubtError("'with all' is more than 'with some'")
         if term.tag in ("THE", "ALL", "NOISE", "TABLEWORD"):
             definite |= term.tag == "THE" or (term.tag == "ALL" and not context.lexicon.head_first)
             cost += term.cost
@@ -114,7 +116,7 @@ def _require_objects(terms: list[Term], clauses: list[Term], context: Context) -
     )
     # "Cars built in 1980" is safe only while the table has one date, and that says nothing of itself.
     dates = [field for table in tables for field in context.schema.dates(Entity(table))]
-    if len(dates) == 1 and not context.schema.is_a("people", dates[0].entity):
+    if len(dates) == 1 and not (context.lexicon.head_first or context.schema.is_a("people", dates[0].entity)):
         is_bare = context.schema.own_concepts(dates[0]) <= {"data", "ano"}
         has_object |= is_bare and bool(tagged(clauses, "PERIOD"))
     linking = [t for t in tagged(terms, "VERB") if t.verb not in context.lexicon.words["empty_verbs"]]

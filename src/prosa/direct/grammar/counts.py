@@ -53,7 +53,8 @@ def negated(match: Match, context: Context) -> Term | None:
 def counted(match: Match, context: Context) -> Term | list[Term] | None:
     noun, schema = match.term("TABLE", "TEXT", "DATE", "AMOUNT"), context.schema
     function = match[0].meaning if match[0].tag == "AGGREGATE" else "count"
-    if noun.verb or (match[0].definite and match[0].tag == "COUNT" and noun.definite and not noun.plural):
+    is_serial = match[0].definite and match[0].tag == "COUNT" and noun.definite and not noun.plural
+    if noun.verb or (is_serial and noun.tag != "AMOUNT"):
         return None
     if noun.tag == "AMOUNT" and not match.all("DISTINCT"):
         is_tally = schema.counts_things(noun.meaning)

@@ -100,6 +100,11 @@ def most(match: Match, context: Context) -> Term | None:
     return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
 
 
+@rule("TOP NUMBER? TABLE BY (AMOUNT|MEASURE)")
+def largest_by(match: Match, context: Context) -> list[Term]:
+    return [*match[1:-2], Term("WITH"), match[0], match[-1]]
+
+
 @rule(
     "(TOP|BEST) OF? (AMOUNT|DATE|MEASURE|TOTAL)",
     "EDGE DATE",

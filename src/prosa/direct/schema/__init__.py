@@ -132,7 +132,7 @@ class Schema:
         elif field.column.kind == "integer":
             yes = (
                 [Decimal(1)]
-                if _is_prefixed(field) or self.concepts(field) in ({"ativo"}, {"exclusao"})
+                if _is_marked_as_flag(field) or self.concepts(field) in ({"ativo"}, {"exclusao"})
                 else []
             )
         elif field.column.kind == "text" and "sexo" not in self.concepts(field):
@@ -143,7 +143,7 @@ class Schema:
                 if (stored.table, stored.column) == (field.entity.table.key, field.column.name)
             ]
             labels = self.values.labels(field.entity.table.key, field.column.name)
-            if labels and set(labels) <= set(answers) and (len(labels) > 1 or _is_prefixed(field)):
+            if labels and set(labels) <= set(answers) and (len(labels) > 1 or _is_marked_as_flag(field)):
                 yes = sorted(answer for answer in answers if fold(answer) in CONCEPTS.names["yes"])
         return Check(field, "in", tuple(yes)) if yes else None
 
@@ -154,5 +154,6 @@ class Schema:
         return self.catalog.tables[role.table]
 
 
-def _is_prefixed(field: Field) -> bool:
-    return not CONCEPTS.names["flag_prefixes"].isdisjoint(words(field.column.name)[:1])
+def _is_marked_as_flag(field: Field) -> bool:
+    first, *_, last = (words(field.column.name) or [""]) * 2
+    return first in CONCEPTS.names["flag_prefixes"] or last in CONCEPTS.names["flag_suffixes"]

@@ -62,7 +62,8 @@ def apart_from(nouns: Collection[str], name: str) -> str:
 def key_stem(table: Table) -> str:
     """The short name that its key gives a table: "equip", where equipment has equip_id."""
     stem = re.sub(r"_?(id|code|no)$", "", table.primary_key[0].lower()) if len(table.primary_key) == 1 else ""
-    return stem if len(stem) > 2 and stem.isalpha() and stem in table.name.lower() else ""
+    letters = iter(table.name.lower())
+    return stem if len(stem) > 1 and stem.isalpha() and all(letter in letters for letter in stem) else ""
 
 
 def without_first(phrase: Phrase, prefixes: Collection[str]) -> Phrase:

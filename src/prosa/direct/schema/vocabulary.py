@@ -113,6 +113,8 @@ class Vocabulary:
             if len(whole) > 1 and whole[-1] in CONCEPTS.names["flag_suffixes"]:
                 whole = whole[:-1]
             own = _without_words_of(phrase + stem, whole) or whole
+            if concepts_of(own) == ("id",) and table.primary_key != (column_name,):
+                own = whole if any(key.columns == (column_name,) for key in table.foreign_keys) else own
             self.column_words[table, column_name], self.own_words[table, column_name] = whole, own
             for synonym, cost, head_first in self._column_names(column, own, phrase):
                 self._add(synonym, Name(table, column, None, name.cost + cost, head_first))

@@ -30,16 +30,15 @@ def a_personal_column_is_borrowed(draft: Draft) -> bool:
 @veto
 def a_second_thing_is_asked_for(draft: Draft) -> bool:
     """As in "quantos clientes e produtos"."""
-    is_joined = any(
-        t.follows("AND", "COMMA") and not t.follows("WITH", "THAT", "IN", "OF")
-        for t in tagged(draft.terms, "TABLE")
-    )
+    joined = [term for term in tagged(draft.terms, "TABLE") if term.follows("AND", "COMMA")]
+    joined = [term for term in joined if not term.follows("WITH", "THAT", "IN", "OF")]
     asks_again = any(
         t.follows("WHICH", "WHO")
         for t in tagged(draft.terms[1:], "TEST", "RANK", "TABLE", "ABSENT")
         if t.follows("AND")
     )
-    return asks_again or (is_joined and bool(draft.query.measures))
+    has_effect = {part.entity for part in (*draft.query.fields, *draft.query.conditions)}
+    return asks_again or any(draft.query.measures or term.meaning not in has_effect for term in joined)
 
 
 @veto
@@ -145,3 +144,19 @@ def the_answer_would_repeat_the_question(draft: Draft) -> bool:
     return (
         has_verb and not draft.query.measures and len(draft.terms) == 2 and set(draft.query.fields) <= given
     )
+
+
+@veto
+def an_owner_is_taken_for_what_it_owns(draft: Draft) -> bool:
+    """ "Ana's pupils" are not the pupils called Ana."""
+    return any(
+        (a.tag, b.tag) == ("TEST", "LISTED") and b.follows("POSSESSIVE") and a.entity == b.entity
+        for a, b in pairwise(draft.terms)
+    )
+
+
+@veto
+def part_of_a_name_is_borrowed(draft: Draft) -> bool:
+    near = {*draft.query.named, *(check.entity.table for check in draft.checks)}
+    parts = [term.meaning for term in tagged(draft.terms, "SHOWN") if term.partial]
+    return bool(near) and any(f.entity.table not in near and not draft.schema.is_a("money", f) for f in parts)
