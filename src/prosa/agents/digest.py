@@ -6,6 +6,7 @@ from typing import Any
 
 from prosa.catalog.tokens import estimate_tokens
 from prosa.results import Result, Row
+from prosa.text import shorten
 
 MAX_CELL_CHARS = 200
 MAX_COLUMNS = 40
@@ -14,10 +15,6 @@ _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)T00:00:00(?:[-+]\d\d:\d\d)?$")
 
 def compact_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[:limit] + "…"
 
 
 def outline(result: Result) -> dict[str, Any]:

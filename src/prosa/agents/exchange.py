@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from prosa.cancellation import Cancellation
+from prosa.text import encodable
 
 Message = dict[str, Any]
 
@@ -29,8 +30,8 @@ class Exchange:
     cleanup: ExitStack = field(default_factory=ExitStack)
 
     def add_text(self, text: str) -> None:
-        # JSON can carry half of a surrogate pair, which no UTF-8 stream can.
-        self.text += (text := text.encode(errors="replace").decode())
+        text = encodable(text)
+        self.text += text
         if len(self.text) > _MAX_REPLY_CHARS:
             raise BadReplyError("The reply does not end.")
         if self.on_text:

@@ -4,12 +4,12 @@ import re
 from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
-from prosa.agents.digest import MAX_CELL_CHARS, MAX_COLUMNS, brief_row, compact_json, digest, shorten
+from prosa.agents.digest import MAX_CELL_CHARS, MAX_COLUMNS, brief_row, compact_json, digest
 from prosa.formats import NUMBER_TYPES, is_key, is_period
 from prosa.results import Result, Row
 from prosa.sql.expressions import call_name, is_aggregate, operator, walk
 from prosa.sql.parsing import parse_statement
-from prosa.text import words
+from prosa.text import shorten, words
 
 _WHOLE_TOKENS = 210
 _SAMPLE_TOKENS = 60

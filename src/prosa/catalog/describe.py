@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Catalog, Metric, Table
-from prosa.catalog.rendering import TableRenderer, clip, remark_of
+from prosa.catalog.rendering import TableRenderer, remark_of
 from prosa.catalog.search.finder import Found, finder_of
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
 from prosa.settings import Settings
+from prosa.text import shorten
 
 __all__ = ["SchemaText", "describe", "estimate_tokens"]
 
@@ -131,7 +132,7 @@ def _fitting_notes(notes: Sequence[str], room: int, relevance: Relevance) -> lis
     """A cut rule or metric would mislead, so each is kept or dropped whole."""
     if sum(_cost(note, room) for note in notes) <= room:
         return list(notes)
-    notes = [clip(note, room) if note.startswith("About: ") else note for note in notes]
+    notes = [shorten(note, room) if note.startswith("About: ") else note for note in notes]
     kept = set(_while_they_fit(sorted(notes, key=relevance.of, reverse=True), room, skip_large=True))
     return [note for note in dict.fromkeys(notes) if note in kept]
 

@@ -9,6 +9,7 @@ from prosa.catalog.model import Column, Table, TableKey
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import estimate_tokens
 from prosa.postgres.quoting import quote_name, quote_text
+from prosa.text import one_line, shorten
 
 _SHORT_TYPES = {
     "character varying": "varchar",
@@ -49,7 +50,7 @@ class TableRenderer:
 
     def shortened(self, table: Table, budget: int, relevance: Relevance) -> str:
         """Within the budget, unless the name alone exceeds it. What the question is about goes in first."""
-        remark = clip(_remark(table), min(budget // 2, 3 * _SHORT_COMMENT_CHARS))
+        remark = shorten(_remark(table), min(budget // 2, 3 * _SHORT_COMMENT_CHARS))
         keys = self._composite_keys(table)
         room = budget - _OMISSION_TOKENS - estimate_tokens(self._line(table, keys, remark))
         if room < budget // 3:
@@ -112,7 +113,7 @@ class TableRenderer:
         remark = _remark(column)
         shown = list(labels)
         if shorten_for is not None:
-            remark = clip(remark, _SHORT_COMMENT_CHARS)
+            remark = shorten(remark, _SHORT_COMMENT_CHARS)
             if len(labels) > _SHORT_LABEL_COUNT:
                 shown = sorted(labels, key=shorten_for.of, reverse=True)[:_SHORT_LABEL_COUNT]
             shown = [label for label in shown if len(label) <= _SHORT_LABEL_CHARS]
@@ -130,14 +131,10 @@ class TableRenderer:
         ]
 
 
-def clip(text: str, max_chars: int) -> str:
-    return text if len(text) <= max_chars else text[:max_chars] + "…"
-
-
 def remark_of(comment: str, synonyms: Sequence[str]) -> str:
     """On one line, so that a comment cannot pass for another table."""
     also = f"aka {', '.join(synonyms)}" if synonyms else ""
-    return " ".join("; ".join(filter(None, (also, comment))).split())
+    return one_line("; ".join(filter(None, (also, comment))))
 
 
 def _remark(subject: Table | Column) -> str:

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment
-from prosa.agents.digest import shorten
 from prosa.agents.summary import summary
 from prosa.catalog.describe import describe, estimate_tokens
 from prosa.catalog.knowledge import Knowledge
@@ -18,7 +17,7 @@ from prosa.events import ChatResult
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.settings import Settings
 from prosa.store import PastTurn
-from prosa.text import words
+from prosa.text import one_line, shorten, words
 
 # The rest of PROSA_SCHEMA_TOKENS is left for values, examples and the conversation.
 _SCHEMA_SHARE = 0.75
@@ -149,7 +148,7 @@ class Briefing:
 
 
 def _note(name: str, comment: str) -> str:
-    return f"{name}: {shorten(' '.join(comment.split()), _NOTE_CHARS)}"
+    return f"{name}: {shorten(one_line(comment), _NOTE_CHARS)}"
 
 
 def _is_shown(name: str, result: ChatResult) -> bool:

@@ -24,6 +24,7 @@ from prosa.results import QueryWarning, Result
 from prosa.settings import Settings
 from prosa.store import Store
 from prosa.support_log import record_failure
+from prosa.text import encodable
 from prosa.tools.data import data_tools
 from prosa.tools.tool import Call
 
@@ -63,7 +64,7 @@ class Chat:
         on_setup_error: Callable[[SetupError], None] | None = None,
     ) -> Answer | Failure:
         """Calls `emit` on this thread for each event, the ending included. Raises only `CancelledError`."""
-        question = message.encode(errors="replace").decode().strip()
+        question = encodable(message).strip()
         progress = Progress(self._settings.prosa_lang, Supervisor(emit))
         records = Records(self._get_store, caller, progress)
         progress.conversation_id = conversation_id or records.conversation.id

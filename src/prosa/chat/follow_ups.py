@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from prosa.chat.keywords import keywords
-from prosa.text import words
+from prosa.text import one_line, words
 
 TOPIC_FIELD = "ultimo_tema"
 
@@ -52,4 +52,4 @@ def topic_of(question: str, earlier: Sequence[str]) -> str:
     """For `ultimo_tema`: "e em 2025?" alone would say nothing."""
     thread = thread_of(question, earlier)
     ends = thread if len(thread) == 1 else [thread[0], question]
-    return " → ".join(" ".join(text.split())[: _TOPIC_CHARS // len(ends)] for text in ends)
+    return " → ".join(one_line(text)[: _TOPIC_CHARS // len(ends)] for text in ends)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from prosa.agents.digest import shorten
 from prosa.formats import at_a_glance, format_cell, format_value, is_quantity
 from prosa.messages import Language, chat
 from prosa.results import Result, Row
+from prosa.text import one_line, shorten
 
 _ROWS_NAMED = 5
 _COLUMNS_NAMED = 3
@@ -58,7 +58,6 @@ def _in_brief(result: Result, row: Row, language: Language) -> str:
 
 def _cells(result: Result, row: Row, language: Language) -> list[str]:
     return [
-        shorten(" ".join(format_cell(value, column, language).split()), _CELL_CHARS)
-        or chat.NO_VALUE.say(language)
+        shorten(one_line(format_cell(value, column, language)), _CELL_CHARS) or chat.NO_VALUE.say(language)
         for value, column in zip(row, result.columns, strict=True)
     ]

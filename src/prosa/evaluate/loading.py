@@ -15,6 +15,7 @@ from prosa.errors import SetupError
 from prosa.evaluate.pack import Pack
 from prosa.postgres.embedded import EmbeddedPostgres
 from prosa.settings import Settings
+from prosa.text import one_line
 
 
 @contextmanager
@@ -48,6 +49,6 @@ def _restore(server: EmbeddedPostgres, name: str, dump: Path) -> None:
         lines = psql.stderr.decode(errors="replace").splitlines() or ["psql failed"]
         cause = next((line for line in lines if "ERROR" in line), lines[-1]).replace("psql:<stdin>:", "line ")
         raise SetupError(
-            f"{dump} did not load ({' '.join(cause.split())}). "
+            f"{dump} did not load ({one_line(cause)}). "
             "Correct it; with pg_dump, use --no-owner --no-privileges."
         )

@@ -21,6 +21,7 @@ from prosa.postgres.types import ColumnTypes
 from prosa.postgres.zone import chosen_zone
 from prosa.results import Result, Row
 from prosa.settings import Settings
+from prosa.text import one_line
 
 MAX_ROW_BYTES = 2 * 2**20
 MAX_RESULT_CHARACTERS = 8 * 2**20
@@ -129,7 +130,7 @@ class Database:
         except ToolError as error:
             cause = str(error.__cause__ or error).splitlines()[0].rpartition("failed: ")[2]
             raise (SetupError if self._pool.server_is_up() else OutageError)(
-                f"Cannot connect to the database {self.name}: {' '.join(cause.split())}. Check that it is "
+                f"Cannot connect to the database {self.name}: {one_line(cause)}. Check that it is "
                 "running, and the host, port, user, password and name in --db, DATABASE_URL or PG_*."
             ) from error
 

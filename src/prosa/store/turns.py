@@ -11,6 +11,7 @@ from prosa.events import Answer, ChatResult, Failure
 from prosa.store.audit import new_line
 from prosa.store.conversations import OpenConversation, new_id
 from prosa.store.tables import conversations, results, turns, users
+from prosa.text import one_line
 
 Ending = Answer | Failure | None
 """None is a turn that was cancelled."""
@@ -38,7 +39,7 @@ def keep_conversation(
         )
     if connection.scalar(_ADDED_SINCE, {"user": user, "at": at}):
         return False
-    title = " ".join(question.split())
+    title = one_line(question)
     if len(title) > _TITLE_CHARS:
         title = title[: _TITLE_CHARS - 1] + "…"
     connection.execute(

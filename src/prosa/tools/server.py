@@ -16,6 +16,7 @@ from prosa.errors import ErrorKind, ToolError
 from prosa.messages.failures import TOOL_ERRORS
 from prosa.settings import Settings
 from prosa.support_log import record_failure, redact
+from prosa.text import encodable
 from prosa.tools.tool import Call, Tool
 
 Identify = Callable[[RequestContext[Any, Any, Any]], Call | None]
@@ -45,7 +46,7 @@ def build_server(
             outcome = error if isinstance(error, ToolError) else ToolError(ErrorKind.UNKNOWN)
             payload = {"kind": outcome.kind, "message": TOOL_ERRORS[outcome.kind].say(settings.prosa_lang)}
             if outcome.detail:
-                payload["detail"] = redact(outcome.detail).encode(errors="replace").decode()
+                payload["detail"] = encodable(redact(outcome.detail))
             if not isinstance(error, CancelledError):
                 user = call and call.caller.user
                 payload["reference"] = record_failure(

@@ -10,6 +10,7 @@ from html import escape
 import streamlit as st
 
 from prosa.messages import Language, page
+from prosa.text import one_line
 
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
 _HEADING = re.compile(r"^#{2,6} (.+)", re.MULTILINE)
@@ -39,7 +40,7 @@ def answer(text: str, *, by_model: bool) -> str:
 def label(text: str) -> str:
     """For a button: a code span, inside which Markdown reads nothing. page.css gives it the usual font."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {' '.join(text.split())} {fence}"
+    return f"{fence} {one_line(text)} {fence}"
 
 
 def show_brand() -> None:

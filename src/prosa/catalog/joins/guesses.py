@@ -9,24 +9,14 @@ from functools import lru_cache
 
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table
 from prosa.catalog.vocabulary import listed
-from prosa.text import words
+from prosa.text import undo_irregular_plural, words
 
 _KEY_MARKERS = listed("key_markers")
 _GLUED_MARKER = re.compile(r"(?P<stem>.+?)(?:id|code|key)|(?:id|codigo|cod)(?P<rest>.{3,})")
 _NAME_FILLERS = listed("name_fillers")
 _CLASSIFIERS = listed("not_the_thing_itself")
 _UNTELLING_NAMES = listed("untelling_keys")
-_IRREGULAR_PLURALS = (
-    ("oes", "ao"),
-    ("aes", "ao"),
-    ("ais", "al"),
-    ("eis", "el"),
-    ("ois", "ol"),
-    ("ies", "y"),
-    ("is", "il"),
-    ("ns", "m"),
-    ("people", "person"),
-)
+_RARER_PLURALS = {"ois": "ol", "ies": "y", "is": "il", "people": "person"}
 _MAX_RIVALS = 4
 
 
@@ -71,20 +61,13 @@ def _root(parts: Sequence[str]) -> str:
     return "".join(word.rstrip("es") or word for word in parts)
 
 
-def _singular(word: str) -> str:
-    for plural, singular in _IRREGULAR_PLURALS:
-        if word.endswith(plural):
-            return word.removesuffix(plural) + singular
-    return word
-
-
 def _name_words(table: Table) -> list[str]:
     return [word for word in words(table.name) if word not in _NAME_FILLERS]
 
 
 def _roots(table: Table) -> set[str]:
     parts = _name_words(table)
-    return {_root(parts), _root([_singular(word) for word in parts])} - {""}
+    return {_root(parts), _root([undo_irregular_plural(word, _RARER_PLURALS) for word in parts])} - {""}
 
 
 def _family(column: Column) -> str | None:

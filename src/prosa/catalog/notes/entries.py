@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from prosa.errors import SetupError
+from prosa.text import one_line
 
 _MAX_DEPTH = 20
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -41,7 +42,7 @@ class Entry:
         return isinstance(self.node, yaml.MappingNode)
 
     def error(self, cause_and_fix: str) -> SetupError:
-        return SetupError(f"{self.place}: {' '.join(cause_and_fix.split())}")
+        return SetupError(f"{self.place}: {one_line(cause_and_fix)}")
 
     def text(self) -> str:
         return "" if self.is_empty else self.name().text

@@ -9,6 +9,7 @@ from postgast import pg_query_pb2 as pg
 from prosa.catalog.model import Catalog, Table
 from prosa.catalog.notes.entries import Text
 from prosa.catalog.notes.names import LackingError, NoteError
+from prosa.text import one_line
 
 # Well below the 4,000 levels that can crash the parser.
 _MAX_TOKENS = 3000
@@ -45,7 +46,7 @@ def _parse(sql: Text) -> Any:
         if len(postgast.scan(sql.text).tokens) <= _MAX_TOKENS:
             return postgast.parse(sql.text)
     except postgast.PgQueryError as error:
-        raise NoteError(sql.place, f"The SQL is not valid ({' '.join(error.message.split())}).") from None
+        raise NoteError(sql.place, f"The SQL is not valid ({one_line(error.message)}).") from None
     except DecodeError:
         pass
     raise NoteError(sql.place, "The SQL is too long or too deeply nested. Put it in a view.")

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
+from prosa.text import encodable
+
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 64
@@ -34,7 +36,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
-        tokenized = [self._tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
+        tokenized = [self._tokenizer.encode(encodable(text)).ids for text in texts]
         vectors = [vector for group in _groups(tokenized) for vector in self._forward(group)]
         stacked = np.array(vectors, np.float32).reshape(len(texts), self.width)
         stacked /= np.linalg.norm(stacked, axis=1, keepdims=True)

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import snowballstemmer
 
-from prosa.text import words
+from prosa.text import undo_irregular_plural, words
 
 
 def read_word_groups(name: str) -> list[list[str]]:
@@ -15,8 +15,6 @@ def read_word_groups(name: str) -> list[list[str]]:
 
 STOP_WORDS = frozenset(word for group in read_word_groups("stop_words.txt") for word in group)
 
-# Plurals that the Portuguese stemmer misses, or knows only with their accents.
-_PLURALS = {"oes": "ao", "aes": "ao", "ais": "al", "eis": "el", "ns": "m"}
 _MAX_WORD_CHARS = 40
 _MAX_TEXT_CHARS = 2000
 
@@ -40,7 +38,8 @@ def stems(word: str) -> frozenset[str]:
     """In both languages, since a name does not say which it is in. Words are alike if they share one."""
     if len(word) < 3 or word.isdigit():
         return frozenset({word})
-    singular = next((word[: -len(end)] + new for end, new in _PLURALS.items() if word.endswith(end)), word)
+    # The Portuguese stemmer misses these plurals, or knows them only with their accents.
+    singular = undo_irregular_plural(word)
     # A stemmer keeps state while it works, so threads cannot share one.
     english = snowballstemmer.stemmer("english").stemWord(word)
     portuguese = snowballstemmer.stemmer("portuguese").stemWord(singular)
