@@ -4,7 +4,7 @@ from rapidfuzz import process
 
 from prosa.results import Result
 from prosa.sql.parsing import parse_statement
-from prosa.sql.scopes import table_references
+from prosa.sql.references import table_references
 
 
 class Doubts:

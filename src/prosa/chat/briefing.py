@@ -9,13 +9,14 @@ from prosa.agents.assignment import Assignment
 from prosa.agents.summary import summary
 from prosa.catalog.describe import describe, estimate_tokens
 from prosa.catalog.knowledge import Knowledge
-from prosa.chat.databases import Reachable, tables_read
+from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import TOPIC_FIELD, thread_of
 from prosa.chat.literals import without_stored_values
 from prosa.chat.verified import Verified
 from prosa.events import ChatResult
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.settings import Settings
+from prosa.sql.references import tables_read
 from prosa.store import PastTurn
 from prosa.text import one_line, shorten, words
 
@@ -107,7 +108,7 @@ class Briefing:
             for turn in self.history[-1:]
             for query in turn.queries
             if (knowledge := self.reachable.knowledge.get(query.database))
-            for table in filter(None, tables_read(query.sql, knowledge))
+            for table in filter(None, tables_read(query.sql, knowledge.catalog))
         ]
         return " ".join([*reversed(thread), *tables])
 
@@ -139,7 +140,7 @@ class Briefing:
         if not (knowledge := self.reachable.knowledge.get(result.database)):
             return
         used = set(words(result.sql))
-        for table in filter(None, tables_read(result.sql, knowledge)):
+        for table in filter(None, tables_read(result.sql, knowledge.catalog)):
             for column in table.columns.values():
                 if column.comment and (used.issuperset(words(column.name)) or _is_shown(column.name, result)):
                     yield _note(column.name, column.comment)

@@ -7,13 +7,10 @@ from dataclasses import dataclass
 
 from prosa.caller import Caller
 from prosa.catalog.knowledge import Knowledge
-from prosa.catalog.model import Table
 from prosa.chat.supervision import in_background
-from prosa.errors import ToolError
 from prosa.query.source import Source
 from prosa.query.sources import Sources
-from prosa.sql.parsing import parse_statement
-from prosa.sql.scopes import table_references
+from prosa.sql.references import tables_read
 from prosa.support_log import record_failure
 from prosa.text import fold, words
 
@@ -42,7 +39,7 @@ class Reachable:
             return next(iter(self.knowledge))
         if name or not sql:
             return next((known for known in self.knowledge if fold(known) == fold(name.strip())), name)
-        read = {database: tables_read(sql, knowledge) for database, knowledge in self.knowledge.items()}
+        read = {database: tables_read(sql, known.catalog) for database, known in self.knowledge.items()}
         fitting = [database for database, tables in read.items() if None not in tables]
         if len(fitting) > 1 and read[fitting[0]]:
             return ""
@@ -57,15 +54,6 @@ class Reachable:
             return len(said.intersection(words(" ".join([name, *(table.name for table in tables)]))))
 
         return sorted(self.knowledge, key=named, reverse=True)
-
-
-def tables_read(sql: str, knowledge: Knowledge) -> list[Table | None]:
-    """None stands for a table that the database lacks."""
-    try:
-        references = table_references(parse_statement(sql))
-    except ToolError:
-        return []
-    return [knowledge.catalog.resolve(table.schemaname, table.relname) for table in references]
 
 
 class Databases:

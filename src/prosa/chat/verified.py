@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
-from prosa.chat.databases import Reachable, tables_read
+from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import leans_on_conversation
 from prosa.chat.literals import states_its_dates, states_its_filters
 from prosa.errors import ToolError
 from prosa.resources import Mark, Query
 from prosa.sql.guard import guard
+from prosa.sql.references import tables_read
 from prosa.text import fold, words
 
 # Signs stay: "> 10" is not "< 10", nor "1,5" "1.5", nor ".5" "5".
@@ -100,7 +101,7 @@ class VerifiedAnswers:
             return True
         said = {word[:_STEM_CHARS] for word in words(answer.question)}
         for database, sql in answer.queries:
-            tables = filter(None, tables_read(sql, self._knowledge[database]))
+            tables = filter(None, tables_read(sql, self._knowledge[database].catalog))
             names = words(" ".join(name for table in tables for name in (table.name, *table.synonyms)))
             if said.isdisjoint(name[:_STEM_CHARS] for name in names):
                 return False

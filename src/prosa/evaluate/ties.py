@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import postgast
 from postgast import pg_query_pb2 as pg
 
+from prosa.sql.expressions import select_sql
 from prosa.sql.parsing import names, parse_statement
 
 
@@ -37,7 +37,4 @@ def with_sort_keys(sql: str, column_names: Sequence[str]) -> WithSortKeys | None
             target.val.CopyFrom(key)
     if select.HasField("limit_count"):
         select.limit_option = pg.LIMIT_OPTION_WITH_TIES
-    # Copied, since a constructor cannot take a deep tree.
-    script = postgast.parse("")
-    script.stmts.add().stmt.select_stmt.CopyFrom(select)
-    return WithSortKeys(postgast.deparse(script), places)
+    return WithSortKeys(select_sql(select), places)

@@ -7,8 +7,7 @@ from rapidfuzz import fuzz, process
 
 from prosa.catalog.model import Catalog
 from prosa.errors import ErrorKind, ToolError
-from prosa.sql.parsing import parse_statement
-from prosa.sql.scopes import table_references
+from prosa.sql.references import tables_read
 from prosa.text import fold
 
 _DOTTED_NAME = re.compile(r'(?:(?:"[^"]+"|\w+)\s*\.\s*)*("[^"]+"|\w+)')
@@ -36,8 +35,7 @@ def _real_names(kind: ErrorKind, sql: str, catalog: Catalog) -> Mapping[str, str
         return {table.sql_name: table.name for table in catalog.tables.values()}
     if kind is not ErrorKind.UNDEFINED_COLUMN:
         return {}
-    references = table_references(parse_statement(sql))
-    tables = filter(None, (catalog.resolve(table.schemaname, table.relname) for table in references))
+    tables = filter(None, tables_read(sql, catalog))
     return {f"{t.sql_name}.{column.sql_name}": column.name for t in tables for column in t.columns.values()}
 
 

@@ -19,6 +19,15 @@ class Equality(NamedTuple):
     """False in an outer join, where rows without a match stay."""
 
 
+class Fixed(NamedTuple):
+    columns: set[Field]
+    relations: set[Relation]
+    """Those that are left one row, and so one value in every column."""
+
+    def includes(self, column: Field) -> bool:
+        return column in self.columns or column.relation in self.relations
+
+
 def equalities(scope: Scope) -> list[Equality]:
     return scope.binding.remember("equalities", scope, lambda: list(_equalities(scope)))
 
@@ -60,24 +69,22 @@ def equal_to(column: Field, scope: Scope) -> set[Field]:
 
 def fixed_by(
     scope: Scope, columns: Iterable[Field] = (), rows: Iterable[Relation] = (), *, outer_joins: bool = True
-) -> tuple[set[Field], set[Relation]]:
-    """Given these columns and a row of these relations: the columns known, and the relations left one row."""
-    known, single = set(columns), set(rows)
+) -> Fixed:
+    """All that has one value, given these columns and a row of these relations."""
+    fixed = Fixed(set(columns), set(rows))
     links = [equality for equality in equalities(scope) if outer_joins or equality.always]
-    known.update(left for left, right, _ in links if right is None)
-
-    def is_known(column: Field) -> bool:
-        return column in known or column.relation in single
-
-    size = -1
-    while size != (size := len(known) + len(single)):
+    fixed.columns.update(left for left, right, _ in links if right is None)
+    while True:
+        size_before = len(fixed.columns) + len(fixed.relations)
         for left, right, _ in links:
-            if right and (is_known(left) or is_known(right)):
-                known.update((left, right))
+            if right and (fixed.includes(left) or fixed.includes(right)):
+                fixed.columns.update((left, right))
         for relation in scope.relations:
-            if any(all(Field(relation, name) in known for name in key) for key in unique_keys(relation)):
-                single.add(relation)
-    return known, single
+            keys = unique_keys(relation)
+            if any(all(Field(relation, name) in fixed.columns for name in key) for key in keys):
+                fixed.relations.add(relation)
+        if len(fixed.columns) + len(fixed.relations) == size_before:
+            return fixed
 
 
 def grouped_fields(scope: Scope) -> list[Field]:
@@ -106,7 +113,7 @@ def _keys_of_query(relation: Relation, query: Scope) -> Iterator[tuple[str, ...]
     if select.distinct_clause:
         yield tuple(relation.columns)
     for inner in query.relations:
-        if query.is_grouped or len(fixed_by(query, rows=[inner])[1]) == len(query.relations):
+        if query.is_grouped or len(fixed_by(query, rows=[inner]).relations) == len(query.relations):
             for key in unique_keys(inner):
                 columns = [Field(inner, name) for name in key]
                 if not query.is_grouped or _fix_the_group(columns, query):
@@ -114,9 +121,8 @@ def _keys_of_query(relation: Relation, query: Scope) -> Iterator[tuple[str, ...]
 
 
 def _fix_the_group(columns: list[Field], query: Scope) -> bool:
-    known, single = fixed_by(query, columns)
     read = (column for key in query.group_keys for column in query.fields_in(key))
-    return all(column in known or column.relation in single for column in read)
+    return all(map(fixed_by(query, columns).includes, read))
 
 
 def _named(relation: Relation, parts: list[Any]) -> Iterator[tuple[str, ...]]:

@@ -16,7 +16,8 @@ def may_repeat(columns: set[Field], scope: Scope) -> bool:
     """False where keys alone rule it out."""
     owners, everything = _owners(columns, scope), len(scope.relations)
     return (
-        0 < len(owners) < everything and len(fixed_by(scope, grouped_fields(scope), owners)[1]) < everything
+        0 < len(owners) < everything
+        and len(fixed_by(scope, grouped_fields(scope), owners).relations) < everything
     )
 
 
@@ -36,7 +37,7 @@ def is_repeated(
     if not may_repeat(columns, scope):
         return False
     owners = _owners(columns, scope)
-    if among_others and fixed_by(scope, grouped_fields(scope))[1].issuperset(owners):
+    if among_others and fixed_by(scope, grouped_fields(scope)).relations.issuperset(owners):
         return False
     identities = [_key_of(owner) or [_whole_row(owner)] for owner in owners]
     outputs = [*within, *(part for identity in identities for part in identity)]
@@ -95,7 +96,7 @@ def _most_twins(relation: Relation, scope: Scope, review: Review) -> int:
 
 def _has_many_side(scope: Scope, owners: list[Relation], review: Review) -> bool:
     """With no answer from the data: whether a key says that one row has many partners."""
-    _, single = fixed_by(scope, grouped_fields(scope), owners)
+    single = fixed_by(scope, grouped_fields(scope), owners).relations
     joined = (column for left, right, _ in equalities(scope) if right for column in (left, right))
     origins = filter(None, (column.origin for column in joined if column.relation not in single))
     keys_of = review.knowledge.joins.keys_of

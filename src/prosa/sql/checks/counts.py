@@ -27,7 +27,7 @@ def unmatched_rows_counted(review: Review) -> Iterator[Doubt]:
         kept = [relation for relation in scope.relations if not relation.optional]
         if len(kept) == len(scope.relations) or _keeps_only_high_counts(call, scope):
             continue
-        _, single = fixed_by(scope, rows=kept)
+        single = fixed_by(scope, rows=kept).relations
         # Whoever filters, groups by or counts the optional side has seen that it can be empty.
         counts = [one for one in review.nodes("FuncCall") if call_name(one) == "count"]
         parts = (*scope.filters, *scope.group_keys, *counts)
@@ -61,8 +61,8 @@ def counts_of_one(review: Review) -> Iterator[Doubt]:
         grouped = grouped_fields(scope)
         if not grouped or any(relation.optional for relation in scope.relations):
             continue
-        _, single = fixed_by(scope, grouped)
-        if len(single) < len(scope.relations) or len(fixed_by(scope)[1]) == len(scope.relations):
+        single = fixed_by(scope, grouped).relations
+        if len(single) < len(scope.relations) or len(fixed_by(scope).relations) == len(scope.relations):
             continue
         if any(
             scope.output_meant_by(unwrap(order.sort_by.node)) is call for order in scope.select.sort_clause

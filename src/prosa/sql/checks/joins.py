@@ -145,7 +145,7 @@ def missing_joins(review: Review) -> Iterator[Doubt]:
                 and group_of[one] is not group_of[other]
             ):
                 keys = review.knowledge.joins.between(one.table.key, other.table.key)
-                if keys and not {one, other} & fixed_by(scope)[1]:
+                if keys and not {one, other} & fixed_by(scope).relations:
                     detail = (
                         f"Nothing links {one.alias} to {other.alias}. Join on {_describe(keys[:1], review)}."
                     )

@@ -100,7 +100,7 @@ def _repeated_beneath(measured: set[Field], scope: Scope, review: Review, among_
 def repeated_rows(review: Review) -> Iterator[Doubt]:
     """A list of customers that has each one once per order."""
     rows, select = review.result.rows, review.binding.statement.tree
-    if not review.nodes("JoinExpr") or len(rows) < 2 or select.distinct_clause:
+    if len(rows) < 2 or select.distinct_clause:
         return
     scope = review.top
     shown = {column for column in scope.outputs.values() if isinstance(column, Field)}

@@ -10,7 +10,7 @@ from prosa.errors import ToolError
 from prosa.sql.guard.functions import reachable, refuse_any_unsafe, taking
 from prosa.sql.guard.relations import refuse_catalog_type
 from prosa.sql.parsing import Statement, names, unwrap
-from prosa.sql.scopes import table_references
+from prosa.sql.references import table_references
 
 
 def refuse_unsafe_field_calls(statement: Statement, catalog: Catalog) -> None:

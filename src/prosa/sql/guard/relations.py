@@ -5,7 +5,7 @@ import re
 from prosa.catalog.model import Catalog
 from prosa.errors import ErrorKind, ToolError
 from prosa.sql.parsing import Statement, names
-from prosa.sql.scopes import table_references
+from prosa.sql.references import table_references
 
 # Casting a number to one of these prints the name of any table, role or function.
 _CATALOG_TYPES = re.compile(

@@ -60,9 +60,8 @@ def qualify_ambiguous_columns(failure: Failure) -> Iterator[Edit]:
         scope = failure.binding.scope_of(reference)
         found = scope.candidates(reference)
         is_shown = any(unwrap(target.val) is reference for target in scope.targets)
-        if is_shown and not _are_one_value(found, scope):
-            known, single = fixed_by(scope, grouped := grouped_fields(scope))
-            found = [one for one in found if not grouped or one in known or one.relation in single]
+        if is_shown and not _are_one_value(found, scope) and (grouped := grouped_fields(scope)):
+            found = list(filter(fixed_by(scope, grouped).includes, found))
         if _are_one_value(found, scope):
             yield Edit(*name_span(failure, reference), found[0].sql)
 

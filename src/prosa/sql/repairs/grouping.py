@@ -59,8 +59,7 @@ def _is_fixed_by_keys(column: Field, scope: Scope) -> bool:
         for key in grouped_fields(scope)
         if not (may_be_null(key, scope.binding) and any(key.name in one for one in unique_keys(key.relation)))
     ]
-    known, single = fixed_by(scope, grouped, outer_joins=False)
-    return column in known or column.relation in single
+    return fixed_by(scope, grouped, outer_joins=False).includes(column)
 
 
 def _is_fixed_in_the_data(column: Field, scope: Scope, failure: Failure) -> bool:

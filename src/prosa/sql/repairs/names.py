@@ -11,9 +11,9 @@ from prosa.postgres.quoting import quote_name
 from prosa.sql.binding import Scope
 from prosa.sql.fields import Field, Relation
 from prosa.sql.parsing import names
+from prosa.sql.references import table_references
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import MAX_PLACES, Edit
-from prosa.sql.scopes import table_references
 from prosa.text import fold
 
 T = TypeVar("T")

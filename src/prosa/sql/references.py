@@ -1,9 +1,11 @@
-"""Telling tables from CTEs of the same name, as the server does."""
+"""The tables that a statement reads, told from CTEs of the same name as the server does."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from prosa.sql.parsing import Statement, index_nodes
+from prosa.catalog.model import Catalog, Table
+from prosa.errors import ToolError
+from prosa.sql.parsing import Statement, index_nodes, parse_statement
 
 
 def table_references(statement: Statement) -> list[Any]:
@@ -11,6 +13,15 @@ def table_references(statement: Statement) -> list[Any]:
     # A reference's place in the text identifies it.
     to_ctes = {place for select in statement.nodes["SelectStmt"] for place in _cte_references(select)}
     return [reference for reference in statement.nodes["RangeVar"] if reference.location not in to_ctes]
+
+
+def tables_read(sql: str, catalog: Catalog) -> list[Table | None]:
+    """None stands for a table that the database lacks. SQL that does not parse reads none."""
+    try:
+        references = table_references(parse_statement(sql))
+    except ToolError:
+        return []
+    return [catalog.resolve(table.schemaname, table.relname) for table in references]
 
 
 def _cte_references(select: Any) -> Iterator[int]:
