@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# To the server, setting one of these leaves the login itself in charge.
+NOT_ROLES = ("", "none")
+
 
 @dataclass(frozen=True, slots=True)
 class Caller:

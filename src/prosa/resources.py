@@ -41,6 +41,8 @@ class MemoryFields(BaseModel):
 
 
 MEMORY_FIELDS = tuple(MemoryFields.model_fields)
+TOPIC_FIELD = "ultimo_tema"
+"""The one that each answered turn writes by itself."""
 
 
 class Me(BaseModel):

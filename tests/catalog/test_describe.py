@@ -3,7 +3,8 @@ import hashlib
 import pytest
 
 from prosa.caller import OWNER, Caller
-from prosa.catalog.describe import describe, estimate_tokens
+from prosa.catalog.describe import describe
+from prosa.catalog.tokens import estimate_tokens
 from prosa.settings import Settings
 from tests.support.postgres import create_database, create_role, run_sql
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from prosa.catalog.describe import estimate_tokens
+from prosa.catalog.tokens import estimate_tokens
 from tests.chat.harness import COUNT
 from tests.support.postgres import create_database, free_port
 from tests.support.providers import Reply, answering, sql

@@ -4,7 +4,7 @@ import pytest
 
 from prosa.events import Answer, ChatResult
 from prosa.settings import Settings
-from prosa.store import new_id, open_store
+from prosa.store import OpenConversation, new_id, open_store
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -24,7 +24,12 @@ def answer(store):
     """`answer(caller, question)` saves a turn with one result for each SQL, and returns its `Answer`."""
 
     def save(caller, question="quantos?", conversation_id=None, sql=("SELECT 1",), rows=([1],), opened=None):
-        opened = opened or store.conversations.open(caller.user, conversation_id)
+        if not opened:
+            opened = (
+                store.conversations.open(caller.user, conversation_id)
+                if conversation_id
+                else OpenConversation.new()
+            )
         results = [ChatResult(id=new_id(), database="loja", sql=s, columns=[], rows=list(rows)) for s in sql]
         ending = Answer(conversation_id=opened.id, text=f"sobre {question}", results=results, source="model")
         store.save_turn(caller, opened, question, ending, topic=question)

@@ -6,7 +6,7 @@ import pytest
 from prosa.caller import Caller
 from prosa.events import ChatResult, Failure
 from prosa.resources import Query
-from prosa.store import StoreError
+from prosa.store import OpenConversation, StoreError
 
 ANA, BIA = Caller("ana", "vendas"), Caller("bia")
 
@@ -70,8 +70,8 @@ def test_deleting_takes_the_results_and_is_not_undone_by_a_turn_in_progress(stor
 def test_a_failed_turn_or_a_stopped_one_is_audited_and_kept_with_the_rows_it_showed(store):
     failure = Failure(message="Falha", reference="abc")
     shown = ChatResult(id="r", database="loja", sql="SELECT 1", columns=[], rows=[[1]])
-    store.save_turn(ANA, store.conversations.open("ana"), "sem linhas", None)
-    store.save_turn(ANA, opened := store.conversations.open("ana"), "com linhas", failure, shown=[shown])
+    store.save_turn(ANA, OpenConversation.new(), "sem linhas", None)
+    store.save_turn(ANA, opened := OpenConversation.new(), "com linhas", failure, shown=[shown])
     assert [summary.title for summary in store.conversations.summaries("ana")] == ["com linhas", "sem linhas"]
     [turn] = store.conversations.get("ana", opened.id).turns
     assert (turn.text, turn.reference, turn.results) == ("Falha", "abc", [shown])

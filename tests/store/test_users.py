@@ -5,6 +5,7 @@ import pytest
 
 from prosa.caller import OWNER, Caller
 from prosa.errors import SetupError
+from prosa.store import OpenConversation
 from prosa.store.credentials import LIFETIMES, digest_of
 from prosa.store.tables import metadata
 
@@ -54,7 +55,9 @@ def test_a_name_given_again_starts_empty_even_if_an_old_turn_ends_late(store, an
     first = answer(ANA)
     store.verified.mark("ana", first.results[0].id)
     unfinished = [
-        store.conversations.open("ana", asked_in) for asked_in in (None, None, first.conversation_id)
+        OpenConversation.new(),
+        OpenConversation.new(),
+        store.conversations.open("ana", first.conversation_id),
     ]
     store.users.remove("ana")
     answer(ANA, opened=unfinished[0])

@@ -5,7 +5,7 @@ from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any
 
 from prosa.agents.digest import MAX_CELL_CHARS, MAX_COLUMNS, brief_row, compact_json, digest
-from prosa.formats import NUMBER_TYPES, is_key, is_period
+from prosa.formats import is_quantity
 from prosa.results import Result, Row
 from prosa.sql.expressions import call_name, is_aggregate, operator, walk
 from prosa.sql.parsing import parse_statement
@@ -66,7 +66,7 @@ def _quantities(result: Result) -> dict[int, dict[int, Decimal]]:
         return {}
     quantities = {}
     for index, column in enumerate(result.columns[:MAX_COLUMNS]):
-        if column.type in NUMBER_TYPES and not is_key(column) and not is_period(column):
+        if is_quantity(column):
             cells = enumerate(row[index] for row in result.rows)
             numbers = {row: Decimal(str(cell)) for row, cell in cells if cell is not None}
             if numbers and all(number.is_finite() for number in numbers.values()):

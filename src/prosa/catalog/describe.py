@@ -12,8 +12,6 @@ from prosa.catalog.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
 from prosa.settings import Settings
 from prosa.text import shorten
 
-__all__ = ["SchemaText", "describe", "estimate_tokens"]
-
 _SEARCHED_TABLES = 25
 # With less than this, a table would show next to no columns.
 _USEFUL_TABLE_TOKENS = 60

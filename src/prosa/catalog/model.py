@@ -74,6 +74,11 @@ class Table:
         return f"{self.schema}.{self.name}"
 
     @property
+    def short_name(self) -> str:
+        """The shortest name that reaches it, unquoted."""
+        return self.name if self.on_search_path else self.qualified_name
+
+    @property
     def sql_name(self) -> str:
         """The shortest spelling that reaches it."""
         name = quote_name(self.name)

@@ -7,14 +7,16 @@ from datetime import datetime
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment
 from prosa.agents.summary import summary
-from prosa.catalog.describe import describe, estimate_tokens
+from prosa.catalog.describe import describe
 from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.tokens import estimate_tokens
 from prosa.chat.databases import Reachable
-from prosa.chat.follow_ups import TOPIC_FIELD, thread_of
+from prosa.chat.follow_ups import thread_of
 from prosa.chat.literals import without_stored_values
 from prosa.chat.verified import Verified
 from prosa.events import ChatResult
 from prosa.postgres.quoting import quote_name, quote_text
+from prosa.resources import TOPIC_FIELD
 from prosa.settings import Settings
 from prosa.sql.references import tables_read
 from prosa.store import PastTurn

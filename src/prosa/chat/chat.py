@@ -10,7 +10,7 @@ from prosa.agents.errors import ModelError, NoAnswerError
 from prosa.caller import Caller
 from prosa.cancellation import Cancellation, CancelledError
 from prosa.chat.databases import Databases
-from prosa.chat.follow_ups import TOPIC_FIELD, topic_of
+from prosa.chat.follow_ups import topic_of
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
 from prosa.chat.supervision import Emit, Supervisor, in_background
@@ -20,6 +20,7 @@ from prosa.events import Answer, Failure
 from prosa.messages.chat import ONE_PART_ONLY, READING
 from prosa.messages.failures import MEMORY_NOT_SAVED, TURN_FAILED
 from prosa.query.sources import Sources
+from prosa.resources import TOPIC_FIELD
 from prosa.results import QueryWarning, Result
 from prosa.settings import Settings
 from prosa.store import Store

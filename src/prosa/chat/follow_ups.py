@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from prosa.chat.keywords import keywords
 from prosa.text import one_line, words
 
-TOPIC_FIELD = "ultimo_tema"
-
 # Wider than the direct engine's FOLLOW, which lists only the follow-ups that it can answer.
 _OPENERS = frozenset(
     """

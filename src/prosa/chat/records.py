@@ -1,7 +1,6 @@
 """One turn's use of the store. A store that fails costs the user their memory, never their answer."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from prosa.caller import Caller
@@ -9,7 +8,7 @@ from prosa.chat.progress import Progress
 from prosa.errors import ErrorKind
 from prosa.events import Answer, Failure
 from prosa.resources import Mark
-from prosa.store import OpenConversation, Store, new_id
+from prosa.store import OpenConversation, Store
 from prosa.support_log import record_failure
 
 T = TypeVar("T")
@@ -19,7 +18,7 @@ class Records:
     def __init__(self, get_store: Callable[[], Store], caller: Caller, progress: Progress) -> None:
         self._get_store, self._caller, self._progress = get_store, caller, progress
         self._reported = False
-        self.conversation = OpenConversation(new_id(), datetime.now(UTC), [])
+        self.conversation = OpenConversation.new()
 
     def resume(self, conversation_id: str) -> None:
         """A follow-up without its history would be answered wrongly, so here a failure is raised."""

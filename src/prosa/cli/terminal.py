@@ -12,6 +12,7 @@ from rich.text import Text
 from prosa.events import Answer, ChatResult, Event, Failure, MemorySaved, Status, Token, ToolFailed
 from prosa.formats import NUMBER_TYPES, format_cell
 from prosa.messages import Language, terminal
+from prosa.resources import TOPIC_FIELD
 
 _ROWS_SHOWN = 100
 # With no screen to fit, nothing is folded.
@@ -48,7 +49,7 @@ class Progress:
                 self._spinner.update(Text(printable(event.message)))
             case ToolFailed():
                 self.notify(event.message)
-            case MemorySaved(field="ultimo_tema"):
+            case MemorySaved() if event.field == TOPIC_FIELD:
                 pass  # it only repeats the question
             case MemorySaved():
                 self.notify(terminal.REMEMBERED.say(self._language, field=event.field, value=event.value))

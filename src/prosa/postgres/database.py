@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import psycopg
 from psycopg.pq.abc import PGresult
 
+from prosa.caller import NOT_ROLES
 from prosa.cancellation import Cancellation
 from prosa.errors import ErrorKind, OutageError, SetupError, ToolError
 from prosa.postgres.pool import Pool
@@ -169,8 +170,7 @@ class Database:
     ) -> Generator[PGresult, None, None]:
         settings = self._fixed_settings | {"statement_timeout": str(timeout_ms)}
         if role is not None:
-            # To the server, "none" means the login itself.
-            if role in ("", "none"):
+            if role in NOT_ROLES:
                 raise ToolError(ErrorKind.PERMISSION)
             settings["role"] = role
         seconds = timeout_ms / 1000 + _GRACE_SECONDS

@@ -48,7 +48,7 @@ def kind_of(error: psycopg.Error) -> ErrorKind:
     return _KINDS.get(code) or _KINDS.get(code[:2], ErrorKind.UNKNOWN)
 
 
-def to_tool_error(error: psycopg.Error, offset: int = 0) -> ToolError:
+def to_tool_error(error: psycopg.Error, offset: int) -> ToolError:
     """`offset` is how many characters of ours went before the caller's SQL."""
     kind, report = kind_of(error), error.diag
     # The hint for a missing column may name one that the role cannot read.

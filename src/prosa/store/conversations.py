@@ -5,6 +5,7 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Self
 
 from sqlalchemy import bindparam, delete, func, select
 
@@ -47,15 +48,17 @@ class OpenConversation:
     recent: list[PastTurn]
     """Oldest first. Empty in a new conversation, which is stored with its first turn."""
 
+    @classmethod
+    def new(cls) -> Self:
+        return cls(new_id(), now(), [])
+
 
 class Conversations:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 
-    def open(self, user: str, conversation_id: str | None = None) -> OpenConversation | None:
-        """Begin a turn: in a new conversation, or in this one, if it is the user's."""
-        if conversation_id is None:
-            return OpenConversation(new_id(), now(), [])
+    def open(self, user: str, conversation_id: str) -> OpenConversation | None:
+        """Begin a turn in this conversation, if it is the user's."""
         with self._backend.reading() as connection:
             rows = connection.execute(_RECENT, {"id": conversation_id, "user": user}).all()
         recent = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from prosa.caller import Caller
 from prosa.events import Answer, ChatResult
 from prosa.postgres.targets import parse_url
-from prosa.resources import MAX_MEMORY_CHARS
+from prosa.resources import MAX_MEMORY_CHARS, TOPIC_FIELD
 from prosa.settings import Settings
 from prosa.store.audit import INSERT_LINE, Audit
 from prosa.store.backend import Backend
@@ -53,7 +53,7 @@ class Store:
             if keep_conversation(connection, caller.user, conversation, question):
                 insert_turn(connection, conversation, question, ending, shown)
                 if topic:
-                    save_field(connection, caller.user, "ultimo_tema", topic[:MAX_MEMORY_CHARS])
+                    save_field(connection, caller.user, TOPIC_FIELD, topic[:MAX_MEMORY_CHARS])
             for line in audit_lines(caller, channel, question, ending, shown):
                 connection.execute(INSERT_LINE, line)
 

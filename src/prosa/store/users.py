@@ -7,6 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, insert, select
 
+from prosa.caller import NOT_ROLES
 from prosa.errors import SetupError
 from prosa.store import tables
 from prosa.store.backend import Backend
@@ -37,8 +38,7 @@ class Users:
             raise SetupError(
                 f"{name!r} is not a user name. Use up to 100 letters, digits, spaces and . @ + ' -"
             )
-        # To PostgreSQL, "none" is the login itself.
-        if role in ("", "none"):
+        if role in NOT_ROLES:
             raise SetupError(f"{role!r} is not a role. Name a PostgreSQL role, or leave --role out.")
         with self._backend.writing() as connection:
             if _exists(connection, name):

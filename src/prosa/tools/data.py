@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from prosa.errors import ErrorKind, ToolError
 from prosa.query.sources import Sources
+from prosa.resources import MAX_MEMORY_CHARS
 from prosa.results import Result
 from prosa.settings import Settings
 from prosa.tools.tool import Call, Tool
@@ -43,7 +44,7 @@ class SqlArguments(OnDatabase):
 
 class MemoryArguments(BaseModel):
     field: Literal["nome_tratamento", "cargo", "estilo_resposta", "preferencias", "ultimo_tema"]
-    value: str = Field(description="Replaces the field; at most 2000 characters.")
+    value: str = Field(description=f"Replaces the field; at most {MAX_MEMORY_CHARS} characters.")
 
 
 def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "Store"]) -> list[Tool]:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from prosa.events import MemorySaved
 from prosa.messages import page
+from prosa.resources import TOPIC_FIELD
 from prosa.ui import markup
 from prosa.ui.result import show_result
 from prosa.ui.thread import Exchange
@@ -75,7 +76,7 @@ def show_answer(visit: Visit, exchange: Exchange) -> None:
 
 def _describe(visit: Visit, saved: MemorySaved) -> str:
     # The topic is saved on every turn, and only repeats the question above it.
-    if saved.field == "ultimo_tema":
+    if saved.field == TOPIC_FIELD:
         return visit.say(page.TOPIC_REMEMBERED)
     return visit.say(page.REMEMBERED, field=visit.say(page.MEMORY_FIELDS[saved.field]), value=saved.value)
 

@@ -84,7 +84,7 @@ def _describe(table: Table) -> SchemaTable:
         for column in key.columns
     }
     return SchemaTable(
-        name=table.name if table.on_search_path else table.qualified_name,
+        name=table.short_name,
         kind=table.kind,
         comment=table.comment,
         estimated_rows=table.estimated_rows,

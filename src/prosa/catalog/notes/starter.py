@@ -52,7 +52,7 @@ def starter_notes(knowledge: Knowledge) -> str:
 
 
 def _table_lines(table: Table) -> Iterator[str]:
-    yield f"  {_scalar(_name(table))}:"
+    yield f"  {_scalar(table.short_name)}:"
     yield f"    description:{_remark(table.comment)}"
     yield "    synonyms: []"
     yield "    columns:"
@@ -66,11 +66,7 @@ def _inferred_joins(knowledge: Knowledge) -> Iterator[str]:
         for key in knowledge.joins.keys_of(table.key):
             if key.origin == "inferred":
                 target = tables[key.target]
-                yield f"{_name(table)}.{key.columns[0]} -> {_name(target)}.{key.target_columns[0]}"
-
-
-def _name(table: Table) -> str:
-    return table.name if table.on_search_path else table.qualified_name
+                yield f"{table.short_name}.{key.columns[0]} -> {target.short_name}.{key.target_columns[0]}"
 
 
 def _remark(*parts: str) -> str:

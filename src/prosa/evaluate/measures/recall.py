@@ -47,7 +47,7 @@ class Recall(Measure):
         started = time.perf_counter()
         tables = describe(knowledge, bench.settings, trial.question.question, limit=self._top).tables
         milliseconds = round(1000 * (time.perf_counter() - started), 1)
-        found = {table.qualified_name for table in tables} | {t.name for t in tables if t.on_search_path}
+        found = {name for table in tables for name in (table.qualified_name, table.short_name)}
         needed = [self._name_in_catalog(name, trial.question) for name in trial.question.tables]
         missing = [name for name in needed if name not in found]
         return {
