@@ -13,7 +13,7 @@ from prosa.query.source import Source
 from prosa.query.sources import Sources
 from prosa.results import Result
 from prosa.settings import Settings
-from prosa.support_log import keep_secret, open_support_log, record_failure
+from prosa.support_log import keep_secret, open_support_log, record_failure, redact
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
@@ -70,6 +70,11 @@ class Application:
             self.store  # noqa: B018
             if self.settings.llm_model:
                 self.chat.warm_up()
+
+    def check_setup(self, *, outlast_outage: bool = False) -> list[str]:
+        """Before the first question: raises what would stop them all, and returns warnings fit to print."""
+        self.chat.check_model()
+        return [redact(str(problem)) for problem in self.check_databases(outlast_outage=outlast_outage)]
 
     def check_databases(self, *, outlast_outage: bool = False) -> list[SetupError]:
         """Why each unreachable database is so. Raises when none can be reached, unless it may pass."""

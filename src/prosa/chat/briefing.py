@@ -12,7 +12,7 @@ from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.tokens import estimate_tokens
 from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import thread_of
-from prosa.chat.literals import without_stored_values
+from prosa.chat.masking import without_stored_values
 from prosa.chat.verified import Verified
 from prosa.events import ChatResult
 from prosa.postgres.quoting import quote_name, quote_text

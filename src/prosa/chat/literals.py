@@ -5,24 +5,18 @@ from calendar import monthrange
 from datetime import date, timedelta
 from typing import Any
 
-import postgast
-from postgast import pg_query_pb2 as pg
-
 from prosa.chat.keywords import keywords
 from prosa.sql.parsing import index_nodes, parse_statement
 from prosa.text import words
 
 _YEAR = r"(?<!\d)(?:19|20|21)\d\d"
-_DATE = re.compile(rf"({_YEAR})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
+DATE = re.compile(rf"({_YEAR})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?))?)?(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?)[-/.](?:(\d\d?)[-/.])?({_YEAR})")
 # "This month" as `extract(month FROM day) = 1`.
 _PART_OF_DATE = re.compile(r"(?i)\b(extract|date_part|to_char)\s*\(")
 _CLOCK = re.compile(r"(?i)\b(current_date|current_timestamp|localtimestamp|now|today)\b")
 _PARTS_OF_YEAR = frozenset({"trimestre", "semestre", "quarter", "half", "q", "h"})
 _ARITHMETIC = ("0", "1", "100", "1.0", "100.0")
-_CONSTANT_TOKENS = (pg.SCONST, pg.USCONST, pg.ICONST, pg.FCONST, pg.BCONST, pg.XCONST)
-_COMMENT_TOKENS = (pg.SQL_COMMENT, pg.C_COMMENT)
-_HARMLESS = re.compile(r"(?i)\d|100(\.0)?|'(\d+ )?(hour|day|week|month|quarter|year)s?'|'[-/ YMDQ]*'")
 
 
 def states_its_dates(question: str, sql: str) -> bool:
@@ -34,7 +28,7 @@ def states_its_dates(question: str, sql: str) -> bool:
         return False
     for constant in _constants(parse_statement(sql).tree):
         spelled = _YEAR_LAST.sub(lambda m: "-".join(filter(None, (m[3], m[2], m[1]))), constant)
-        for year, month, day in _DATE.findall(spelled):
+        for year, month, day in DATE.findall(spelled):
             if is_relative or not _is_stated(int(year), month, day, said, numbers):
                 return False
     return True
@@ -46,27 +40,7 @@ def states_its_filters(question: str, sql: str) -> bool:
     nodes = parse_statement(sql).nodes
     limits = [select.limit_count for select in nodes["SelectStmt"]]
     constants = {constant for node in nodes["A_Expr"] + limits for constant in _constants(node)}
-    return all(text in _ARITHMETIC or _DATE.match(text) or said.issuperset(words(text)) for text in constants)
-
-
-def without_stored_values(sql: str, question: str) -> str:
-    """With no comments, and `?` for each constant that the user did not type: it may come from a row."""
-    source, masked, position = sql.encode(), b"", 0
-    for token in postgast.scan(sql).tokens:
-        is_constant = token.token in _CONSTANT_TOKENS
-        if token.token in _COMMENT_TOKENS or (
-            is_constant and not _is_typed(source[token.start : token.end].decode(), question)
-        ):
-            masked += source[position : token.start] + (b"?" if is_constant else b" ")
-            position = token.end
-    return (masked + source[position:]).decode()
-
-
-def _is_typed(constant: str, question: str) -> bool:
-    text = constant.strip("'%")
-    if _DATE.fullmatch(text):
-        return states_its_dates(question, f"SELECT {constant}")
-    return bool(_HARMLESS.fullmatch(constant) or re.search(rf"(?<!\w){re.escape(text)}(?!\w)", question))
+    return all(text in _ARITHMETIC or DATE.match(text) or said.issuperset(words(text)) for text in constants)
 
 
 def _constants(tree: Any) -> list[str]:

@@ -71,6 +71,5 @@ def _check_model(application: Application) -> Iterator[Finding]:
     if not (model := application.settings.llm_model):
         yield "ok", "No model: only simple questions are answered. Set LLM_MODEL and its key for the rest."
         return
-    application.chat.check_model()
     application.chat.ping_model()
     yield "ok", f"The model {model} answers."

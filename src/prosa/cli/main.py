@@ -44,10 +44,10 @@ def main() -> None:
     try:
         build_app()(prog_name="prosa")
     except Exception as error:
-        sys.exit(f"prosa: {_one_line(error)}")
+        sys.exit(f"prosa: {_explain(error)}")
 
 
-def _one_line(error: Exception) -> str:
+def _explain(error: Exception) -> str:
     from prosa.settings import Settings
     from prosa.support_log import keep_secret, open_support_log, record_failure, redact
 
@@ -58,7 +58,7 @@ def _one_line(error: Exception) -> str:
         keep_secret((settings := Settings.load()).secrets())
         log = open_support_log(settings.private_home())
     except SetupError as no_log:
-        return _one_line(no_log)
+        return _explain(no_log)
     cause = f"Unexpected {type(error).__name__}."
     if isinstance(error, ToolError) and error.kind is not ErrorKind.UNKNOWN:
         cause = TOOL_ERRORS[error.kind].en

@@ -19,7 +19,7 @@ from prosa.caller import OWNER
 from prosa.client import ApiError, Client
 from prosa.errors import SetupError
 from prosa.settings import Settings
-from prosa.support_log import open_support_log, redact
+from prosa.support_log import open_support_log
 from prosa.ui.server import create_page
 from prosa.ui.signing_in import Backend
 
@@ -48,9 +48,8 @@ class LocalApi:
 
 def start_api(cleanup: ExitStack, settings: Settings, urls: Sequence[str], demo: bool) -> LocalApi:
     application = cleanup.enter_context(open_application(settings, urls, demo))
-    application.chat.check_model()
-    for problem in application.check_databases():
-        typer.echo(f"prosa: {redact(str(problem))}", err=True)
+    for warning in application.check_setup():
+        typer.echo(f"prosa: {warning}", err=True)
     return LocalApi(
         application, _on_usual_port(cleanup, lambda port: running(application, port=port), _API_PORT)
     )

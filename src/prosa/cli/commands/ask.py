@@ -68,9 +68,8 @@ def ask(
 def _check_setup(application: "Application", database: str | None, progress: "Progress") -> None:
     if database and database not in (names := application.sources.names):
         raise SetupError(f"There is no database called {database}. Choose one of: {', '.join(names)}.")
-    application.chat.check_model()
-    for problem in application.check_databases():
-        progress.notify(str(problem), "yellow")
+    for warning in application.check_setup():
+        progress.notify(warning, "yellow")
 
 
 def _print_csv(application: "Application", answer: "Answer", progress: "Progress") -> None:

@@ -43,10 +43,10 @@ def _as_text(line: "AuditLine") -> str:
     details = [
         f"  {label}: {text}" for label, text in (("question", line.question), ("sql", line.sql)) if text
     ]
-    return "\n".join(_printable(text) for text in ["  ".join(filter(None, facts)), *details])
+    return "\n".join(_escaped(text) for text in ["  ".join(filter(None, facts)), *details])
 
 
-def _printable(text: str) -> str:
+def _escaped(text: str) -> str:
     """Users write this text: it must neither pass for another line nor drive the terminal."""
     if text.isprintable():
         return text

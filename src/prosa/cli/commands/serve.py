@@ -21,12 +21,10 @@ def register(app: typer.Typer) -> None:
         from prosa.api import running
         from prosa.application import open_application
         from prosa.settings import Settings
-        from prosa.support_log import redact
 
         with open_application(Settings.load(), db or (), demo) as application:
-            application.chat.check_model()
-            for problem in application.check_databases(outlast_outage=True):
-                typer.echo(f"prosa: {redact(str(problem))}", err=True)
+            for warning in application.check_setup(outlast_outage=True):
+                typer.echo(f"prosa: {warning}", err=True)
             # A signal is how a server is meant to end: requests in progress finish, and the status is 0.
             with running(application, host, port) as url, suppress(KeyboardInterrupt, SystemExit):
                 application.chat.warm_up()
