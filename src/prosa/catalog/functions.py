@@ -48,7 +48,6 @@ def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Fun
     for row in database.fetch(sql, role):
         listed_as, schema, name, fewest, most, variadic, volatile, built_in, takes_row, language, body = row
         body = body and _TEXT_OR_COMMENT.sub(r"\1 ", body)
-        compiled = language in ("c", "internal")
         overloads[listed_as].append(
             Function(
                 schema,
@@ -58,10 +57,14 @@ def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Fun
                 volatile=volatile,
                 built_in=built_in,
                 takes_row=takes_row or variadic,
-                runs_sql=body.startswith(_COMPILED_SQL_RUNNERS)
-                if compiled
-                else bool(_DYNAMIC_SQL.search(body)),
+                runs_sql=_runs_sql(language, body),
                 calls=frozenset(_CALL.findall(body.lower())),
             )
         )
     return {name: tuple(functions) for name, functions in overloads.items()}
+
+
+def _runs_sql(language: str, body: str) -> bool:
+    if language in ("c", "internal"):
+        return body.startswith(_COMPILED_SQL_RUNNERS)
+    return bool(_DYNAMIC_SQL.search(body))

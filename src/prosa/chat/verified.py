@@ -72,9 +72,8 @@ class VerifiedAnswers:
             score_cutoff=_MIN_SIMILARITY,
         )
         similar = (self._all[index] for _, _, index in ranked)
-        return [answer for answer in similar if self._may_run(answer) and self._stands_alone(answer)][
-            :_EXAMPLES
-        ]
+        usable = [answer for answer in similar if self._may_run(answer) and self._stands_alone(answer)]
+        return usable[:_EXAMPLES]
 
     def forget(self, answer: Verified) -> None:
         self._all.remove(answer)

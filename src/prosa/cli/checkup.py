@@ -38,10 +38,8 @@ def _check_store(application: Application) -> Iterator[Finding]:
         f"Settings are valid. Language {settings.prosa_lang}; support.log is in {settings.prosa_home}.",
     )
     application.store.memory.read(OWNER.user)
-    yield (
-        "ok",
-        f"The store opens ({'PROSA_STATE_URL' if settings.prosa_state_url else 'SQLite, in PROSA_HOME'}).",
-    )
+    place = "PROSA_STATE_URL" if settings.prosa_state_url else "SQLite, in PROSA_HOME"
+    yield "ok", f"The store opens ({place})."
 
 
 def _check_database(source: Source, notes: Path | None) -> Iterator[Finding]:
@@ -55,11 +53,10 @@ def _check_database(source: Source, notes: Path | None) -> Iterator[Finding]:
         yield "warning", f"{source.name}: the login can read no table. Grant it SELECT on those to ask about."
     if notes:
         path = notes_path(notes, source.name)
-        yield (
-            ("ok", f"{source.name}: notes from {path}.")
-            if path.exists()
-            else ("warning", f"There is no {path}.")
-        )
+        if path.exists():
+            yield "ok", f"{source.name}: notes from {path}."
+        else:
+            yield "warning", f"There is no {path}."
     for problem in knowledge.problems:
         yield "warning", f"{source.name}: {problem}"
     if statements := read_only_role_advice(database, (schema for schema, _ in tables)):

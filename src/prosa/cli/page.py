@@ -25,6 +25,7 @@ from prosa.ui.signing_in import Backend
 
 _API_PORT = 8000
 _PAGE_PORT = 8501
+_SIGNS_OF_A_DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,9 +82,7 @@ def start_page(cleanup: ExitStack, backend: Backend, host: str, port: int | None
 
 def open_in_browser(url: str) -> None:
     # With no display, Python would take over the terminal with a text browser, which cannot run the page.
-    if sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME"} & set(
-        os.environ
-    ):
+    if sys.platform != "linux" or any(name in os.environ for name in _SIGNS_OF_A_DISPLAY):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 

@@ -27,7 +27,9 @@ class Section:
 
 def field_text(trial: Trial, field: str) -> str:
     value = trial.fields.get(field)
-    return "-" if value is None else value if isinstance(value, str) else json.dumps(value)
+    if value is None:
+        return "-"
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def summarise(measure: Measure, trials: Sequence[Trial], outcomes: Sequence[Outcome], by: str) -> Section:

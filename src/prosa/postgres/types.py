@@ -37,7 +37,8 @@ def _built_in_types() -> Iterator[tuple[int, ColumnType]]:
     for info in psycopg.postgres.types:
         yield info.oid, _column_type(info.regtype)
         if info.array_oid:
-            yield info.array_oid, _column_type(f"{info.regtype}[]", info.regtype * (info.delimiter == ","))
+            element = info.regtype if info.delimiter == "," else None
+            yield info.array_oid, _column_type(f"{info.regtype}[]", element)
 
 
 class ColumnTypes:

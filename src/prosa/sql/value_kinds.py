@@ -98,7 +98,9 @@ def _kind_of_call(call: Any, binding: Binding) -> str:
     first = kind_of(unwrap(call.args[0]), binding)
     if name == "avg":
         return "number" if first in NUMERIC else ""
-    return _SUMS.get(first, "") if name == "sum" else first if name in _KEEPS_ITS_KIND else ""
+    if name == "sum":
+        return _SUMS.get(first, "")
+    return first if name in _KEEPS_ITS_KIND else ""
 
 
 def _kind_of_operation(operation: Any, binding: Binding) -> str:

@@ -88,7 +88,8 @@ def _follow(visit: Visit, exchange: Exchange, draw: Callable[[], None]) -> None:
         if changed.wait(_POLL_SECONDS):
             changed.clear()
             draw()
-            time.sleep(_REDRAW_SECONDS * exchange.running)
+            if exchange.running:
+                time.sleep(_REDRAW_SECONDS)
         # Touching the state lets Streamlit end this run when a button, such as Stop, asks for another.
         st.session_state.get("question")
     st.rerun()

@@ -64,9 +64,8 @@ class JoinGraph:
 
     def _shortest(self, start: TableKey, goals: Collection[TableKey], max_keys: int) -> list[JoinPath]:
         # A view repeats the keys of its tables, so a path through one would only double a real path.
-        return self._search(start, goals, max_keys, through_views=False) or self._search(
-            start, goals, max_keys, through_views=True
-        )
+        through_tables = self._search(start, goals, max_keys, through_views=False)
+        return through_tables or self._search(start, goals, max_keys, through_views=True)
 
     def _search(
         self, start: TableKey, goals: Collection[TableKey], max_keys: int, through_views: bool

@@ -74,7 +74,9 @@ def _family(column: Column) -> str | None:
     """Columns of one family can be compared with `=`."""
     if column.kind == "integer" or re.fullmatch(r"numeric(\(\d+,0\))?", column.base_type):
         return "number"
-    return "text" if column.kind == "text" else "uuid" if column.base_type == "uuid" else None
+    if column.kind == "text":
+        return "text"
+    return "uuid" if column.base_type == "uuid" else None
 
 
 def _own_keys(table: Table, roots: set[str]) -> list[Column]:

@@ -72,10 +72,8 @@ class NotesFile:
             try:
                 stamp = _stamp(path)
                 if stamp != self._stamp:
-                    self._notes, self._stamp = (
-                        (_parse(path, stamp) if stamp else None) or self._emptied(),
-                        stamp,
-                    )
+                    parsed = _parse(path, stamp) if stamp else None
+                    self._notes, self._stamp = parsed or self._emptied(), stamp
             except OSError as error:
                 raise SetupError(f"{path} cannot be read: {error.strerror}. Check the file.") from None
             return self._notes

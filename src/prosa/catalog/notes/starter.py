@@ -45,9 +45,8 @@ def starter_notes(knowledge: Knowledge) -> str:
         "# Joins that no foreign key declares. Any below were inferred, and are in use already.",
         "# joins:",
     ]
-    lines += [f"#   - {_scalar(join)}" for join in _inferred_joins(knowledge)] or [
-        "#   - orders.buyer -> customers.id"
-    ]
+    inferred = [f"#   - {_scalar(join)}" for join in _inferred_joins(knowledge)]
+    lines += inferred or ["#   - orders.buyer -> customers.id"]
     return "\n".join([*lines, _EXAMPLES])
 
 

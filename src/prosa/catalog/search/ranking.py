@@ -60,16 +60,14 @@ class Ranker:
         scores = self._scores(shares) + (0 if closeness is None else _MEANING * closeness)
         leaders = np.argsort(-scores, kind="stable")[:_LEADERS]
         if shares.any():
-            scores[list(set().union(*(self._targets[leader] for leader in leaders)))] += (
-                _LOOKED_UP_BY_A_LEADER
-            )
+            looked_up = {target for leader in leaders for target in self._targets[leader]}
+            scores[list(looked_up)] += _LOOKED_UP_BY_A_LEADER
         order: list[int] = np.argsort(-scores, kind="stable")[: max(count, _CANDIDATES)].tolist()
         anchors = _anchors(order[:_CANDIDATES], scores, shares)
         joinable = [anchor for anchor in anchors if self._neighbours.sizes[anchor] > 1][:_MAX_CONNECTED]
         bridges = self._joins.connect(self._index.tables[anchor].key for anchor in joinable)
-        return list(dict.fromkeys([*anchors, *(self._index.positions[key] for key in bridges), *order]))[
-            :count
-        ]
+        ranked = [*anchors, *(self._index.positions[key] for key in bridges), *order]
+        return list(dict.fromkeys(ranked))[:count]
 
     def _scores(self, shares: Scores) -> Scores:
         scores: Scores = np.asarray(self._prominence + _OWN_WORDS * shares.sum(axis=0), np.float32)

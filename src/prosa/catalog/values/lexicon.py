@@ -47,7 +47,9 @@ def phrase_of(text: str) -> str:
 
 def _typos_allowed(word: str) -> int:
     # One digit off is another number, not a typo.
-    return 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 9 else 2
+    if len(word) < 4 or not word.isalpha():
+        return 0
+    return 1 if len(word) < 9 else 2
 
 
 class Lexicon:

@@ -46,11 +46,9 @@ def _keeps_only_high_counts(call: Any, scope: Scope) -> bool:
     having = unwrap(scope.select.having_clause)
     if operator(having) == ">" and call_name(count := unwrap(having.lexpr)) == "count" and count.agg_star:
         return number_literal(unwrap(having.rexpr)) not in (None, "0")
-    orders = (
-        [order.sort_by for order in scope.select.sort_clause[:1]]
-        if scope.select.HasField("limit_count")
-        else []
-    )
+    if not scope.select.HasField("limit_count"):
+        return False
+    orders = [order.sort_by for order in scope.select.sort_clause[:1]]
     keys = [scope.output_meant_by(unwrap(one.node)) for one in orders if one.sortby_dir == pg.SORTBY_DESC]
     return any(expression_sql(key) == expression_sql(call) for key in keys)
 

@@ -85,10 +85,8 @@ def _is_a_day(bound: Any, review: Review) -> bool:
 
 
 def _has_rows_later(operation: Any, moment: Any, bound: Any, review: Review) -> bool:
-    scope, day = (
-        review.binding.scope_of(operation),
-        f"({expression_sql(_beneath_names(bound, review))})::date",
-    )
+    scope = review.binding.scope_of(operation)
+    day = f"({expression_sql(_beneath_names(bound, review))})::date"
 
     def later(column: str) -> str:
         return f"{column} > {day} AND {column} < {day} + 1"

@@ -65,9 +65,8 @@ def _is_grouped_by(division: Any, review: Review) -> bool:
     for key in (key for select in review.nodes("SelectStmt") for key in binding.scope_of(select).group_keys):
         named = binding.field(key)
         expression = named.definition if named else key
-        if type(expression) in (pg.A_Expr, pg.CaseExpr, pg.FuncCall) and written in expression_sql(
-            expression
-        ):
+        is_computed = type(expression) in (pg.A_Expr, pg.CaseExpr, pg.FuncCall)
+        if is_computed and written in expression_sql(expression):
             return True
     return False
 

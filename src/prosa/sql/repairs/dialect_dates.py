@@ -16,8 +16,10 @@ _ABBREVIATIONS = {
     "q": "quarter",
     "mm": "month",
     "mon": "month",
+    "dd": "day",
+    "d": "day",
+    "hh": "hour",
 }
-_ABBREVIATIONS |= {"dd": "day", "d": "day", "hh": "hour"}
 
 
 def _unit(word: str) -> str | None:

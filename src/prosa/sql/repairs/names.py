@@ -112,8 +112,10 @@ def _respelled(reference: Any, scope: Scope) -> str | None:
         if found := spelled_like(name, fields_of(relations), lambda column: column.name):
             if len({column.name for column in found}) > 1 or (path and len(found) > 1):
                 return None
-            unchanged = [*path, name] == [found[0].relation.alias] * bool(path) + [found[0].name]
-            return None if unchanged else found[0].sql if path else quote_name(found[0].name)
+            meant = found[0]
+            if name == meant.name and path in ([], [meant.relation.alias]):
+                return None
+            return meant.sql if path else quote_name(meant.name)
         if path and relations:
             return None
     labels = spelled_like(name, [] if path else scope.outputs, str)

@@ -77,9 +77,10 @@ def _other_halves(table: Table, catalog: Catalog) -> dict[Table, list[tuple[str,
                 continue
             if ({*key.columns}, {*key.target_columns}) == ({*holder.primary_key}, {*target.primary_key}):
                 pairs = list(zip(key.columns, key.target_columns, strict=True))
-                halves[target if holder is table else holder] = (
-                    pairs if holder is table else [(b, a) for a, b in pairs]
-                )
+                if holder is table:
+                    halves[target] = pairs
+                else:
+                    halves[holder] = [(b, a) for a, b in pairs]
     return halves
 
 
