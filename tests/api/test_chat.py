@@ -7,19 +7,13 @@ from http.client import HTTPConnection
 import pytest
 
 from tests.support.api import MCP_HEADERS, tool_call
-from tests.support.postgres import run_sql
+from tests.support.postgres import ENDLESS, endless_queries
 from tests.support.providers import Reply, call, sql
 from tests.support.waiting import wait_until
 
 FAILED = "Falha ao processar com o agente."
-ENDLESS = "SELECT count(*) FROM generate_series(1,100000) a, generate_series(1,100000) b"
 # Well under the statement timeout, which would end the query too.
 PROMPTLY = 8
-
-
-def endless_queries(url):
-    running = "state = 'active' AND datname = current_database() AND pid <> pg_backend_pid()"
-    return run_sql(url, f"SELECT pid FROM pg_stat_activity WHERE {running} AND query LIKE '%100000) b%'")
 
 
 def test_the_answer_object_holds_exact_rows_and_is_kept_in_its_conversation(ana):

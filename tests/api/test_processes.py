@@ -4,7 +4,8 @@ import socket
 import threading
 from urllib.parse import urlsplit
 
-from tests.support.api import User, address_of, prosa, serve_process
+from tests.support.api import User, address_of, serve_process
+from tests.support.commands import run_prosa
 from tests.support.pgbouncer import pgbouncer
 from tests.support.providers import Reply, sql
 from tests.support.waiting import wait_until
@@ -25,7 +26,7 @@ def test_replicas_start_together_share_everything_survive_kill_9_and_drain(
             serve_process(PROSA_HOME=str(tmp_path / "two"), **env) as two,
         ):
             urls = address_of(one), address_of(two)
-            token = prosa("users", "add", "ana", **env).stdout.split()[-1]
+            token = run_prosa("users", "add", "ana", env=env).stdout.split()[-1]
             with User(urls[0], token) as first, User(urls[1], token) as second:
                 first.patch("/v1/memory", json={"cargo": "tesoureira"})
                 answer = first.ask("SELECT count(*) AS n FROM pedidos")
@@ -46,4 +47,4 @@ def test_replicas_start_together_share_everything_survive_kill_9_and_drain(
             assert (last, ending["text"], two.wait(60)) == ("final", "Dois.", 0)
         assert "count(*) AS n" in model.requests[-2].text
         assert "tesoureira" in model.requests[-2].text
-        assert prosa("audit", **env).stdout.count("  ana  ") == 3
+        assert run_prosa("audit", env=env).stdout.count("  ana  ") == 3

@@ -10,23 +10,20 @@ import pytest
 from prosa.caller import Caller
 from prosa.cancellation import Cancellation, CancelledError
 from tests.chat.harness import COUNT
-from tests.support.postgres import run_sql
+from tests.support.postgres import ENDLESS, endless_queries
 from tests.support.providers import Reply, answering, sql
 from tests.support.waiting import wait_until
-
-ENDLESS = "SELECT count(*) AS sem_fim FROM generate_series(1, 100000) a, generate_series(1, 100000) b"
-RUNNING = "SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND query LIKE '%AS sem' || '_fim%'"
 
 
 def test_cancelling_stops_the_query(start, shop_url):
     shop, cancellation = start(pg_statement_timeout_ms=200_000), Cancellation()
     with ThreadPoolExecutor() as threads:
         turn = threads.submit(shop.ask, "conte", [sql(ENDLESS)], cancellation=cancellation)
-        wait_until(lambda: run_sql(shop_url, RUNNING))
+        wait_until(lambda: endless_queries(shop_url))
         cancellation.cancel()
         with pytest.raises(CancelledError):
             turn.result()
-    wait_until(lambda: not run_sql(shop_url, RUNNING))
+    wait_until(lambda: not endless_queries(shop_url))
     assert len(shop.requests) == 1
 
 

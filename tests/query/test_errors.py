@@ -1,14 +1,8 @@
 import pytest
 
-from prosa.caller import OWNER, Caller
-from prosa.errors import ToolError
+from prosa.caller import Caller
 from tests.support.postgres import create_role
-
-
-def failure_of(source, sql, caller=OWNER):
-    with pytest.raises(ToolError) as failure:
-        source.run(sql, caller)
-    return failure.value
+from tests.support.queries import failure_of
 
 
 @pytest.mark.parametrize(

@@ -10,16 +10,11 @@ from prosa.caller import OWNER
 from prosa.errors import ToolError
 from prosa.query.execution import MAX_REPAIR_ROUNDS
 from tests.support.postgres import read_cases, run_sql
+from tests.support.queries import failure_of
 
 REFUSED = [case["sql"] for case in read_cases("guard.jsonl") if case["expect"] == "refuse"]
 PIECES = """SELECT TOP 1 FROM `nome` [id] "x" clientes c pedidos WHERE = ( ) , YEAR( IF( 'a' ; ```
 JOIN ON GROUP BY ORDER DESC LIMIT * / . -- /* ' " \\_ ç ROWNUM AS sum( nota DATEDIFF( INTERVAL""".split()  # noqa: SIM905
-
-
-def failure_of(source, sql):
-    with pytest.raises(ToolError) as failure:
-        source.run(sql, OWNER)
-    return failure.value
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import subprocess
-import sys
 from contextlib import ExitStack, contextmanager
 
 import httpx
@@ -14,6 +13,7 @@ from prosa.api import running
 from prosa.application import open_application
 from prosa.client import Client
 from prosa.settings import Settings
+from tests.support.commands import PROSA
 
 MCP_HEADERS = {"accept": "application/json, text/event-stream", "content-type": "application/json"}
 
@@ -96,15 +96,10 @@ def serving(urls, **settings):
         yield Api(application, url, cleanup)
 
 
-def prosa(*arguments, **env):
-    command = [sys.executable, "-m", "prosa", *arguments]
-    return subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
-
-
 @contextmanager
 def serve_process(*arguments, **env):
     """Starts `prosa serve` and returns at once; `address_of` waits for it."""
-    command = [sys.executable, "-m", "prosa", "serve", "--port=0", *arguments]
+    command = [*PROSA, "serve", "--port=0", *arguments]
     with subprocess.Popen(command, env=os.environ | env, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process

@@ -10,6 +10,7 @@ from psycopg import sql
 
 CASES = Path(__file__).parent.parent / "cases"
 AWKWARD_SQL = (CASES / "awkward.sql").read_text(encoding="utf-8")
+ENDLESS = "SELECT count(*) AS endless FROM generate_series(1, 100000) a, generate_series(1, 100000) b"
 
 _numbers = itertools.count(1)
 
@@ -29,6 +30,12 @@ def run_sql(url, script):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(script)
         return cursor.fetchall() if cursor.description else None
+
+
+def endless_queries(url):
+    """The backends of this database that are running `ENDLESS`."""
+    others = "state = 'active' AND datname = current_database() AND pid <> pg_backend_pid()"
+    return run_sql(url, f"SELECT pid FROM pg_stat_activity WHERE {others} AND query LIKE '%AS endless%'")
 
 
 def create_database(server, script="", name=None):

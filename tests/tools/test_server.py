@@ -12,11 +12,6 @@ from prosa.tools.tool import Call, Tool
 pytestmark = pytest.mark.anyio
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 async def failure_of(handler, call):
     server = build_server([Tool("t", "", NoArguments, handler)], lambda _request: call, Settings.load())
     async with create_connected_server_and_client_session(server) as session:

@@ -19,11 +19,6 @@ TOP_PRODUCTS = "SELECT produto, unidades FROM vendas_por_produto ORDER BY 2 DESC
 
 
 @pytest.fixture(scope="module")
-def anyio_backend():
-    return "asyncio"
-
-
-@pytest.fixture(scope="module")
 def home(tmp_path_factory):
     return tmp_path_factory.mktemp("mcp-home")
 

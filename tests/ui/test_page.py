@@ -8,13 +8,12 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.support.postgres import run_sql
+from tests.support.postgres import ENDLESS, endless_queries
 from tests.support.providers import Reply, answering, call, sql
 from tests.support.waiting import wait_until
 from tests.ui.driving import ask, button, column, exchanges, type_question
 
 BY_SHOP = "SELECT loja, sum(valor) AS total FROM vendas GROUP BY 1 ORDER BY 2 DESC"
-ENDLESS = "SELECT count(*) AS endless FROM generate_series(1, 100000) a, generate_series(1, 100000) b"
 MEMORY_PANEL = "O que o Prosa guarda sobre você"
 
 
@@ -139,12 +138,11 @@ def test_rows_come_before_the_words_and_stop_ends_the_model_call(page, model, us
 
 @pytest.mark.parametrize("leave", [lambda page: button(page, "Parar").click(), lambda page: page.close()])
 def test_stopping_or_closing_the_tab_cancels_the_query(page, model, shop_url, leave):
-    active = "SELECT FROM pg_stat_activity WHERE state = 'active' AND query ~ 'AS [e]ndless'"
     model.play([sql(ENDLESS)])
     type_question(page, "conte tudo")
-    wait_until(lambda: run_sql(shop_url, f"SELECT EXISTS ({active})") == [(True,)])
+    wait_until(lambda: endless_queries(shop_url))
     leave(page)
-    wait_until(lambda: run_sql(shop_url, f"SELECT EXISTS ({active})") == [(False,)])
+    wait_until(lambda: not endless_queries(shop_url))
 
 
 def test_notices_and_failures_are_plain_and_name_nothing(page, model):
