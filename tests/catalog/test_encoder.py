@@ -12,9 +12,11 @@ from prosa.catalog.describe import describe
 from prosa.catalog.search import preparation
 from prosa.catalog.search.encoder import Encoder
 from prosa.catalog.search.model_files import download_model, find_model
+from prosa.errors import SetupError
 from prosa.settings import Settings
 from tests.support.commands import run_prosa
 from tests.support.postgres import create_database, run_sql
+from tests.support.programs import skip_outside_ci
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.timeout(1800)
@@ -33,7 +35,10 @@ QUESTION = "quantos terremotos houve?"
 
 @pytest.fixture(scope="module")
 def model():
-    return find_model(Settings.load(prosa_encoder_path=None)) or download_model(show_progress=False)
+    try:
+        return find_model(Settings.load(prosa_encoder_path=None)) or download_model(show_progress=False)
+    except SetupError as error:
+        return skip_outside_ci(str(error))
 
 
 @pytest.fixture(scope="module")
