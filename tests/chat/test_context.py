@@ -18,6 +18,8 @@ CREATE MATERIALIZED VIEW receita AS SELECT 12500 AS v; COMMENT ON COLUMN receita
 CREATE TYPE "Estado" AS ENUM ('Pago', 'Aberto'); CREATE TABLE f(e "Estado", tags text[], j jsonb);
 INSERT INTO f VALUES ('Pago', '{a,NULL}', '{"n":1}');
 CREATE TABLE c(cidade text); INSERT INTO c VALUES ('São Paulo'), ('São Paulo'), ('Santos');
+CREATE TABLE ev(dia date) PARTITION BY RANGE (dia); CREATE TABLE ev_1 PARTITION OF ev DEFAULT;
+INSERT INTO ev VALUES ('2026-01-31');
 """
 
 
@@ -48,6 +50,7 @@ def odd_url(server):
             "SELECT count(*) FROM rh.pessoas",
             [[2]],
         ),
+        ("list the events", ["ev(dia date)"], "SELECT dia FROM ev", [["2026-01-31"]]),
         ("receita em reais?", ["receita(", "em centavos"], "SELECT (v / 100.0)::int FROM receita", [[125]]),
         (
             "list the paid ones",
@@ -61,6 +64,11 @@ def test_the_model_is_shown_what_the_query_needs(start, odd_url, question, shown
     session = start(odd_url)
     assert session.ask(question, answering(query)).rows == [rows]
     assert [text for text in shown if text not in session.requests[0].text] == []
+
+
+def test_a_question_may_hold_words_that_sql_would_be_refused_for(shop):
+    for question in ("liste os pedidos", "pedidos sem update; drop ou delete"):
+        assert shop.ask(question, answering(COUNT)).rows == [[[3]]]
 
 
 def test_braces_are_plain_text(shop):
