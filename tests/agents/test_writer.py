@@ -9,6 +9,13 @@ from tests.chat.harness import ANA, COUNT
 from tests.support.providers import Reply, sql
 
 
+@pytest.fixture
+def unbatched(monkeypatch):
+    """Each chunk may be shown as it comes, so that what is held back does not depend on the clock."""
+    monkeypatch.setattr("prosa.agents.reasoning._FIRST_BATCH_SECONDS", 0)
+    monkeypatch.setattr("prosa.agents.reasoning._BATCH_SECONDS", 0)
+
+
 def told(shop):
     return json.loads(shop.requests[-1].text.partition("Result: ")[2].splitlines()[0])
 
@@ -54,16 +61,16 @@ def test_reasoning_is_never_shown(shop, chunks):
     assert turn.ending.text == "São três."
 
 
-def test_slow_reasoning_with_no_opening_tag_is_held_back(shop):
-    slow = Reply(["talvez", " dois", " ou", " não</think>", "São três."], chunk_delay=0.08)
-    turn = shop.ask("quantos pedidos?", [sql(COUNT).but(text="hum</think>"), slow])
+def test_reasoning_with_no_opening_tag_is_held_back(shop, unbatched):
+    reply = Reply(["talvez", " dois", " ou", " não</think>", "São três."])
+    turn = shop.ask("quantos pedidos?", [sql(COUNT).but(text="hum</think>"), reply])
     assert turn.ending.text == "São três."
 
 
-def test_words_are_streamed_and_never_start_over(shop):
-    slow = Reply("um dois três quatro", chunk_delay=0.08)
-    assert len(shop.ask("quantos pedidos?", [sql(COUNT), slow]).of("token")) > 1
-    turn = shop.ask("quantos pedidos?", [sql(COUNT), slow.but(cut=True), slow])
+def test_words_are_streamed_and_never_start_over(shop, unbatched):
+    reply = Reply("um dois três quatro")
+    assert len(shop.ask("quantos pedidos?", [sql(COUNT), reply]).of("token")) > 1
+    turn = shop.ask("quantos pedidos?", [sql(COUNT), reply.but(cut=True), reply])
     assert turn.failed
     assert len(shop.requests) == 2
 
@@ -89,17 +96,17 @@ def test_a_long_breakdown_comes_with_its_peak_and_trough_and_todays_date(shop):
     assert re.search(r"Today: \d{4}-\d\d-\d\d", shop.requests[1].text)
 
 
-def test_words_that_open_like_reasoning_wait_for_a_closing_tag(shop):
-    slow = Reply(["Okay, the", " user", " wants", " a count</think>", "São três."], chunk_delay=0.08)
-    assert shop.ask("quantos pedidos?", [sql(COUNT), slow]).ending.text == "São três."
+def test_words_that_open_like_reasoning_wait_for_a_closing_tag(shop, unbatched):
+    reply = Reply(["Okay, the", " user", " wants", " a count</think>", "São três."])
+    assert shop.ask("quantos pedidos?", [sql(COUNT), reply]).ending.text == "São três."
 
 
-def test_reasoning_that_was_streamed_unawares_is_not_kept_in_the_answer(shop):
-    shop.model.play([sql(COUNT), Reply(["dois", " ou", " três", "?</think>", "São três."], chunk_delay=0.1)])
+def test_reasoning_that_was_streamed_unawares_is_not_kept_in_the_answer(shop, unbatched):
+    shop.model.play([sql(COUNT), Reply(["dois", " ou", " três", "?</think>", "São três."])])
     assert shop.application.chat.ask("quantos pedidos?", ANA, lambda _: None).text == "São três."
 
 
-def test_one_stray_closing_tag_does_not_end_streaming_for_good(shop):
+def test_one_stray_closing_tag_does_not_end_streaming_for_good(shop, unbatched):
     shop.ask("quantos pedidos?", [sql(COUNT), Reply("hum</think>São três.")])
-    slow = Reply("um dois três quatro", chunk_delay=0.08)
-    assert len(shop.ask("quantos pedidos?", [sql(COUNT), slow]).of("token")) > 1
+    reply = Reply("um dois três quatro")
+    assert len(shop.ask("quantos pedidos?", [sql(COUNT), reply]).of("token")) > 1
