@@ -22,6 +22,8 @@ from prosa.direct import Declined, Reading, starter_questions
         "quantas vendas da Bruna Sá",
         "quantos clientes tem Ana Lima",
         "clientes cuja primeira venda foi em 2026",
+        "quais clientes tiveram valor acima de 100 na venda mais recente que fizeram",
+        "clientes na venda mais recente que fizeram",
         "top 3 clientes por uf",
         "quantos clientes ativos em 2025",
         "qual o percentual de vendas canceladas",

@@ -26,6 +26,9 @@ class Field:
     part: Unit | Literal["age"] | None = None
     """What is taken from a date."""
 
+    def measured(self, function: Function) -> "Measure":
+        return Measure(function, self.entity, self)
+
 
 @dataclass(frozen=True, slots=True)
 class Measure:

@@ -7,40 +7,7 @@ from typing import NamedTuple
 from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
 
 _SHORTEST_STEM = 2
-_PLURAL_ENDINGS = {
-    "oes": "ao",
-    "aes": "ao",
-    "ais": "al",
-    "eis": "el",
-    "ns": "m",
-    "ies": "y",
-    "es": "_",
-    "s": "_",
-}
-_SINGULAR_ENDINGS = {
-    "ao": "oes",
-    "al": "ais",
-    "el": "eis",
-    "m": "ns",
-    "y": "ies",
-    "r": "res",
-    "s": "ses",
-    "_": "s",
-}
-_SUREST_PLURAL_ENDINGS = {"ores": "or", "ises": "is", **_PLURAL_ENDINGS, "es": "e"}
-_SUREST_SINGULAR_ENDINGS = {
-    "ao": "oes",
-    "dor": "dores",
-    "ssor": "ssores",
-    "em": "ens",
-    "ry": "ries",
-    "ty": "ties",
-    "ial": "iais",
-    "vel": "veis",
-    "s": "s",
-    "_": "s",
-}
-_GENDER_ENDINGS = {"a": "o", "o": "a", "ora": "or"}
+_ENDINGS = CONCEPTS.endings
 
 
 class Verb(NamedTuple):
@@ -64,16 +31,16 @@ def in_number(word: str, *, plural: bool) -> str:
     """A fair guess, for wording only."""
     if looks_plural(word) == plural or len(word) < 3:
         return word
-    return next(swap_endings(word, _SUREST_SINGULAR_ENDINGS if plural else _SUREST_PLURAL_ENDINGS), word)
+    return next(swap_endings(word, _ENDINGS["surest_plural" if plural else "surest_singular"]), word)
 
 
 def inflections(word: str) -> list[str]:
     """The word first, then its other numbers and genders."""
     if len(word) < 4 or not word.isalpha():
         return [word]
-    singulars = [word, *swap_endings(word, _PLURAL_ENDINGS)]
-    genders = [other for singular in singulars for other in swap_endings(singular, _GENDER_ENDINGS)]
-    plurals = [] if word.endswith("s") else swap_endings(word, _SINGULAR_ENDINGS)
+    singulars = [word, *swap_endings(word, _ENDINGS["singular"])]
+    genders = [other for singular in singulars for other in swap_endings(singular, _ENDINGS["gender"])]
+    plurals = [] if word.endswith("s") else swap_endings(word, _ENDINGS["plural"])
     return list(dict.fromkeys([*singulars, *genders, *plurals]))
 
 
@@ -90,11 +57,8 @@ def verbs_of(word: str, lexicon: Lexicon) -> list[Verb]:
             return [Verb(lexicon.participles[form], passive=True)]
     if word in lexicon.finite_forms:
         return [Verb(lexicon.finite_forms[word], passive=False)]
-    listed = [
-        verb
-        for verb in (word, *swap_endings(word, lexicon.endings["present"]))
-        if verb in lexicon.verb_nouns or verb in lexicon.plain_verbs
-    ]
+    stems = (word, *swap_endings(word, lexicon.endings["present"]))
+    listed = [verb for verb in stems if verb in lexicon.verb_nouns or verb in lexicon.plain_verbs]
     return [
         *(Verb(verb, passive=True) for verb in swap_endings(word, lexicon.endings["participles"])),
         *(Verb(verb, passive=False) for verb in (*swap_endings(word, lexicon.endings["finite"]), *listed)),

@@ -9,7 +9,8 @@ from prosa.direct.likelihood import likeliest_options
 from prosa.direct.morphology import inflections, looks_plural, swap_endings
 from prosa.direct.schema import Schema
 from prosa.direct.senses import Senses
-from prosa.direct.terms import Option, Term
+from prosa.direct.spelling import abbreviated, corrected
+from prosa.direct.terms import Option, Term, named_tables
 from prosa.direct.tokens import Token, tokenize
 
 _LONGEST_PHRASE = 10
@@ -19,18 +20,8 @@ _NEVER_NAMES = frozenset(
     {"THE", "ONE", "ALL", "OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "OR", "BY", "NOT"}
 )
 # Keywords that give way to the database's own words, by this much. Names give way to all other keywords.
-_YIELDING = {
-    "NOISE": 5,
-    "HERE": 5,
-    "TABLEWORD": 5,
-    "WORTH": 3,
-    "SERIAL": 3,
-    "UNIT": 1,
-    "MEASURED": 0,
-    "COMMON": 0,
-    "NAMED": 0,
-    "SORT": 0,
-}
+_YIELDING = {"NOISE": 5, "HERE": 5, "TABLEWORD": 5, "WORTH": 3, "SERIAL": 3, "UNIT": 1}
+_YIELDING |= dict.fromkeys(("MEASURED", "COMMON", "NAMED", "SORT"), 0)
 _NAME_UNDER_KEYWORD = 4
 _WEAK = 5
 
@@ -44,17 +35,8 @@ class Segment(NamedTuple):
 
 def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collection[Table]) -> list[Segment]:
     segments = _Segmenter(question, schema, lexicon).run()
-    named = {
-        *in_context,
-        *(
-            t
-            for s in segments
-            for option in s.options
-            for term in option
-            if term.cost < _WEAK
-            for t in term.names
-        ),
-    }
+    terms = (term for s in segments for option in s.options for term in option)
+    named = {*in_context, *named_tables(term for term in terms if term.cost < _WEAK)}
     return [s._replace(options=likeliest_options(s.options, named, schema)) for s in segments]
 
 
@@ -73,11 +55,8 @@ class _Segmenter:
         while position < len(self._tokens):
             tokens, options = self._longest(position)
             before = {option[-1].tag for option in segments[-1].options} if segments else set()
-            if (
-                "LIKE" in before
-                and tokens[0].tag != "QUOTED"
-                and (not options or tokens[0].text[0].isupper())
-            ):
+            is_literal = tokens[0].tag != "QUOTED" and (not options or tokens[0].text[0].isupper())
+            if "LIKE" in before and is_literal:
                 options = [(Term("QUOTED", self._text(tokens)),)]
             elif before & {"NUMBER", "YEAR", "MONTH", "PERIOD"} and [t.word for t in tokens] == ["a"]:
                 options = [(Term("TO"),), (Term("THE", cost=1),)]
@@ -90,17 +69,20 @@ class _Segmenter:
         spans = [ahead[:size] for size in range(len(ahead), 0, -1)]
         spans = [span for span in spans[:-1] if _may_be_a_phrase(span)] + spans[-1:]
         for span in spans:
-            if options := self._options(span):
+            options = self._options(span)
+            following = ahead[len(span) : len(span) + 1]
+            if any(token.tag in ("NUMBER", "YEAR") or token.word == "than" for token in following):
+                options = [o for o in options if o[0].tag != "ORMORE"]  # "over 30 or under 20"
+            if options:
                 return span, options
         for span in spans:
             phrase = tuple(token.word for token in span)
             is_open = phrase[-1:] not in self._lexicon.keywords
             if is_open and (terms := self._senses.values.of_part_of_a_value(phrase)):
                 return span, [(term,) for term in terms]
-        word = ahead[0].word
-        return ahead[:1], [
-            (t,) for t in self._senses.of_abbreviated(word) or self._senses.of_misspelling(word)
-        ]
+        word, known = ahead[0].word, self._schema.vocabulary.words
+        meant = abbreviated(word, known, self._lexicon) or corrected(word, known)
+        return ahead[:1], [(term,) for term in self._senses.of_name((meant,))] if meant else []
 
     def _options(self, tokens: Sequence[Token]) -> list[Option]:
         first, phrase = tokens[0], tuple(token.word for token in tokens)
@@ -112,11 +94,8 @@ class _Segmenter:
         keywords = self._keywords(phrase)
         tags = {option[0].tag for option in keywords}
         names = [] if tags & _NEVER_NAMES else self._names(phrase)
-        values = (
-            self._senses.values.of_value(self._text(tokens), phrase)
-            if self._may_be_value(tokens, tags)
-            else []
-        )
+        may_be_value = self._may_be_value(tokens, tags)
+        values = self._senses.values.of_value(self._text(tokens), phrase) if may_be_value else []
         if not tags <= _YIELDING.keys():
             names = [(term._replace(cost=term.cost + _NAME_UNDER_KEYWORD), *rest) for term, *rest in names]
         if "NOISE" in tags:
@@ -134,11 +113,9 @@ class _Segmenter:
             (Term(keyword.tag, keyword.meaning, plural=plural, definite=keyword.definite, totalled=adds),)
             for keyword in lexicon.keywords.get(phrase, ())
         ]
-        if (
-            tuple(w for w in phrase if w not in CONCEPTS.names["links"])
-            in self._schema.vocabulary.database_names
-        ):
-            found += [(Term("HERE"),)] if not {phrase[0], phrase[-1]} & CONCEPTS.names["links"] else []
+        links = CONCEPTS.names["links"]
+        if tuple(word for word in phrase if word not in links) in self._schema.vocabulary.database_names:
+            found += [] if {phrase[0], phrase[-1]} & links else [(Term("HERE"),)]
         if found or len(phrase) > 1:
             return found
         word = phrase[0]

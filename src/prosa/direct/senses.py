@@ -4,9 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from prosa.catalog.model import Table
 from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase, noun_key
 from prosa.direct.logic import Entity, Field, Measure
@@ -28,10 +25,8 @@ from prosa.direct.values import ValueSenses
 _DERIVED = 1
 _PLAIN_VERB = 2
 _SHADOWED = 4
-_SHORTEST_ABBREVIATION = 5
 _MANY_NAMES = 60
 _ENOUGH_FOR_DOUBT = 4
-_SHORTEST_MISSPELLING = 8
 
 
 class Senses:
@@ -75,7 +70,8 @@ class Senses:
         nouns = self.of_name((word,)) or self._terms(self._schema.vocabulary.whole_names.get(whole, ()))
         if any(term.tag == "TABLE" and term.cost <= _PLAIN_VERB for term in nouns):
             return nouns
-        verbs = verbs_of(word, self._lexicon)
+        plain = self._lexicon.plain_verbs
+        verbs = sorted(verbs_of(word, self._lexicon), key=lambda verb: verb.infinitive not in plain)
         if participle := next((verb for verb in verbs if verb.passive), None):
             nouns = [
                 term._replace(verb=participle.infinitive, passive=True)
@@ -85,31 +81,6 @@ class Senses:
             ]
         verbal = [t for verb in verbs for t in self._of_verb(verb) if not (nouns and t.tag == "VALUE")]
         return [*nouns, *self._flags(word), *verbal]
-
-    def of_misspelling(self, word: str) -> list[Term]:
-        """A letter left out of a long name, or two swapped. A changed letter may be another word."""
-        if len(word) < _SHORTEST_MISSPELLING:
-            return []
-        known = {
-            form
-            for name in self._schema.vocabulary.words
-            if name[0] == word[0]
-            for form in (name, name + "s")
-        }
-        near = [name for name, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=1)]
-        near = [n for n in near if n[-2:] == word[-2:]]
-        near = [name for name in near if len(name) > len(word) or sorted(name) == sorted(word)]
-        return self.of_name((near[0],)) if len(near) == 1 else []
-
-    def of_abbreviated(self, word: str) -> list[Term]:
-        """No Portuguese word ends as "credenc" does, so in a name it is the start of a longer one."""
-        starts = (word[:size] for size in range(len(word) - 1, _SHORTEST_ABBREVIATION - 1, -1))
-        cut = (
-            s
-            for s in starts
-            if s[-1] in self._lexicon.endings["impossible"] and s in self._schema.vocabulary.words
-        )
-        return next((self.of_name((start,)) for start in cut if start not in CONCEPTS.spellings), [])
 
     def _of_verb(self, verb: Verb) -> Iterator[Term]:
         is_plain = verb.infinitive in self._lexicon.plain_verbs

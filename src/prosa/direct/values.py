@@ -8,12 +8,7 @@ from prosa.catalog.model import Column, Table
 from prosa.catalog.values import StoredValue
 from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
 from prosa.direct.logic import Check, Entity, Field
-from prosa.direct.morphology import (
-    inflections,
-    looks_plural,
-    phrase_inflections,
-    swap_endings,
-)
+from prosa.direct.morphology import inflections, looks_plural, phrase_inflections, swap_endings
 from prosa.direct.schema import Schema
 from prosa.direct.terms import Term
 from prosa.text import words

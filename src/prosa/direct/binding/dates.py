@@ -23,11 +23,7 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
 
     hints = {concept for verb in context.verbs for concept in concepts_of(nouns_of(verb, context.lexicon))}
     dates = usable([field for entity in entities for field in schema.dates(entity)])
-    hinted = [
-        field
-        for field in dates
-        if hints & schema.concepts(field) and "previsao" not in schema.concepts(field)
-    ]
+    hinted = [f for f in dates if hints & schema.concepts(f) and "previsao" not in schema.concepts(f)]
     if hinted:
         return _choose(hinted, context)
     own = usable([field for entity in entities for field in own_dates(entity, schema)])

@@ -18,9 +18,8 @@ def speaks_of_rows(terms: list[Term], entity: Entity, context: Context) -> bool:
     """Whether single rows of it are asked about, as in "a cidade do cliente" and not in "a cidade"."""
     schema = context.schema
     shown = meanings(terms, "SHOWN")
-    if entity in meanings(terms, "LISTED") or any(
-        f.entity == entity and schema.singles_out(f) for f in shown
-    ):
+    is_singled_out = any(field.entity == entity and schema.singles_out(field) for field in shown)
+    if is_singled_out or entity in meanings(terms, "LISTED"):
         return True
     owners = [b.meaning for a, b in pairwise(terms) if a.tag in ("SHOWN", "LIMIT") and b.tag == "TABLE"]
     return entity in owners and any(field.entity == entity for field in shown)
@@ -38,19 +37,13 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
     done = []
     for term in terms:
         is_field = isinstance(term.meaning, Field) and term.tag == "GROUP" and term.follows("BY")
+        is_of_rows = term.tag == "GROUP" and isinstance(term.meaning, Entity) and term.plural
         is_number = is_field and context.schema.is_amount(term.meaning)
         if is_field and not has_measure and (is_sorting or (is_top and is_number)):
             term = term._replace(tag="BYKEY", meaning=Ranking(term.meaning, False, "UNSAID"))
-        elif (
-            is_top
-            and term.tag == "GROUP"
-            and isinstance(term.meaning, Entity)
-            and term.plural
-            and not has_measure
-        ):
-            term = term._replace(
-                tag="BYKEY", meaning=Ranking(Measure("count", term.meaning), False, "UNSAID")
-            )
+        elif is_top and is_of_rows and not has_measure:
+            count = Measure("count", term.meaning)
+            term = term._replace(tag="BYKEY", meaning=Ranking(count, False, "UNSAID"))
         if term.tag == "BYKEY" and has_measure and isinstance(term.meaning.key, Field):
             term = term._replace(tag="GROUP", meaning=term.meaning.key)
         elif term.tag == "BYKEY" and is_top:
@@ -67,11 +60,8 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
 def _counts_per_group(terms: list[Term], context: Context) -> list[Term]:
     """ "Alunos por bairro" counts them; "liste os alunos por bairro" does not."""
     listed, groups = tagged(terms, "LISTED"), tagged(terms, "GROUP")
-    if (
-        len(listed) != 1
-        or not groups
-        or tagged(terms, "SHOWN", "MEASURE", "TOTAL", "RATE", "RANK", "THRESHOLD", "LIMIT")
-    ):
+    figures = tagged(terms, "SHOWN", "MEASURE", "TOTAL", "RATE", "RANK", "THRESHOLD", "LIMIT")
+    if len(listed) != 1 or not groups or figures:
         return terms
     is_over_time = any(isinstance(group.meaning, Field) and group.meaning.part for group in groups)
     if not is_over_time and (listed[0].follows("LIST", "WHICH", "DETAILS") or not groups[0].follows("BY")):
@@ -85,25 +75,17 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
     for term in terms:
         if term.tag in ("TOTAL", "RATE"):
             entity = term.meaning
-            is_counted = not term.totalled and any(
-                schema.is_a(k, entity) for k in ("counted", "people", "goods")
-            )
-            worth = (
-                [] if is_counted else [f for f in schema.worth(entity) if "preco" not in schema.concepts(f)]
-            )
-            if len(worth) > 1 and not term.totalled and term.tag == "TOTAL":
-                worth = []  # None of them is what the row is worth.
+            is_thing = any(schema.is_a(kind, entity) for kind in ("counted", "people", "goods"))
+            worth = [field for field in schema.worth(entity) if "preco" not in schema.concepts(field)]
+            if not term.totalled and (is_thing or (len(worth) > 1 and term.tag == "TOTAL")):
+                worth = []  # It is only counted, or none of these is what it is worth.
             if worth and term.tag == "RATE":
                 raise DoubtError("the average of their value, or of their number?")
             if worth:
                 done.append(
                     term._replace(tag="MEASURE", meaning=Measure("sum", entity, context.choose(worth)))
                 )
-            after = (
-                term.after | {"RATE" if term.tag == "RATE" else "AND"}
-                if worth or term.tag == "RATE"
-                else term.after
-            )
+            after = term.after | ({"RATE"} if term.tag == "RATE" else {"AND"} if worth else set())
             term = term._replace(tag="MEASURE", meaning=Measure("count", entity), after=after)
         done.append(term)
     return done
@@ -118,26 +100,19 @@ def _sums(terms: list[Term], context: Context) -> list[Term]:
     if not amounts or amounts[0].meaning.entity in groups or tagged(terms, "RANK", "THRESHOLD"):
         return terms
     entity = amounts[0].meaning.entity
-    if groups and not has_measure and not all(schema.is_additive(term.meaning) for term in amounts):
+    adds_up = all(schema.is_additive(term.meaning) for term in amounts)
+    if groups and not has_measure and not adds_up:
         raise DoubtError("its sum, its average, or each value?")
     if not groups and not has_measure:
-        if (
-            len(amounts) < len(shown)
-            or entity in meanings(terms, "LISTED")
-            or tagged(terms, "SORTED", "WAY", "LIMIT")
-        ):
+        is_a_list = entity in meanings(terms, "LISTED") or tagged(terms, "SORTED", "WAY", "LIMIT", "DISTINCT")
+        if is_a_list or len(amounts) < len(shown):
             return terms
-        if not all(schema.is_additive(term.meaning) for term in amounts) or _picks_one_row(
-            terms, entity, context
-        ):
+        if not adds_up or _picks_one_row(terms, entity, context):
             return terms
         if not all(term.totalled for term in amounts) and not context.choose([True, False]):
             return terms
     summed = [term for term in amounts if term.totalled or not has_measure]
-    return [
-        t._replace(tag="MEASURE", meaning=Measure("sum", t.meaning.entity, t.meaning)) if t in summed else t
-        for t in terms
-    ]
+    return [t._replace(tag="MEASURE", meaning=t.meaning.measured("sum")) if t in summed else t for t in terms]
 
 
 def _picks_one_row(terms: list[Term], entity: Entity, context: Context) -> bool:

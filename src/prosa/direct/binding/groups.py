@@ -60,11 +60,8 @@ def _keys(
         return key.entity if isinstance(key, Field) and is_name and key.entity != base else key
 
     keys = [*map(whole, groups), *meanings(terms, "LISTED")]
-    keys += [
-        f.entity
-        for f in shown
-        if f.entity != base and speaks_of_rows(terms, f.entity, context) and not groups
-    ]
+    owners = [] if groups else [field.entity for field in shown if field.entity != base]
+    keys += [owner for owner in owners if speaks_of_rows(terms, owner, context)]
     loose = [whole(field) for field in shown if field.entity not in keys and field not in keys]
     extra = [key for key in (*loose, *meanings(terms, "LISTED")) if key not in map(whole, groups)]
     if extra and not is_selective:

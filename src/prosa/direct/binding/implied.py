@@ -34,12 +34,8 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
             field = _date(term, terms, done, context, by_year=term.meaning == "year")
             is_whole = context.schema.is_year(field) or term.meaning == "date"
             term = term._replace(meaning=field if is_whole else replace(field, part=cast(Unit, term.meaning)))
-        elif (
-            term.tag == "GROUP"
-            and isinstance(term.meaning, Field)
-            and term.meaning.column.kind == "timestamp"
-        ):
-            term = term._replace(meaning=replace(term.meaning, part=term.meaning.part or "day"))
+        elif term.tag == "GROUP" and isinstance(by := term.meaning, Field) and by.column.kind == "timestamp":
+            term = term._replace(meaning=replace(by, part=by.part or "day"))
         elif term.tag == "BOUND":
             term = term._replace(tag="TEST", meaning=_bounded(term.meaning, done, context))
         elif term.tag in ("RANK", "SORTED") and isinstance(term.meaning.key, str):
@@ -114,14 +110,17 @@ def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
         return compare(field, bound if upward else bound._replace(operator=_OPPOSITE[bound.operator]), schema)
     births = [f for f in schema.dates(entity) if "nascimento" in schema.concepts(f) and not schema.is_year(f)]
     amounts = schema.amounts(entity)
-    if nouns[-1].tag == "SHOWN" and schema.is_amount(nouns[-1].meaning):
+    last = None if bound.unit else before[-1].meaning
+    if isinstance(last, Check) and last.operator[0] in "<>" and isinstance(last.subject, Field):
+        fields = [last.subject]  # "Above 30 and under 40".
+    elif nouns[-1].tag == "SHOWN" and schema.is_amount(nouns[-1].meaning):
         fields = [nouns[-1].meaning]
     elif bound.unit in ("", "real", "dolar"):
         ratings = [
             field for field in amounts if schema.is_a("ratings", field) and schema.is_a("ratings", entity)
         ]
         ages = [field for field in amounts if "idade" in schema.concepts(field)]
-        is_person = schema.is_a("people", entity)
+        is_person = schema.is_a("people", entity) or ages or births
         fields = (
             schema.worth(entity) if bound.unit else ages if is_person else ratings or schema.worth(entity)
         )

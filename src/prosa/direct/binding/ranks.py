@@ -3,7 +3,7 @@
 from prosa.direct.binding.figures import route_between, speaks_of_rows
 from prosa.direct.binding.roles import ASKED, entities_of
 from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Entity, Field, Function, Measure
+from prosa.direct.logic import Check, Entity, Field, Measure
 from prosa.direct.morphology import nouns_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema.names import concepts_of
@@ -20,7 +20,7 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
     subjects = tagged(terms, *ASKED)
     key = ranking.key
     if isinstance(key, Field) and _picks_a_parent(term, terms, context):
-        extreme = Measure("max" if ranking.descending else "min", key.entity, key)
+        extreme = key.measured("max" if ranking.descending else "min")
         return term._replace(tag="TEST", meaning=Check(key, "in", (extreme,)), after=frozenset())
     if not subjects:
         if not isinstance(key, Field) or ranking.how == "MOST":
@@ -30,9 +30,7 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
             raise DoubtError("which of what?")
         if term.plural or asks_which or tagged(terms, "LIMIT"):
             return term
-        return term._replace(
-            tag="MEASURE", meaning=Measure("max" if ranking.descending else "min", key.entity, key)
-        )
+        return term._replace(tag="MEASURE", meaning=key.measured("max" if ranking.descending else "min"))
     subject = entities_of(subjects)[0]
     if key is None:
         key = _frequency(subjects[0], ranking.how == "USE", terms, context)
@@ -78,7 +76,7 @@ def _done_most(term: Term, subject: Entity, terms: list[Term], context: Context)
     quantity = next(filter(None, map(schema.quantity, tables)), None)
     is_trade = not CONCEPTS.kinds["trades"].isdisjoint(concepts_of(nouns_of(term.verb, context.lexicon)))
     if quantity and (term.passive or schema.is_a("goods", subject)):
-        return Measure("sum", quantity.entity, quantity)
+        return quantity.measured("sum")
     sums = [Measure("sum", entity, field) for field in schema.worth(entity) if is_trade and not term.passive]
     measure: Measure = context.choose([*sums, Measure("count", entity)])
     return measure
@@ -99,12 +97,15 @@ def _ranked_field(
     if how == "MOST" and not is_additive:
         raise DoubtError("more of something that does not add up")
 
-    def measure(function: Function) -> Measure:
-        return Measure(function, field.entity, field)
-
-    extreme = field if has_one_value else measure("max" if term.meaning.descending else "min")
+    extreme = field if has_one_value else field.measured("max" if term.meaning.descending else "min")
     if is_additive and (how == "MOST" or term.totalled):
-        return measure("sum")
-    rivals = [measure("avg")] if how == "BEST" else [measure("sum")] if is_additive and how != "SCALE" else []
+        return field.measured("sum")
+    rivals = (
+        [field.measured("avg")]
+        if how == "BEST"
+        else [field.measured("sum")]
+        if is_additive and how != "SCALE"
+        else []
+    )
     key: Field | Measure = context.choose([*rivals, extreme])
     return key

@@ -47,11 +47,8 @@ def _in_their_role(clauses: list[Term]) -> list[Term]:
 
     if any(measure.entity == Entity(role.table) for measure in meanings(clauses, "MEASURE")):
         raise DoubtError("a figure over those who play a role")
-    return (
-        clauses
-        if Entity(role.table) in meanings(clauses, "TABLE")
-        else [t._replace(meaning=moved(t.meaning)) for t in clauses]
-    )
+    is_said_apart = Entity(role.table) in meanings(clauses, "TABLE")
+    return clauses if is_said_apart else [term._replace(meaning=moved(term.meaning)) for term in clauses]
 
 
 def _without_restatements(clauses: list[Term]) -> list[Term]:
@@ -60,7 +57,9 @@ def _without_restatements(clauses: list[Term]) -> list[Term]:
     for index, term in enumerate(clauses):
         said = [t.meaning.key if t.tag == "RANK" else t.meaning for t in tagged(kept, "MEASURE", "RANK")]
         counts = [measure for measure in said if isinstance(measure, Measure) and measure.function == "count"]
-        is_repeated = (term.tag == "COUNT" and counts) or (term.tag == "MEASURE" and term.meaning in said)
+        is_repeated = (term.tag == "COUNT" and (counts or None in said)) or (
+            term.tag == "MEASURE" and term.meaning in said
+        )
         is_last_word = not tagged(clauses[index + 1 :], "TEST", "PERIOD", "BOUND", "ABSENT", "GROUP")
         if not (is_repeated and is_last_word and term.follows("AND", "COMMA", "STOP")):
             kept.append(term)
@@ -95,11 +94,8 @@ def _with_role(term: Term, before: list[Term]) -> Term:
             term.definite or term.follows("STOP") or before[-1].tag in (*ASKED, *_MEASURES)
         )
         is_object = lead.follows("WITH", "VERB") and (bool(before) or lead.follows("WHO"))
-        is_listed = (
-            not term.verb
-            and not is_object
-            and (is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND")))
-        )
+        is_asked = is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND"))
+        is_listed = is_asked and not term.verb and not is_object
         return term._replace(tag="LISTED", after=term.after | lead.after) if is_listed else term
     is_beside = term.after - {"COMMA"} == {"WITH"} and term.definite and bool(asked)
     is_attached = term.follows("POSSESSIVE") or is_beside

@@ -44,6 +44,7 @@ def rows_query(terms: list[Term], context: Context) -> Query:
     if tagged(terms, "LISTED") or not tagged(terms, "SHOWN"):
         fields += _grounds(terms, base, named, schema)
     is_categories = all(f.column.kind in ("text", "enum") and f not in schema.label(base) for f in fields)
+    is_categories |= schema.is_year(fields[0]) and not asked[0].definite
     is_of_one = any(getattr(test, "subject", None) in schema.label(base) for test in meanings(terms, "TEST"))
     is_values = (
         len(fields) == 1 and is_categories and not is_of_one and not tagged(terms, "RANK", "SORTED", "LIMIT")

@@ -23,9 +23,8 @@ def order_of(terms: list[Term], query: Query, schema: Schema) -> tuple[Sort, ...
         raise DoubtError("which key the direction is for")
     if ranks:
         rank = Sort(ranks[0].key, ranks[0].descending)
-        if any(sort != rank for sort in stated) or any(
-            way.key or way.descending != rank.descending for way in ways
-        ):
+        is_another_way = any(way.key or way.descending != rank.descending for way in ways)
+        if is_another_way or any(sort != rank for sort in stated):
             raise DoubtError("picked by one order and shown in another")
         return (rank, *_by_serial(rank, query, schema))
     if stated:
@@ -46,8 +45,6 @@ def order_of(terms: list[Term], query: Query, schema: Schema) -> tuple[Sort, ...
 def _by_serial(rank: Sort, query: Query, schema: Schema) -> list[Sort]:
     """Of two rows of one day, the one with the higher number is the later."""
     keys = schema.identity(query.base)
-    is_chronological = [rank.key] == own_dates(query.base, schema) and not schema.is_year(
-        own_dates(query.base, schema)[0]
-    )
+    is_chronological = [rank.key] == [f for f in own_dates(query.base, schema) if not schema.is_year(f)]
     is_serial = [key.column.kind for key in keys] == ["integer"]
     return [Sort(keys[0], rank.descending)] if is_chronological and is_serial and not query.distinct else []

@@ -10,6 +10,7 @@ from prosa.direct.grammar import (
     nouns,
     numbers,
     orders,
+    particles,
     periods,
     states,
 )
@@ -35,7 +36,7 @@ def parse(terms: Iterable[Term], context: Context) -> list[Term]:
         joined = periods.rule.apply(numbers.rule.apply(joined, context), context)
     except (ValueError, OverflowError) as error:
         raise MisfitError("no such date") from error
-    joined = _without_articles(nouns.rule.apply(joined, context), context)
+    joined = _without_articles(nouns.rule.apply(particles.rule.apply(joined, context), context), context)
     for stage in (measures, comparisons, states, counts, orders, groups):
         joined = stage.rule.apply(joined, context)
     return _fold_links(joined, context)
@@ -68,12 +69,8 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
             is_predicate = term.tag in ("WITH", "VERB") and any(link.tag == "ONLY" for link in links)
             if is_predicate or (term.tag == "ONLY" and not is_aside):
                 raise DoubtError("'only' may rule out all others")
-            if (
-                term.tag == "VERB"
-                and term.passive
-                and (not clauses or clauses[-1].tag == "COUNT")
-                and not links
-            ):
+            is_in_a_nouns_place = not links and (not clauses or clauses[-1].tag == "COUNT")
+            if term.tag == "VERB" and term.passive and is_in_a_nouns_place:
                 raise MisfitError("a participle in a noun's place is a noun")
             if term.tag in ("STOP", "COMMA", "AND") and clauses:
                 # In "how many does each have? Give the name", "have" leads to nothing that follows.
@@ -92,14 +89,8 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
         else:
             raise MisfitError(f"{term.tag} is in no clause")
     # Only English may end in a preposition.
-    unfinished = (
-        "BY",
-        "AND",
-        "OR",
-        "ONLY",
-        "WHO",
-        *(("TO", "OF", "IN") if context.lexicon.head_first else ()),
-    )
+    unfinished = {"BY", "AND", "OR", "ONLY", "WHO"}
+    unfinished |= {"TO", "OF", "IN"} if context.lexicon.head_first else set()
     if not clauses or any(link.tag in unfinished for link in links):
         raise MisfitError("the question breaks off")
     _require_objects(terms, clauses, context)

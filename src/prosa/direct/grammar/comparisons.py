@@ -7,7 +7,7 @@ from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.nouns import equal_to_number
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Field, Measure, Operator, Period
+from prosa.direct.logic import Check, Field, Operator, Period
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.schema import Schema
 from prosa.direct.schema.names import concepts_of, name_words
@@ -40,16 +40,13 @@ def compare(field: Field, bound: Bound, schema: Schema) -> Check:
         raise DoubtError("the number may be in another unit than the column")
     if not bound.values and bound.operator not in ("<", ">"):
         raise MisfitError("equal to the average")
-    return Check(field, bound.operator, bound.values or (Measure("avg", field.entity, field),))
+    return Check(field, bound.operator, bound.values or (field.measured("avg"),))
 
 
 def as_bound(term: Term) -> Bound:
     """A bare number asks for exactly that."""
-    return (
-        term.meaning
-        if isinstance(term.meaning, Bound)
-        else Bound("in", (term.meaning.number,), term.meaning.unit)
-    )
+    said = term.meaning
+    return said if isinstance(said, Bound) else Bound("in", (said.number,), said.unit)
 
 
 def during(field: Field, period: Period, schema: Schema) -> Check:
@@ -66,10 +63,7 @@ def split_comparison(match: Match, context: Context) -> list[Term]:
     return [match[1], Term("COMPARE", ">" if match[0].meaning == "desc" else "<")]
 
 
-@rule("COMPARE AMOUNT number")
-def comparison_first(match: Match, context: Context) -> list[Term]:
-    """As in "above age 20"."""
-    return [match[1], match[0], match[2]]
+rule.rewrite("COMPARE AMOUNT number", to="1 0 2")  # "above age 20"
 
 
 @rule(
@@ -156,11 +150,8 @@ def amount_equal(match: Match, context: Context) -> Term | None:
         check = compare(
             field, Bound("in", numbers, quantities[-1].unit if quantities else ""), context.schema
         )
-    return (
-        match.become("TEST", check)._replace(after=frozenset(t.tag for t in match.all("AND")))
-        if check
-        else None
-    )
+    joined = frozenset(term.tag for term in match.all("AND"))
+    return match.become("TEST", check)._replace(after=joined) if check else None
 
 
 @rule("(TEXT|DATE) (OF|BE|THAT)* BOUND (?!TABLE)")

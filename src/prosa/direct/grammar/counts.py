@@ -28,20 +28,15 @@ def absent(match: Match, context: Context) -> Term | None:
     return match.become("ABSENT", last.entity)
 
 
-@rule("(?<=ABSENT) link* NONE")
-def none_again(match: Match, context: Context) -> list[Term]:
-    """As in "não compraram nenhum produto"."""
-    return []
+rule.rewrite("(?<=ABSENT) link* NONE")  # "não compraram nenhum produto"
 
 
 @rule("(NOT|EXCEPT|WITHOUT) (link|BY)* TEST")
 def negated(match: Match, context: Context) -> Term | None:
     test = match[-1]
     check = replace(test.meaning, negated=not test.meaning.negated)
-    said = {
-        "DENIED" if match[0].tag != "EXCEPT" else "EXCEPT",
-        *(["CLAUSE"] if match.all("BE", "VERB", "WITH") else []),
-    }
+    said = {"EXCEPT" if match[0].tag == "EXCEPT" else "DENIED"}
+    said |= {"CLAUSE"} if match.all("BE", "VERB", "WITH") else set()
     return match.become("TEST", check, like=test)._replace(after=frozenset(said))
 
 
@@ -58,9 +53,7 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
         return None
     if noun.tag == "AMOUNT" and not match.all("DISTINCT"):
         is_tally = schema.counts_things(noun.meaning)
-        return (
-            match.become("MEASURE", Measure("sum", noun.meaning.entity, noun.meaning)) if is_tally else None
-        )
+        return match.become("MEASURE", noun.meaning.measured("sum")) if is_tally else None
     if noun.tag == "DATE" and not match.all("DISTINCT"):
         return None
     if function == "count" or (function == "sum" and (noun.tag == "TEXT" or match.all("DISTINCT"))):

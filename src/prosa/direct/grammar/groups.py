@@ -12,14 +12,9 @@ def direction(match: Match, context: Context) -> Term:
     return match.become("WAY", Ranking("name" if match.all("ALPHABETICAL") else None, descending))
 
 
-@rule("SORT (BY|OF)? IN? (?=WAY)", "(?<=WAY) SORT")
-def sort_restated(match: Match, context: Context) -> list[Term]:
-    return []
-
-
-@rule("WAY (BY|OF) COUNT (?=$|STOP)", "SORT BY COUNT WAY")
-def by_the_count(match: Match, context: Context) -> list[Term]:
-    return [match.term("WAY"), Term("AND"), match.term("COUNT")]
+rule.rewrite("SORT (BY|OF)? IN? (?=WAY)", "(?<=WAY) SORT")
+rule.rewrite("WAY (BY|OF) COUNT (?=$|STOP)", to="0 AND 2")
+rule.rewrite("SORT BY COUNT WAY", to="3 AND 2")
 
 
 @rule(
@@ -51,9 +46,7 @@ def grouped(match: Match, context: Context) -> Term | None:
     )
 
 
-@rule("EACH (?=$|STOP|COMMA)")
-def each_of_them(match: Match, context: Context) -> list[Term]:
-    return []
+rule.rewrite("EACH (?=$|STOP|COMMA)")
 
 
 @rule("EVERY")

@@ -1,7 +1,6 @@
 """Counts, sums, averages and extremes."""
 
 from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Measure
 from prosa.direct.refusals import MisfitError
 from prosa.direct.terms import Context, Term
 
@@ -78,7 +77,7 @@ def aggregated(match: Match, context: Context) -> list[Term]:
     field = column.meaning
     if column.tag == "DATE" and not set(functions) <= {"min", "max"}:
         raise MisfitError("a sum of dates")
-    first, *others = (Measure(function, field.entity, field) for function in functions)
+    first, *others = (field.measured(function) for function in functions)
     rest = [term for measure in others for term in (Term("AND"), Term("MEASURE", measure))]
     return [match.become("MEASURE", first), *rest]
 
@@ -90,10 +89,7 @@ def one_function_for_all(match: Match, context: Context) -> list[Term] | None:
     if context.lexicon.head_first or function == "metric" or any(term.definite for term in others):
         return None
     return [
-        t._replace(tag="MEASURE", meaning=Measure(function, t.meaning.entity, t.meaning))
-        if t in others
-        else t
-        for t in match
+        t._replace(tag="MEASURE", meaning=t.meaning.measured(function)) if t in others else t for t in match
     ]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from prosa.direct.grammar.patterns import Match, Rules
 from prosa.direct.logic import Check, Entity, Field
-from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.refusals import DoubtError
 from prosa.direct.schema.names import concepts_of
 from prosa.direct.terms import Context, Quantity, Term
 
@@ -13,61 +13,6 @@ rule = Rules()
 _ENDS = ("origem", "destino")
 AGREEMENT = 3
 """The bonus of a sense that its neighbour bears out."""
-
-
-@rule("^ (IN|OF)? THAT BE?", "(?<=STOP|COMMA|WHICH) THAT (?=TABLE|TEXT)")
-def asking(match: Match, context: Context) -> list[Term]:
-    """As in "que produtos temos?", and "who is the director?"."""
-    if match[-1].meaning == "who":
-        raise MisfitError("it asks for a person")
-    return [match.become("WHICH", None), *match.all("BE")]
-
-
-@rule(
-    "(?<=TABLE|TEXT|AMOUNT|DATE|VALUE|VERB|NUMBER|PERIOD|FLAG) WHERE",
-    "(?<=AND|OR|COMMA) WHERE (?=column)",
-    "(?<=TABLE) WHEN (?=column)",
-)
-def relative(match: Match, context: Context) -> Term:
-    """Anywhere else, it asks for a place or an owner."""
-    return match.become("THAT", None)
-
-
-@rule("PAIR (?=column (AND column|COMMA))", "(?<=COUNT|DISTINCT) SORTS (?=TEXT)")
-def idle_word(match: Match, context: Context) -> list[Term]:
-    """As in "both the name and the id", or "how many kinds of fuel"."""
-    return []
-
-
-@rule("(?<=AND|COMMA|BY) SERIAL (?=$|STOP|IN|DIRECTION)")
-def the_number(match: Match, context: Context) -> Term:
-    return match.become("COUNT", None)
-
-
-@rule("TABLE COUNT (?=ALL? TABLE)")
-def serial_number(match: Match, context: Context) -> None:
-    if not context.lexicon.head_first and not match[0].plural and match[1].plural:
-        raise MisfitError("'flight numbers of flights' counts nothing")
-
-
-@rule("(?<!THAT VALUE)(?<!THAT TABLE) BE VERB (?=$|STOP|COMMA|AND)")
-def predicate(match: Match, context: Context) -> None:
-    if match[1].passive and match[1].verb not in context.lexicon.words["empty_verbs"]:
-        raise MisfitError("in 'which jobs are done?' the verb links nothing")
-
-
-@rule("(OF|IN|TO) BE")
-def saint(match: Match, context: Context) -> None:
-    if context.lexicon.head_first:
-        raise MisfitError("in 'de São Paulo', where no such place is stored, there is no verb and no Paulo")
-
-
-@rule("(OF|IN) HERE", "HERE (?=WITH|VERB|TABLE|MEASURE|AMOUNT)", "^ HERE COMMA")
-def the_database_itself(match: Match, context: Context) -> list[Term] | None:
-    """Not in "anos de empresa", nor in "quantas lojas"."""
-    here = match.term("HERE")
-    is_the = here.definite or match[0].tag == "IN" or match[-1].tag == "COMMA"
-    return [match.become("NOISE", None)] if is_the else None
 
 
 @rule("(WORTH|AMOUNT) AGGREGATE? OF (AMOUNT|MEASURE)")

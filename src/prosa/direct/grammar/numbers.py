@@ -19,9 +19,7 @@ def one_or_any(match: Match, context: Context) -> None:
     raise DoubtError("'com uma parcela' is exactly one, 'com um desconto' is any")
 
 
-@rule("ONE")
-def article(match: Match, context: Context) -> list[Term]:
-    return []
+rule.rewrite("ONE")
 
 
 @rule("number? MULTIPLIER")

@@ -100,9 +100,8 @@ def most(match: Match, context: Context) -> Term | None:
     return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
 
 
-@rule("TOP NUMBER? TABLE BY (AMOUNT|MEASURE)")
-def largest_by(match: Match, context: Context) -> list[Term]:
-    return [*match[1:-2], Term("WITH"), match[0], match[-1]]
+rule.rewrite("TOP NUMBER TABLE BY (AMOUNT|MEASURE)", to="1 2 WITH 0 4")
+rule.rewrite("TOP TABLE BY (AMOUNT|MEASURE)", to="1 WITH 0 3")
 
 
 @rule(
@@ -112,10 +111,8 @@ def largest_by(match: Match, context: Context) -> list[Term]:
     "(?<=THAT|WITH) (AMOUNT|DATE|MEASURE) BE? TOP (?=$|STOP|COMMA)",
 )
 def top(match: Match, context: Context) -> Term | None:
-    noun, word = (
-        match.term("AMOUNT", "DATE", "MEASURE", "TOTAL"),
-        match.term("TOP", "BEST", "RANKING", "EDGE"),
-    )
+    noun = match.term("AMOUNT", "DATE", "MEASURE", "TOTAL")
+    word = match.term("TOP", "BEST", "RANKING", "EDGE")
     key = noun.meaning
     if noun.tag == "TOTAL":
         is_counted = context.schema.is_a("counted", key) and not noun.totalled

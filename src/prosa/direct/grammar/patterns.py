@@ -53,6 +53,14 @@ class Rules:
 
         return add
 
+    def rewrite(self, *patterns: str, to: str = "") -> None:
+        """`to` lists the terms that remain: by their place in the match, or as the tag of a new one."""
+
+        def join(match: Match, context: Context) -> list[Term]:
+            return [match.become(part, None) if part.isalpha() else match[int(part)] for part in to.split()]
+
+        self(*patterns)(join)
+
     def apply(self, terms: list[Term], context: Context) -> list[Term]:
         text = _spell(terms)
         for pattern, join in self._rules:

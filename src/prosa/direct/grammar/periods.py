@@ -111,13 +111,9 @@ def span(match: Match, context: Context) -> Term | None:
 @rule("(SINCE|UNTIL) (YEAR|PERIOD)", "(YEAR|PERIOD) ORMORE")
 def open_ended(match: Match, context: Context) -> Term | None:
     period = _period(match.term("YEAR", "PERIOD"))
-    ends = {
-        ">": (period.end, None),
-        ">=": (period.start, None),
-        "<": (None, period.start),
-        "<=": (None, period.end),
-    }
-    start, end = ends[match.value("SINCE", "UNTIL", "ORMORE") or "<="]
+    sign = match.value("SINCE", "UNTIL", "ORMORE") or "<="
+    edge = period.end if sign in (">", "<=") else period.start
+    start, end = (edge, None) if sign in (">", ">=") else (None, edge)
     return match.become("PERIOD", replace(period, start=start, end=end)) if start or end else None
 
 

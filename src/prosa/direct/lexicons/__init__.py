@@ -100,6 +100,7 @@ class Concepts:
         self.kinds = {
             kind: {self.of(w) for w in fold(listed).split()} for kind, listed in data["kinds"].items()
         }
+        self.endings: Mapping[str, Mapping[str, str]] = data["endings"]
         self.compounds = set(_phrases(data["names"].pop("compounds")))
         self.names = {name: set(fold(listed).split()) for name, listed in data["names"].items()}
         self.scales = {scale: fold(listed).split() for scale, listed in data["scales"].items()}

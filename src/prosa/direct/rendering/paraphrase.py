@@ -74,11 +74,9 @@ def _condition(condition: Condition, home: Entity, wording: Wording) -> str:
     if isinstance(condition, Absent):
         inner = [_condition(part, condition.entity, wording) for part in condition.conditions]
         text = wording.say(says.WITHOUT, condition=" ".join([wording.entity(condition.entity), *inner]))
-        return (
-            text
-            if condition.owner == home
-            else wording.say(says.WITH, condition=f"{wording.entity(condition.owner)} {text}")
-        )
+        if condition.owner == home:
+            return text
+        return wording.say(says.WITH, condition=f"{wording.entity(condition.owner)} {text}")
     if isinstance(condition, Related):
         return wording.say(says.WITH, condition=wording.entity(condition.entity))
     checks: tuple[Check, ...] = condition.checks if isinstance(condition, Either) else (condition,)

@@ -27,12 +27,8 @@ class _Statement:
         self._wording = wording
         self._aliases = Aliases()
         self._joins = Joins(query.base.table, self._aliases)
-        parts = (
-            *query.fields,
-            *(m.field for m in query.measures if m.field),
-            *(sort.key for sort in query.order),
-            *query.conditions,
-        )
+        measured = [measure.field for measure in query.measures if measure.field]
+        parts = (*query.fields, *measured, *(sort.key for sort in query.order), *query.conditions)
         entities = [c.entity for part in parts for c in (part.checks if isinstance(part, Either) else [part])]
         self._has_one_table = all(entity == query.base for entity in entities)
         group = query.groups[0] if query.keeps_empty_groups else None
@@ -125,11 +121,8 @@ class _Statement:
         return f"coalesce({sql}, 0)" if self._kept and measure.function != "count" else sql
 
     def _may_be_null(self, measure: Measure) -> bool:
-        return (
-            measure.function != "count"
-            and not self._kept
-            and bool(measure.field and measure.field.column.nullable)
-        )
+        is_nullable = measure.field is not None and measure.field.column.nullable
+        return is_nullable and measure.function != "count" and not self._kept
 
     def _usual_order(self) -> list[Sort]:
         query = self._query

@@ -17,6 +17,7 @@ from prosa.messages import direct as says
 from prosa.text import words
 
 _MAX_NAME_CHARACTERS = 40
+_MERE_TYPES = CONCEPTS.names["mere_types"]
 
 
 class Wording:
@@ -45,50 +46,30 @@ class Wording:
         """With its table's name, unless that table is `home` or the field's own name has it."""
         phrase = self._schema.words(field)
         is_own_name = self._schema.concepts(field.entity) <= self._schema.concepts(field)
-        if (
-            len(phrase) > 1
-            and not is_own_name
-            and (phrase[0] in CONCEPTS.names["mere_types"] or phrase == ("valor", "preco"))
-        ):
+        starts_with_its_type = phrase[:1] and (phrase[0] in _MERE_TYPES or phrase == ("valor", "preco"))
+        if starts_with_its_type and len(phrase) > 1 and not is_own_name:
             phrase = phrase[1:]
-        if (
-            field.part
-            and field.part != "age"
-            and len(self._schema.dates(field.entity)) == 1
-            and field.entity == home
-        ):
-            return self.say(says.UNITS[field.part])
-        if (
-            self._lexicon.head_first
-            and field.column.kind == "date"
-            and concepts_of(phrase) == ("nascimento",)
-        ):
+        unit = self.say(says.UNITS[field.part]) if field.part in says.UNITS else ""
+        if unit and field.entity == home and len(self._schema.dates(field.entity)) == 1:
+            return unit
+        is_birth = field.column.kind == "date" and concepts_of(phrase) == ("nascimento",)
+        if is_birth and self._lexicon.head_first:
             phrase = ("data", *phrase)
         name = self.say(says.AGE) if field.part == "age" else self._phrase(phrase) or field.column.name
         if field.entity != home and (field.entity.role or not is_own_name):
             name = self.say(says.OF, part=name, whole=self.entity(field.entity))
-        return (
-            self.say(says.OF, part=self.say(says.UNITS[field.part]), whole=name)
-            if field.part in says.UNITS
-            else name
-        )
+        return self.say(says.OF, part=unit, whole=name) if unit else name
 
     def measure(self, measure: Measure, home: Entity | None = None) -> str:
         if measure.metric:
             return measure.metric.name
-        if (
-            measure.field
-            and measure.field.entity.role
-            and [measure.field] == self._schema.identity(measure.field.entity)
-        ):
-            return self.say(says.FUNCTIONS[measure.function], self.entity(measure.field.entity))
-        subject = (
-            self.field(measure.field, home) if measure.field else self.entity(measure.entity, plural=True)
-        )
-        is_distinct = measure.function == "count" and measure.field is not None
-        return (
-            self.say(says.FUNCTIONS[measure.function], subject) + f" {self.say(says.DISTINCT)}" * is_distinct
-        )
+        field, function = measure.field, says.FUNCTIONS[measure.function]
+        if not field:
+            return self.say(function, self.entity(measure.entity, plural=True))
+        if field.entity.role and [field] == self._schema.identity(field.entity):
+            return self.say(function, self.entity(field.entity))
+        distinct = f" {self.say(says.DISTINCT)}" * (measure.function == "count")
+        return self.say(function, self.field(field, home)) + distinct
 
     def key(self, key: Field | Measure | Entity, home: Entity | None = None) -> str:
         if isinstance(key, Entity):
@@ -149,19 +130,15 @@ class Wording:
     def _value(self, value: Value) -> str:
         if isinstance(value, Measure):
             return self.say(says.THE_FIGURE[value.function])
-        return (
-            format_value(f"{value:f}", "numeric", self.language)
-            if isinstance(value, Decimal)
-            else f"“{value}”"
-        )
+        if isinstance(value, Decimal):
+            return format_value(f"{value:f}", "numeric", self.language)
+        return f"“{value}”"
 
     def _period(self, period: Period) -> str:
         def day(value: date) -> str:
-            return (
-                str(value.year)
-                if is_whole_years(period)
-                else format_value(value.isoformat(), "date", self.language)
-            )
+            if is_whole_years(period):
+                return str(value.year)
+            return format_value(value.isoformat(), "date", self.language)
 
         if not period.start or not period.end:
             return self.say(

@@ -71,7 +71,7 @@ class Schema:
         """Like "vagas", "qtd_itens" or "number_of_seats"."""
         own = self.vocabulary.own_words[field.entity.table, field.column.name]
         is_plural = looks_plural(own[0]) and not self.is_a("ratings", field)
-        is_tally = len(own) > 1 and "numero" in self.concepts(field)
+        is_tally = len(own) > 1 and CONCEPTS.of(own[0]) == "numero"
         return is_plural or is_tally or self.is_a("tallies", field)
 
     def is_year(self, field: Field) -> bool:
@@ -130,11 +130,8 @@ class Schema:
         if field.column.kind == "boolean":
             yes = [True]
         elif field.column.kind == "integer":
-            yes = (
-                [Decimal(1)]
-                if _is_marked_as_flag(field) or self.concepts(field) in ({"ativo"}, {"exclusao"})
-                else []
-            )
+            is_flag = _is_marked_as_flag(field) or self.concepts(field) in ({"ativo"}, {"exclusao"})
+            yes = [Decimal(1)] if is_flag else []
         elif field.column.kind == "text" and "sexo" not in self.concepts(field):
             answers = [
                 stored.value

@@ -12,6 +12,7 @@ from prosa.text import words
 PHRASAL = "(check|sign|log|opt|clock|pick|drop|follow)(g?ed|ped)?[- ](in|out|up|off)(s?)"
 """Its particle is no linking word: check-in is one word, however it is written."""
 _RUN_TOGETHER = re.compile(r"(?<=^year)(?=\w{4})|(?<=\w{4})(?=(year|name|price|type|code)$)")
+_ACCENTED_ENDINGS = {"cao": "ção", "coes": "ções", "ssao": "ssão", "encia": "ência", "encias": "ências"}
 _LONGEST_PREFIX = 8
 _FEWEST_TO_SHARE_A_PREFIX = 3
 
@@ -38,9 +39,8 @@ def without_shared_prefix(names: Collection[str]) -> dict[str, str]:
         prefix = prefix[: prefix.rindex("_") + 1]
     rests = [name[len(prefix) :] for name in names]
     # With no underscore to mark its end, "co" in country and continent is a coincidence.
-    is_tag = prefix.endswith("_") or 2 * sum(all(map(_is_known, name_words(rest))) for rest in rests) >= len(
-        rests
-    )
+    known = sum(all(map(_is_known, name_words(rest))) for rest in rests)
+    is_tag = prefix.endswith("_") or 2 * known >= len(rests)
     if not (is_tag and 2 <= len(prefix) <= _LONGEST_PREFIX and all(rest[:1].isalpha() for rest in rests)):
         prefix = ""
     return {name: name.removeprefix(prefix) for name in names}
@@ -82,13 +82,7 @@ def spoken(phrase: Phrase) -> str:
 def _accented(word: str) -> str:
     if word.endswith("s") and word[:-1] in CONCEPTS.spellings:
         return CONCEPTS.spellings[word[:-1]] + "s"
-    for plain, accented in (
-        ("cao", "ção"),
-        ("coes", "ções"),
-        ("ssao", "ssão"),
-        ("encia", "ência"),
-        ("encias", "ências"),
-    ):
+    for plain, accented in _ACCENTED_ENDINGS.items():
         if word.endswith(plain):
             return word.removesuffix(plain) + accented
     return CONCEPTS.spellings.get(word, word)
@@ -101,18 +95,12 @@ def _split(word: str) -> Phrase:
             return ("is", word[2:])
         for cut in range(len(word) - 2, 1, -1):
             head, rest = word[:cut], word[cut:]
-            if (
-                _is_known(head)
-                and (len(head) > 2 or len(rest) > 3)
-                and all(map(_is_known, tail := _split(rest)))
-            ):
+            is_long_enough = len(head) > 2 or len(rest) > 3
+            if is_long_enough and _is_known(head) and all(map(_is_known, tail := _split(rest))):
                 return (head, *tail)
     return (word,)
 
 
 def _is_known(word: str) -> bool:
-    return (
-        word in CONCEPTS.spellings
-        or word in CONCEPTS.abbreviations
-        or word.removesuffix("s") in CONCEPTS.spellings
-    )
+    spellings = CONCEPTS.spellings
+    return word in spellings or word.removesuffix("s") in spellings or word in CONCEPTS.abbreviations

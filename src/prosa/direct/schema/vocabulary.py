@@ -25,6 +25,7 @@ _HEAD_ONLY = 2
 _COMMENT = 2
 _TABLE_HEAD_ONLY = 5
 _LONGEST_COMMENT_NAME = 3
+_NEVER_HEADS = CONCEPTS.kinds["never_heads"] | CONCEPTS.kinds["calculations"]
 _CODE = re.compile(r"(?:^|[,;(|:])\s*'?(\w{1,3})'?\s*[=:–-]\s*([^\W\d][^,;()=|]*)")
 
 
@@ -56,12 +57,8 @@ class Vocabulary:
             bare = without_first(tuple(words(plain_names[table.name])), CONCEPTS.names["table_prefixes"])
             bare = without_first(bare[::-1], CONCEPTS.names["table_suffixes"])[::-1]
             self.table_words[table] = name_words(" ".join(bare))
-            tag = re.match("[a-z]{2}", table.name)
-            if (
-                tag
-                and table.name[2:] in CONCEPTS.spellings
-                and all(c.startswith(tag[0]) for c in table.columns)
-            ):
+            is_tagged = all(name[:2] == table.name[:2] for name in table.columns)
+            if is_tagged and table.name[2:] in CONCEPTS.spellings:
                 self.table_words[table] = (table.name[2:],)
         self._table_concepts = {concepts_of(phrase) for phrase in self.table_words.values()}
         self._nouns = {in_number(w, plural=False) for p in self.table_words.values() for w in p if len(w) > 2}
@@ -159,10 +156,7 @@ class Vocabulary:
         if own not in CONCEPTS.compounds:
             for size in range(1, len(own)):
                 for head, head_first in ((own[:size], True), (own[-size:], False)):
-                    if (
-                        not set(concepts_of(head))
-                        <= CONCEPTS.kinds["never_heads"] | CONCEPTS.kinds["calculations"]
-                    ):
+                    if not set(concepts_of(head)) <= _NEVER_HEADS:
                         yield head, _HEAD_ONLY, head_first
         if column.kind not in ("text", "enum") or not re.search(r"[,|/=]| ou | or ", column.comment):
             described = _without_words_of(table, _comment_name(column.comment))

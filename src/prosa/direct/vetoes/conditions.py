@@ -3,7 +3,7 @@
 from decimal import Decimal
 from itertools import combinations, pairwise
 
-from prosa.direct.logic import Absent, Check, Measure, Related
+from prosa.direct.logic import Absent, Check, Either, Measure
 from prosa.direct.terms import tagged
 from prosa.direct.vetoes.draft import Draft, veto
 
@@ -47,19 +47,14 @@ def a_denial_may_cover_more(draft: Draft) -> bool:
 
 @veto
 def what_is_absent_is_also_needed(draft: Draft) -> bool:
-    branches = [
-        (
-            *draft.route(absent.owner),
-            *draft.schema.routes.find(absent.owner, absent.entity, draft.query.named)[:1],
-        )
-        for absent in draft.query.conditions
-        if isinstance(absent, Absent)
-    ]
+    find, named = draft.schema.routes.find, draft.query.named
+    absences = [condition for condition in draft.query.conditions if isinstance(condition, Absent)]
+    branches = [(*draft.route(a.owner), *find(a.owner, a.entity, named)[:1]) for a in absences]
     # "With a dog but no cat" speaks of other rows, which is clear while none of them is shown.
     last = draft.query.conditions[-1] if branches else None
     is_contrast = any(term.follows("FOLLOW") for term in tagged(draft.terms, "ABSENT"))
     if is_contrast and len(branches) == 1 and isinstance(last, Absent) and last.conditions:
-        return any(draft.route(part.entity) for part in (*draft.query.fields, Related(last.owner)))
+        return any(map(draft.route, [last.owner, *(field.entity for field in draft.query.fields)]))
     goes_back = any(len(branch) > 1 and branch[-1] == branch[-2].reversed() for branch in branches)
     return goes_back or any(route[: len(branch)] == branch for branch in branches for route in draft.routes)
 
@@ -80,13 +75,12 @@ def it_compares_with_a_row(draft: Draft) -> bool:
 @veto
 def a_value_may_be_part_of_a_column_name(draft: Draft) -> bool:
     """As in "name, year of independence and area", where a city is called Independence."""
-    terms = draft.terms
-    return any(
-        (a.tag, b.tag, c.tag) == ("SHOWN", "TEST", "SHOWN")
-        and not c.definite
-        and not c.follows("WHICH", "STOP")
-        for a, b, c in zip(terms, terms[1:], terms[2:], strict=False)
-    )
+    tests = [test for _, test in draft.pairs("SHOWN", "TEST")]
+    # Nor is the phone to be shown in "who have an email and phone".
+    filled = [t for t in tagged(draft.terms, "TEST") if getattr(t.meaning, "operator", "") == "missing"]
+    tests += [test for test in filled if not test.verb]
+    nexts = [column for test, column in draft.pairs("TEST", "SHOWN") if test in tests]
+    return any(not column.definite and not column.follows("WHICH", "STOP") for column in nexts)
 
 
 @veto
@@ -95,3 +89,12 @@ def the_winner_is_tested_afterwards(draft: Draft) -> bool:
     ranks = tagged(draft.terms, "RANK")
     later = draft.terms[draft.terms.index(ranks[0]) + 1 :] if ranks else []
     return any(term.follows("BE") and not term.follows("THAT") for term in tagged(later, "TEST"))
+
+
+@veto
+def or_may_take_in_more(draft: Draft) -> bool:
+    """ "A and B or C" has two readings, unless B and C are about one column."""
+    tests = tagged(draft.terms, "TEST")
+    alternatives = [term.meaning.checks for term in tests if isinstance(term.meaning, Either)]
+    is_mixed = any(len({check.subject for check in checks}) > 1 for checks in alternatives)
+    return is_mixed and any(term.follows("AND", "FOLLOW") for term in tests[1:])

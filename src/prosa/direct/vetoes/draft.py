@@ -1,6 +1,7 @@
 """What a veto sees: the query, and the clauses that it was built from."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from prosa.direct.logic import Absent, Check, Entity, Query
@@ -16,6 +17,10 @@ class Draft(NamedTuple):
 
     def route(self, entity: Entity) -> Route:
         return self.schema.routes.find(self.query.base, entity, self.query.named)
+
+    def pairs(self, first: str, second: str) -> list[tuple[Term, Term]]:
+        """The clauses with these tags that stand side by side."""
+        return [(a, b) for a, b in pairwise(self.terms) if (a.tag, b.tag) == (first, second)]
 
     @property
     def checks(self) -> list[Check]:

@@ -22,9 +22,8 @@ def the_whole_is_summed_for_a_part(draft: Draft) -> bool:
     if not any(measure.function in ("sum", "avg", "metric") for measure in draft.query.measures):
         return False
     steps = [step for route in draft.routes for step in route[:1] if step.to_many and len(route) > 1]
-    is_worth_something = draft.schema.worth(draft.query.base) and not draft.schema.is_a(
-        "goods", draft.query.base
-    )
+    base = draft.query.base
+    is_worth_something = draft.schema.worth(base) and not draft.schema.is_a("goods", base)
     return bool(is_worth_something) and any(draft.schema.quantity(Entity(step.target)) for step in steps)
 
 
@@ -33,11 +32,8 @@ def units_may_be_meant(draft: Draft) -> bool:
     """ "Quantos produtos foram vendidos?" may count units or kinds."""
     query, schema = draft.query, draft.schema
     counts = any(measure.function == "count" and not measure.field for measure in query.measures)
-    if (
-        not counts
-        or not schema.is_a("goods", query.base)
-        or any(t.totalled for t in tagged(draft.terms, "MEASURE"))
-    ):
+    is_of_kinds = any(term.totalled for term in tagged(draft.terms, "MEASURE"))
+    if not counts or is_of_kinds or not schema.is_a("goods", query.base):
         return False
     tables = [query.base, *(Entity(step.target) for route in draft.routes for step in route if step.to_many)]
     return any(schema.quantity(table) for table in tables[not schema.routes.parents(query.base.table) :])
@@ -59,14 +55,9 @@ def months_would_be_in_alphabetical_order(draft: Draft) -> bool:
 @veto
 def a_parents_column_is_measured_over_children(draft: Draft) -> bool:
     """In "o preço médio dos pedidos", each order would weigh in."""
-    return any(
-        first.tag == "MEASURE"
-        and first.meaning.function in ("sum", "avg", "median")
-        and second.tag == "TABLE"
-        and second.follows("OF")
-        and fans_out(draft.route(second.meaning))
-        for first, second in pairwise(draft.terms)
-    )
+    pairs = draft.pairs("MEASURE", "TABLE")
+    nouns = [b for a, b in pairs if a.meaning.function in ("sum", "avg", "median") and b.follows("OF")]
+    return any(fans_out(draft.route(noun.meaning)) for noun in nouns)
 
 
 @veto
@@ -74,10 +65,8 @@ def each_value_may_want_its_own_figure(draft: Draft) -> bool:
     """As in "quantas consultas realizadas e canceladas"."""
     query = draft.query
     is_one_figure = any(measure.function != "sum" for measure in query.measures) and not query.ranked
-    return is_one_figure and any(
-        term.follows("BOTH") and term.meaning.subject not in query.fields
-        for term in tagged(draft.terms, "TEST")
-    )
+    lists = [term.meaning for term in tagged(draft.terms, "TEST") if term.follows("BOTH")]
+    return is_one_figure and any(getattr(test, "subject", None) not in query.fields for test in lists)
 
 
 @veto
@@ -145,8 +134,8 @@ def the_average_may_be_of_totals(draft: Draft) -> bool:
 @veto
 def a_superlative_picks_a_row_for_each(draft: Draft) -> bool:
     """In "alunos reprovados na prova mais recente que fizeram", exams are picked and nobody is ranked."""
-    for noun, rank in pairwise(draft.terms):
-        if (noun.tag, rank.tag) == ("TABLE", "RANK") and not noun.verb and noun.entity == rank.entity:
+    for noun, rank in draft.pairs("TABLE", "RANK"):
+        if not noun.verb and noun.entity == rank.entity:
             is_of_one = not rank.plural and not draft.query.limit
             return is_of_one or (noun.follows("IN") and isinstance(rank.meaning.key, Measure))
     return False

@@ -1,7 +1,5 @@
 """Ways in which a word could be about another thing than was meant."""
 
-from itertools import pairwise
-
 from prosa.direct.lexicons import CONCEPTS
 from prosa.direct.logic import Check, Field
 from prosa.direct.schema.routes import fans_out
@@ -32,11 +30,8 @@ def a_second_thing_is_asked_for(draft: Draft) -> bool:
     """As in "quantos clientes e produtos"."""
     joined = [term for term in tagged(draft.terms, "TABLE") if term.follows("AND", "COMMA")]
     joined = [term for term in joined if not term.follows("WITH", "THAT", "IN", "OF")]
-    asks_again = any(
-        t.follows("WHICH", "WHO")
-        for t in tagged(draft.terms[1:], "TEST", "RANK", "TABLE", "ABSENT")
-        if t.follows("AND")
-    )
+    others = tagged(draft.terms[1:], "TEST", "RANK", "TABLE", "ABSENT")
+    asks_again = any(term.follows("WHICH", "WHO") and term.follows("AND") for term in others)
     has_effect = {part.entity for part in (*draft.query.fields, *draft.query.conditions)}
     return asks_again or any(draft.query.measures or term.meaning not in has_effect for term in joined)
 
@@ -50,6 +45,9 @@ def the_ranking_is_of_another_noun(draft: Draft) -> bool:
     before = draft.terms[: draft.terms.index(ranks[0])]
     subjects = {term.entity for term in tagged(before, "LISTED", "SHOWN", "MEASURE", "GROUP")}
     nouns = [term for term in tagged(before, "TABLE") if not term.verb and term.meaning not in subjects]
+    functions = {measure.function for measure in draft.query.measures}
+    if draft.query.limit == 1 and functions in ({"min"}, {"max"}):  # "The brand of the cheapest product".
+        nouns = [noun for noun in nouns if noun.plural or noun.entity != ranks[0].entity]
     return bool(subjects) and any(noun.follows("OF") or noun.entity != ranks[0].entity for noun in nouns)
 
 
@@ -84,12 +82,8 @@ def one_person_is_described_by_another(draft: Draft) -> bool:
 def a_state_is_borrowed(draft: Draft) -> bool:
     """ "Pedidos ativos" are not those of active clients, nor "clientes cancelados" those who cancelled."""
     schema, named = draft.schema, {*draft.query.named, draft.query.base.table}
-    checks = [
-        t.meaning
-        for t in tagged(draft.terms, "TEST")
-        if isinstance(t.meaning, Check) and (t.passive or not t.verb)
-    ]
-    fields = [check.subject for check in checks if isinstance(check.subject, Field)]
+    checks = [t.meaning for t in tagged(draft.terms, "TEST") if t.passive or not t.verb]
+    fields = [c.subject for c in checks if isinstance(c, Check) and isinstance(c.subject, Field)]
     states = [field for field in fields if "status" in schema.concepts(field) or schema.flag(field)]
     steps = [
         step for field in states if field.entity.table not in named for step in draft.route(field.entity)
@@ -100,11 +94,8 @@ def a_state_is_borrowed(draft: Draft) -> bool:
 @veto
 def the_tables_are_too_far_apart(draft: Draft) -> bool:
     """Nearly any two tables are joined by some long path that nobody had in mind."""
-    unnamed = [
-        [step for step in route if step.target not in draft.query.named]
-        for route in draft.routes
-        if fans_out(route)
-    ]
+    routes = filter(fans_out, draft.routes)
+    unnamed = [[step for step in route if step.target not in draft.query.named] for route in routes]
     return any(len(steps) > _MAX_UNNAMED_STEPS for steps in unnamed)
 
 
@@ -119,19 +110,13 @@ def a_date_is_borrowed_from_children(draft: Draft) -> bool:
 @veto
 def a_test_skips_the_noun_before_it(draft: Draft) -> bool:
     """In "artigos de autores da área X", the area is the authors', though articles have one too."""
-    for noun, test in pairwise(draft.terms):
-        if (
-            (noun.tag, test.tag) == ("TABLE", "TEST")
-            and test.follows("OF")
-            and test.entity
-            and not noun.meaning.role
-        ):
+    base, named = draft.query.base.table, draft.query.named
+    for noun, test in draft.pairs("TABLE", "TEST"):
+        if test.follows("OF") and test.entity and not noun.meaning.role:
             to_noun, to_test = draft.route(noun.meaning), draft.route(test.entity)
             if to_test and to_test[: len(to_noun)] != to_noun:
-                onward = draft.schema.routes.find(
-                    noun.meaning, test.entity, draft.query.named - {draft.query.base.table}
-                )
-                if all(step.target != draft.query.base.table for step in onward):
+                onward = draft.schema.routes.find(noun.meaning, test.entity, named - {base})
+                if all(step.target != base for step in onward):
                     return True
     return False
 
@@ -141,18 +126,19 @@ def the_answer_would_repeat_the_question(draft: Draft) -> bool:
     """ "Who manages Ana Lima?" is not answered by Ana Lima."""
     given = {t.meaning.subject for t in tagged(draft.terms, "TEST") if isinstance(t.meaning, Check)}
     has_verb = any(term.follows("VERB") for term in tagged(draft.terms, "TEST"))
-    return (
-        has_verb and not draft.query.measures and len(draft.terms) == 2 and set(draft.query.fields) <= given
-    )
+    is_all = len(draft.terms) == 2 and not draft.query.measures
+    return has_verb and is_all and set(draft.query.fields) <= given
 
 
 @veto
 def an_owner_is_taken_for_what_it_owns(draft: Draft) -> bool:
-    """ "Ana's pupils" are not the pupils called Ana."""
-    return any(
-        (a.tag, b.tag) == ("TEST", "LISTED") and b.follows("POSSESSIVE") and a.entity == b.entity
-        for a, b in pairwise(draft.terms)
-    )
+    """ "Ana's pupils" are not the pupils called Ana, and she is not among "who lost to Ana"."""
+    roles = [entity for entity in meanings(draft.terms, "LISTED") if entity.role]
+    names = [field for entity in roles for field in draft.schema.label(entity)]
+    tests = [term.meaning for term in tagged(draft.terms, "TEST") if not term.follows("NAMED")]
+    pairs = draft.pairs("TEST", "TABLE") + draft.pairs("TEST", "LISTED")
+    is_owned = any(noun.follows("POSSESSIVE") and test.entity == noun.entity for test, noun in pairs)
+    return is_owned or any(isinstance(t, Check) and t.operator == "in" and t.subject in names for t in tests)
 
 
 @veto

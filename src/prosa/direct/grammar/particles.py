@@ -1,0 +1,48 @@
+"""Small words whose sense depends on where they stand."""
+
+from prosa.direct.grammar.patterns import Match, Rules
+from prosa.direct.refusals import MisfitError
+from prosa.direct.terms import Context, Term
+
+rule = Rules()
+
+
+@rule("^ (IN|OF)? THAT BE?", "(?<=STOP|COMMA|WHICH) THAT (?=TABLE|TEXT)")
+def asking(match: Match, context: Context) -> list[Term]:
+    """As in "que produtos temos?", and "who is the director?"."""
+    if match[-1].meaning == "who":
+        raise MisfitError("it asks for a person")
+    return [match.become("WHICH", None), *match.all("BE")]
+
+
+# Anywhere else, "where" asks for a place.
+rule.rewrite("(?<=TABLE|TEXT|AMOUNT|DATE|VALUE|VERB|NUMBER|PERIOD|FLAG|BE|OF) WHERE", to="THAT")
+rule.rewrite("(?<=AND|OR|COMMA) WHERE (?=column)", "(?<=TABLE) WHEN (?=column)", to="THAT")
+rule.rewrite("(^|(?<=STOP|LIST)) PAIR (?=TABLE? column (AND|COMMA))", "(?<=COUNT|DISTINCT) SORTS (?=TEXT)")
+rule.rewrite("(?<=AND|COMMA|BY) SERIAL (?=$|STOP|IN|DIRECTION)", to="COUNT")
+
+
+@rule("TABLE COUNT (?=ALL? TABLE)")
+def serial_number(match: Match, context: Context) -> None:
+    if not context.lexicon.head_first and not match[0].plural and match[1].plural:
+        raise MisfitError("'flight numbers of flights' counts nothing")
+
+
+@rule("(?<!THAT VALUE)(?<!THAT TABLE) BE VERB (?=$|STOP|COMMA|AND)")
+def predicate(match: Match, context: Context) -> None:
+    if match[1].passive and match[1].verb not in context.lexicon.words["empty_verbs"]:
+        raise MisfitError("in 'which jobs are done?' the verb links nothing")
+
+
+@rule("(OF|IN|TO) BE")
+def saint(match: Match, context: Context) -> None:
+    if context.lexicon.head_first:
+        raise MisfitError("in 'de São Paulo', where no such place is stored, there is no verb and no Paulo")
+
+
+@rule("(OF|IN) HERE", "HERE (?=WITH|VERB|TABLE|MEASURE|AMOUNT)", "^ HERE COMMA")
+def the_database_itself(match: Match, context: Context) -> list[Term] | None:
+    """Not in "anos de empresa", nor in "quantas lojas"."""
+    here = match.term("HERE")
+    is_the = here.definite or match[0].tag == "IN" or match[-1].tag == "COMMA"
+    return [match.become("NOISE", None)] if is_the else None
