@@ -27,7 +27,7 @@ INSERT INTO painting VALUES
 
 CREATE TABLE loan_requests (
     request_id integer PRIMARY KEY, painting_id integer NOT NULL REFERENCES painting, "CheckInDate" date NOT NULL,
-    "CheckOutDate" date NOT NULL, fee numeric NOT NULL
+    "CheckOutDate" date NOT NULL, fee numeric NOT NULL, insurance_fee numeric, insurance_company text
 );
 INSERT INTO loan_requests VALUES (1, 1, '2025-12-28', '2026-02-01', 100), (2, 1, '2026-03-01', '2026-04-01', 300), (3, 3, '2026-01-05', '2026-01-20', 200);
 

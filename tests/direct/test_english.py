@@ -70,6 +70,7 @@ def test_english_turns_of_phrase_give_the_right_rows(museums, question, rows):
         "How many requests with a fee above 100 are done?",
         "List the museums whose paintings are all oil.",
         "Which museum has the most city?",
+        "Show the fee and company of insurance of requests.",
         "How many museums have a budget above 3 million?",
         "How many curators have an age above 30 and a salary below 3500 or an age above 60?",
         "How many of those curators are older than 40?",

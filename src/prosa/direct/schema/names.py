@@ -50,11 +50,13 @@ def apart_from(nouns: Collection[str], name: str) -> str:
     """Takes apart what was run into a table's name or a type word: "originport", "yearbuilt"."""
 
     def apart(word: str) -> str:
-        for cut in range(2, len(word) - 1) if word not in nouns and not _is_known(word) else ():
+        if word in nouns or _is_known(word):
+            return word
+        for cut in range(2, len(word) - 1):
             head, tail = word[:cut], word[cut:]
             if (head in nouns and (_is_known(tail) or tail == "no")) or (tail in nouns and _is_known(head)):
                 return f"{head} {tail}"
-        return _RUN_TOGETHER.sub(" ", word) if not _is_known(word) else word
+        return _RUN_TOGETHER.sub(" ", word)
 
     return " ".join(map(apart, words(name)))
 

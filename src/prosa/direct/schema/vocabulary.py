@@ -165,12 +165,13 @@ class Vocabulary:
 
 def _english_nouns(name: Phrase) -> list[str]:
     """directed_by holds a director, and tickets_sold holds tickets."""
+    if len(name) != 2 or not (name[1] == "by" or looks_plural(name[0])):
+        return []
     english = lexicon_of("en")
     if name[1:] == ("by",):
         verbs = verbs_of(name[0], english)
         return [noun for verb in verbs for noun in swap_endings(verb.infinitive, english.endings["agents"])]
-    is_tally = len(name) == 2 and looks_plural(name[0]) and any(v.passive for v in verbs_of(name[1], english))
-    return [name[0]] if is_tally else []
+    return [name[0]] if any(verb.passive for verb in verbs_of(name[1], english)) else []
 
 
 def _spellings(phrase: Phrase) -> dict[str, None]:

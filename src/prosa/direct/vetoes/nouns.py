@@ -6,7 +6,7 @@ from prosa.direct.schema.routes import fans_out
 from prosa.direct.terms import meanings, tagged
 from prosa.direct.vetoes.draft import Draft, veto
 
-_MAX_UNNAMED_STEPS = 3
+_MAX_UNNAMED_STEPS = 2
 
 
 @veto
@@ -146,3 +146,15 @@ def part_of_a_name_is_borrowed(draft: Draft) -> bool:
     near = {*draft.query.named, *(check.entity.table for check in draft.checks)}
     parts = [term.meaning for term in tagged(draft.terms, "SHOWN") if term.partial]
     return bool(near) and any(f.entity.table not in near and not draft.schema.is_a("money", f) for f in parts)
+
+
+@veto
+def two_columns_may_share_a_word(draft: Draft) -> bool:
+    """In "a data e o valor do pagamento", the date may be the payment's too."""
+    own = draft.schema.own_concepts
+    for first, second in ((a.meaning, b.meaning) for a, b in draft.pairs("SHOWN", "SHOWN")):
+        shared = own(second) - own(first) - CONCEPTS.kinds["type_words"] if len(own(second)) > 1 else set()
+        rivals = (field for field in draft.schema.fields(first.entity) if field not in draft.query.fields)
+        if any(own(first) < own(field) <= own(first) | shared for field in rivals):
+            return True
+    return False
