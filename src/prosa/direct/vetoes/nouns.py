@@ -6,7 +6,7 @@ from prosa.direct.schema.routes import fans_out
 from prosa.direct.terms import meanings, tagged
 from prosa.direct.vetoes.draft import Draft, veto
 
-_MAX_UNNAMED_STEPS = 2
+_MAX_UNNAMED_STEPS = 3
 
 
 @veto
