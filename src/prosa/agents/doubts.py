@@ -2,8 +2,8 @@
 
 from rapidfuzz import process
 
+from prosa.postgres.parsing import parse_statement
 from prosa.results import Result
-from prosa.sql.parsing import parse_statement
 from prosa.sql.references import table_references
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from postgast import pg_query_pb2 as pg
 
 from prosa.errors import ToolError
-from prosa.sql.parsing import parse_statement
+from prosa.postgres.parsing import parse_statement
 
 _FENCE = re.compile(r"```(?:([\w-]*)[ \t]*\r?\n|(sql)\s)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _SQL_LABELS = ("sql", "postgresql", "postgres", "pgsql", "psql", "mysql", "sqlite")

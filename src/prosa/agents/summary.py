@@ -6,9 +6,9 @@ from typing import Any
 
 from prosa.agents.digest import MAX_CELL_CHARS, MAX_COLUMNS, brief_row, compact_json, digest
 from prosa.formats import is_quantity
+from prosa.postgres.parsing import parse_statement
 from prosa.results import Result, Row
 from prosa.sql.expressions import call_name, is_aggregate, operator, walk
-from prosa.sql.parsing import parse_statement
 from prosa.text import shorten, words
 
 _WHOLE_TOKENS = 210

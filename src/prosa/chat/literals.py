@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from prosa.chat.keywords import keywords
-from prosa.sql.parsing import index_nodes, parse_statement
+from prosa.postgres.parsing import index_nodes, parse_statement
 from prosa.text import words
 
 _YEAR = r"(?<!\d)(?:19|20|21)\d\d"

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Catalog, Column, Table
+from prosa.postgres.parsing import Statement, names, unwrap
 from prosa.sql.expressions import call_name, children, conjuncts, has_aggregate, walk
 from prosa.sql.fields import Field, Relation
-from prosa.sql.parsing import Statement, names, unwrap
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import names, unwrap
 from prosa.sql.binding import Scope
 from prosa.sql.expressions import conjuncts, number_literal, operands, operator
 from prosa.sql.fields import Field, Relation
-from prosa.sql.parsing import names, unwrap
 
 
 class Equality(NamedTuple):

@@ -7,7 +7,7 @@ import postgast
 from google.protobuf.message import Message
 from postgast import pg_query_pb2 as pg
 
-from prosa.sql.parsing import names, unwrap
+from prosa.postgres.parsing import names, unwrap
 
 _AGGREGATES = frozenset(
     """array_agg avg bit_and bit_or bool_and bool_or corr count covar_pop covar_samp every json_agg

@@ -6,11 +6,11 @@ from typing import Any, Protocol
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column, Table
+from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_text
 from prosa.results import Row
 from prosa.sql.binding import Scope
 from prosa.sql.expressions import expression_sql, from_sql, with_sql
-from prosa.sql.parsing import unwrap
 
 SAMPLE_ROWS = 50_000
 

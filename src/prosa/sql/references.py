@@ -5,7 +5,7 @@ from typing import Any
 
 from prosa.catalog.model import Catalog, Table
 from prosa.errors import ToolError
-from prosa.sql.parsing import Statement, index_nodes, parse_statement
+from prosa.postgres.parsing import Statement, index_nodes, parse_statement
 
 
 def table_references(statement: Statement) -> list[Any]:

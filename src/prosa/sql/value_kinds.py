@@ -6,6 +6,7 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column
+from prosa.postgres.parsing import unwrap
 from prosa.sql.binding import Binding
 from prosa.sql.expressions import (
     arguments,
@@ -18,7 +19,6 @@ from prosa.sql.expressions import (
     operator,
 )
 from prosa.sql.fields import Field
-from prosa.sql.parsing import unwrap
 
 # A kind is a column's `ValueKind`, "bigint" (whose sum is no longer whole), or "" when it is not known.
 WHOLE = ("integer", "bigint")

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from prosa.direct.logic import Check, Field, Measure, Period, Value
 from prosa.direct.refusals import DoubtError
+from prosa.postgres.parsing import parse_statement
 from prosa.postgres.quoting import quote_text
-from prosa.sql.parsing import parse_statement
 from prosa.text import fold
 
 _ACCENTED = "áàâãäéèêíóôõöúüçñÁÀÂÃÄÉÈÊÍÓÔÕÖÚÜÇÑ"

@@ -7,6 +7,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import unwrap
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import (
     arguments,
@@ -19,7 +20,6 @@ from prosa.sql.expressions import (
     walk,
 )
 from prosa.sql.fields import Field
-from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows, is_ever_true, over_rows
 from prosa.sql.value_kinds import TEMPORAL, kind_of
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import unwrap
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import (
     is_comparison,
@@ -17,7 +18,6 @@ from prosa.sql.expressions import (
     text_literal,
 )
 from prosa.sql.fields import Field
-from prosa.sql.parsing import unwrap
 
 
 def comparisons_with_null(review: Review) -> Iterator[Doubt]:

@@ -7,13 +7,13 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column, ForeignKey, Table, TableKey
+from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_name
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review
 from prosa.sql.dependencies import equalities, fixed_by
 from prosa.sql.expressions import conjuncts, operator, uncast
 from prosa.sql.fields import Field, Relation
-from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows
 from prosa.text import words
 

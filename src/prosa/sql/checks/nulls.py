@@ -5,6 +5,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import names, unwrap
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import (
@@ -16,7 +17,6 @@ from prosa.sql.expressions import (
     select_sql,
 )
 from prosa.sql.fields import Field, Relation
-from prosa.sql.parsing import names, unwrap
 from prosa.sql.probes import finds_rows, is_ever_true, over_groups, over_rows, with_ctes
 from prosa.sql.value_kinds import may_be_null
 

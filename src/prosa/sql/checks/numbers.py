@@ -6,6 +6,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import unwrap
 from prosa.sql.checks.nulls import shown_at
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import (
@@ -17,7 +18,6 @@ from prosa.sql.expressions import (
     number_literal,
     operator,
 )
-from prosa.sql.parsing import unwrap
 from prosa.sql.probes import is_ever_true, over_groups, over_rows, sample_of
 from prosa.sql.value_kinds import WHOLE, kind_of
 from prosa.text import words

@@ -5,12 +5,12 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import unwrap
 from prosa.sql.binding import Scope
 from prosa.sql.checks.copies import is_repeated, may_repeat
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.expressions import arguments, call_name, expression_sql, is_aggregate, operator, walk
 from prosa.sql.fields import Field
-from prosa.sql.parsing import unwrap
 from prosa.sql.probes import group_keys_sql
 from prosa.sql.value_kinds import case_results
 

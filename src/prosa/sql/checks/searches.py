@@ -7,12 +7,12 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Column, Table
+from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Review
 from prosa.sql.expressions import arguments, call_name, expression_sql, operands, operator, text_literal
 from prosa.sql.fields import Field
-from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows
 
 # Each with the operator that finds what it looks for, or leaves out.

@@ -2,8 +2,8 @@
 
 from prosa.catalog.model import Catalog
 from prosa.errors import ErrorKind, ToolError
+from prosa.postgres.parsing import Statement, parse_statement
 from prosa.sql.guard import fields, functions, relations, statements
-from prosa.sql.parsing import Statement, parse_statement
 
 # Refusals come first: a statement with effects must never pass for one with a mere typo, and be repaired.
 _RULES = (

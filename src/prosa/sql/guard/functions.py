@@ -6,8 +6,8 @@ from postgast.pg_query_pb2 import COERCE_SQL_SYNTAX
 
 from prosa.catalog.model import Catalog, Function
 from prosa.errors import ErrorKind, ToolError
+from prosa.postgres.parsing import Statement, names
 from prosa.sql.guard.verdicts import objection_to
-from prosa.sql.parsing import Statement, names
 
 _OPERATOR_FIELDS = {"A_Expr": "name", "SubLink": "oper_name", "SortBy": "use_op"}
 

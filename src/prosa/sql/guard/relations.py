@@ -4,7 +4,7 @@ import re
 
 from prosa.catalog.model import Catalog
 from prosa.errors import ErrorKind, ToolError
-from prosa.sql.parsing import Statement, names
+from prosa.postgres.parsing import Statement, names
 from prosa.sql.references import table_references
 
 # Casting a number to one of these prints the name of any table, role or function.

@@ -2,7 +2,7 @@
 
 from prosa.catalog.model import Catalog
 from prosa.errors import ErrorKind, ToolError
-from prosa.sql.parsing import Statement
+from prosa.postgres.parsing import Statement
 
 _WRITING_CLAUSES = {
     "IntoClause": "SELECT INTO creates a table.",

@@ -5,11 +5,11 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import names, unwrap
 from prosa.sql.binding import Scope
 from prosa.sql.dependencies import equal_to, fixed_by, grouped_fields
 from prosa.sql.expressions import column_references, is_comparison
 from prosa.sql.fields import Field, Relation
-from prosa.sql.parsing import names, unwrap
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.names import fields_of, name_span, relations_called, spelled_like, squeezed
 from prosa.sql.repairs.text import Edit

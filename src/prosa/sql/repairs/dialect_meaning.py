@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import unwrap
 from prosa.sql.expressions import arguments, call_name, cast_type, is_pattern_match, number_literal
-from prosa.sql.parsing import unwrap
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import Edit, find
 from prosa.sql.value_kinds import kind_of, may_be_null

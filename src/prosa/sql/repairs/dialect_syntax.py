@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from prosa.postgres.parsing import names
 from prosa.sql.expressions import call_name, number_literal, operands, operator
-from prosa.sql.parsing import names
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import MAX_PLACES, Edit, find, own_level
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from prosa.catalog.model import Catalog
 from prosa.errors import ToolError
+from prosa.postgres.parsing import parse_statement, unwrap
 from prosa.sql.binding import Binding
 from prosa.sql.expressions import expression_sql, walk
-from prosa.sql.parsing import parse_statement, unwrap
 from prosa.sql.probes import Probe
 from prosa.sql.repairs.text import Edit, atom, mask
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import names, unwrap
 from prosa.sql.binding import Scope
 from prosa.sql.dependencies import fixed_by, grouped_fields, unique_keys
 from prosa.sql.expressions import arguments, call_name, has_aggregate, is_aggregate, walk
 from prosa.sql.fields import Field
-from prosa.sql.parsing import names, unwrap
 from prosa.sql.probes import over_groups, with_ctes
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.names import name_span

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from prosa.catalog.model import Catalog, Table
+from prosa.postgres.parsing import names
 from prosa.postgres.quoting import quote_name
 from prosa.sql.binding import Scope
 from prosa.sql.fields import Field, Relation
-from prosa.sql.parsing import names
 from prosa.sql.references import table_references
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import MAX_PLACES, Edit

@@ -7,11 +7,11 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.model import Catalog, Table
+from prosa.postgres.parsing import names, unwrap
 from prosa.postgres.quoting import quote_name
 from prosa.sql.binding import Scope
 from prosa.sql.expressions import walk
 from prosa.sql.fields import Field
-from prosa.sql.parsing import names, unwrap
 from prosa.sql.repairs.failure import Failure, UnrepairableError
 from prosa.sql.repairs.names import name_span, spelled_like, squeezed, unknown_columns
 from prosa.sql.repairs.text import Edit

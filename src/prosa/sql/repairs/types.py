@@ -5,6 +5,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_text
 from prosa.sql.expressions import (
     arguments,
@@ -18,7 +19,6 @@ from prosa.sql.expressions import (
     operator,
     text_literal,
 )
-from prosa.sql.parsing import unwrap
 from prosa.sql.probes import finds_rows, is_stored, sample_of
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.text import Edit

@@ -5,6 +5,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.parsing import names, unwrap
 from prosa.postgres.quoting import quote_text
 from prosa.sql.binding import Binding
 from prosa.sql.expressions import (
@@ -17,7 +18,6 @@ from prosa.sql.expressions import (
     operator,
     walk,
 )
-from prosa.sql.parsing import names, unwrap
 from prosa.sql.repairs.failure import Failure
 from prosa.sql.repairs.names import name_span, spelled_like, unknown_columns
 from prosa.sql.repairs.text import Edit
