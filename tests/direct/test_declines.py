@@ -55,6 +55,8 @@ def test_what_has_no_single_safe_reading_is_declined(oficina, question):
         "quantos voos por aeroporto",
         "quantos voos em fevereiro de 2026",
         "funcionários da Marta Luz",
+        "employees supervised by Nilo Prado",
+        "which employees report to Nilo Prado",
         "telefone da Rita Melo",
         "salário médio dos passageiros",
         "quantos passageiros são pilotos",

@@ -158,3 +158,16 @@ def two_columns_may_share_a_word(draft: Draft) -> bool:
         if any(own(first) < own(field) <= own(first) | shared for field in rivals):
             return True
     return False
+
+
+@veto
+def a_row_is_taken_for_those_that_point_at_it(draft: Draft) -> bool:
+    """ "Os funcionários do Rui" and "the staff supervised by Ana" are neither Rui nor Ana."""
+    for noun, test in draft.pairs("TABLE", "TEST") + draft.pairs("LISTED", "TEST"):
+        entity, check = noun.meaning, test.meaning
+        is_named = isinstance(check, Check) and check.subject in draft.schema.label(entity)
+        if is_named and check.operator == "in" and test.after and not test.follows("NAMED"):
+            points_at_itself = any(key.target == entity.table.key for key in entity.table.foreign_keys)
+            if points_at_itself or test.follows("BY"):
+                return True
+    return False
