@@ -1,0 +1,11 @@
+SELECT setseed(0.42);
+CREATE TABLE dairy(id int PRIMARY KEY,name text,country text,herdsize int,established text);
+INSERT INTO dairy VALUES(1,'Fernlea','England',140,'1962'),(2,'La Combe','France',85,'1898'),(3,'Casa Pastor','Spain',420,'1985'),(4,'Hollow Oak','England',60,'2009'),(5,'Bergmatt','Switzerland',35,'1931'),(6,'Mas Roux','France',210,'2001'),(7,'Polderhof','Netherlands',300,'1974'),(8,'Les Saules','France',50,'2016');
+CREATE TABLE cheeses(cheese_id int PRIMARY KEY,cheese_name text,milk text,texture text,age_months int,price_per_kg numeric(5,2),pasteurised char(1),made_by int REFERENCES dairy);
+INSERT INTO cheeses VALUES(1,'Fernlea Blue','cow','soft',3,24,'Y',1),(2,'Old Fern','cow','hard',24,31.5,'N',1),(3,'Petit Combe','goat','soft',1,28,'N',2),(4,'Tomme Grise','cow','semi-hard',6,19,'N',2),(5,'Pastor Viejo','sheep','hard',18,36,'Y',3),(6,'Oak Ash','goat','soft',2,33,'Y',4),(7,'Alpgold','cow','hard',30,42,'N',5),(8,'Bleu Roux','sheep','soft',4,29.5,'N',6),(9,'Buche Roux','goat','soft',1,22,'Y',6),(10,'Nanny Blue','goat','semi-hard',5,45,'Y',1),(11,'Pastor Joven','sheep','semi-hard',3,17,'Y',3),(12,'Meadow Curd','cow','soft',0,12,'Y',1);
+CREATE TABLE judge(judge_id int PRIMARY KEY,name text,country text,yrs_experience int);
+INSERT INTO judge VALUES(1,'Hilda Ames','England',28),(2,'Remy Blanc','France',15),(3,'Paola Neri','Italy',9),(4,'Jan Smit','Netherlands',21),(5,'Cole Harper','USA',4),(6,'Odile Faure','France',33),(7,'Ken Mori','Japan',7),(8,'Sue Platt','England',2);
+CREATE TABLE tasting(judge_id int REFERENCES judge,cheese_id int REFERENCES cheeses,score int,round text,PRIMARY KEY(judge_id,cheese_id));
+INSERT INTO tasting SELECT (1+floor(random()*6)::int),(1+floor(random()*10)::int),55+(i*19)%44,(ARRAY['heat','heat','semifinal','final'])[1+floor(random()*4)::int] FROM generate_series(1,40) i ON CONFLICT DO NOTHING;
+CREATE TABLE medals(cheese_id int,year int,medal_type text,prize_money int);
+INSERT INTO medals VALUES(2,2021,'Gold',1000),(2,2022,'Silver',400),(2,2023,'Gold',1500),(7,2022,'Gold',1200),(7,2021,'Bronze',150),(3,2021,'Silver',350),(5,2023,'Silver',500),(8,2022,'Bronze',200),(1,2023,'Bronze',250),(5,2022,'Bronze',200);
