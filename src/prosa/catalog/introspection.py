@@ -200,7 +200,6 @@ def read_catalog(database: Database, role: str | None) -> Catalog:
             estimated_rows=int(rows) if rows > 0 and not (role and relation.row_security) else None,
             on_search_path=relation.visible,
             ancestors=tuple(parent.key for parent in relations.ancestors(relation)),
-            row_security=relation.row_security,
             bypasses_row_security=relation.kind in "vm" and relations.reads_protected_rows_as_owner(relation),
         )
     return Catalog(

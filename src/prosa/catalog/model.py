@@ -60,7 +60,6 @@ class Table:
     """Whether the bare name reaches this table."""
     ancestors: tuple[TableKey, ...] = ()
     """The tables that it inherits from, which show its rows too."""
-    row_security: bool = False
     bypasses_row_security: bool = False
     """A view or materialized view that reads a row-secured table with its owner's rights."""
 
