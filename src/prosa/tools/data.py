@@ -7,13 +7,15 @@ from pydantic import BaseModel, Field
 
 from prosa.errors import ErrorKind, ToolError
 from prosa.query.sources import Sources
-from prosa.resources import MAX_MEMORY_CHARS
+from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
 from prosa.results import Result
 from prosa.settings import Settings
 from prosa.tools.tool import Call, Tool
 
 if TYPE_CHECKING:
     from prosa.store import Store
+
+TABLES_DESCRIBED = 15
 
 _VALUES_SHOWN = 20
 _LABEL_WAIT_SECONDS = 1
@@ -29,7 +31,9 @@ class OnDatabase(BaseModel):
 
 class SchemaArguments(OnDatabase):
     query: str = Field("", max_length=8000, description="A question or keywords, to rank tables by.")
-    limit: int = Field(15, gt=0, description="Most tables to describe; 15 by default.")
+    limit: int = Field(
+        TABLES_DESCRIBED, gt=0, description=f"Most tables to describe; {TABLES_DESCRIBED} by default."
+    )
 
 
 class ValueArguments(OnDatabase):
@@ -43,7 +47,7 @@ class SqlArguments(OnDatabase):
 
 
 class MemoryArguments(BaseModel):
-    field: Literal["nome_tratamento", "cargo", "estilo_resposta", "preferencias", "ultimo_tema"]
+    field: Literal[*MEMORY_FIELDS]  # type: ignore[valid-type]
     value: str = Field(description=f"Replaces the field; at most {MAX_MEMORY_CHARS} characters.")
 
 

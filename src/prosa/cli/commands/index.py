@@ -10,9 +10,6 @@ if TYPE_CHECKING:
     from prosa.catalog.knowledge import Knowledge
     from prosa.settings import Settings
 
-# What descrever_schema lists by default.
-_SHOWN_WITHOUT_SEARCH = 15
-
 
 def register(app: typer.Typer) -> None:
     app.command()(index)
@@ -23,6 +20,7 @@ def index(db: Databases = None, demo: Demo = False) -> None:
     from prosa.application import open_application
     from prosa.caller import OWNER
     from prosa.settings import Settings
+    from prosa.tools.data import TABLES_DESCRIBED
 
     with open_application(Settings.load(), db or (), demo) as application:
         if problems := application.check_databases():
@@ -30,7 +28,7 @@ def index(db: Databases = None, demo: Demo = False) -> None:
         for source in application.sources:
             knowledge = source.knowledge(OWNER)
             count = len(knowledge.catalog.tables)
-            if count <= _SHOWN_WITHOUT_SEARCH:
+            if count <= TABLES_DESCRIBED:
                 typer.echo(f"{source.name}: {count} tables, too few to need an index.")
             else:
                 _build(knowledge, application.settings)
