@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks import databases
+from prosa.core.settings import Settings
 from prosa.postgres.embedded import EmbeddedPostgres
-from prosa.settings import Settings
 from tests.support.postgres import create_database, create_role, free_port, run_sql
 
 PROSA = Path(sys.executable).with_name("prosa")

@@ -4,10 +4,10 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from prosa.core.settings import Settings
 from prosa.postgres.embedded import EmbeddedPostgres
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
-from prosa.settings import Settings
 from tests.support.postgres import AWKWARD_SQL, create_database, free_port
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

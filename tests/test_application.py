@@ -1,8 +1,8 @@
 import pytest
 
 from prosa.application import open_application
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 from tests.support.postgres import free_port
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.formats import format_cell, format_value, split_long_decimals
-from prosa.results import ResultColumn
+from prosa.core.results import ResultColumn
+from prosa.presentation.formats import format_cell, format_value, split_long_decimals
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from prosa.language import detect_language
+from prosa.language.detection import detect_language
 
 
 @pytest.mark.parametrize(

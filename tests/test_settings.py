@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 CLEAN = "PG_PASSWORD='a@b/c#d%e $f:ç'\nPROSA_SHARE_ROWS=false\nPROSA_LANG=en_US\n"

@@ -1,6 +1,6 @@
 import logging
 
-from prosa.support_log import keep_secret, open_support_log, record_failure
+from prosa.core.support_log import keep_secret, open_support_log, record_failure
 
 
 def test_the_log_has_the_cause_under_its_reference_and_no_secret(tmp_path):

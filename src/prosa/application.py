@@ -7,13 +7,13 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from prosa.catalog.notes.files import check_notes, notes_path
-from prosa.errors import OutageError, SetupError, ToolError
+from prosa.core.errors import OutageError, SetupError, ToolError
+from prosa.core.results import Result
+from prosa.core.settings import Settings
+from prosa.core.support_log import keep_secret, open_support_log, record_failure, redact
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
 from prosa.query.sources import Sources
-from prosa.results import Result
-from prosa.settings import Settings
-from prosa.support_log import keep_secret, open_support_log, record_failure, redact
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server

@@ -10,12 +10,11 @@ from urllib.parse import quote
 import httpx
 from httpx_sse import EventSource
 
-from prosa.cancellation import Cancellation
-from prosa.events import Answer, Event, Failure
-from prosa.messages import Language, Sentence
-from prosa.messages.api import SERVER_UNREACHABLE
-from prosa.messages.failures import STREAM_ENDED_EARLY, TURN_FAILED
-from prosa.resources import (
+from prosa.core.cancellation import Cancellation
+from prosa.core.messages import Language, Sentence
+from prosa.core.messages.api import SERVER_UNREACHABLE
+from prosa.core.messages.failures import STREAM_ENDED_EARLY, TURN_FAILED
+from prosa.core.resources import (
     Conversation,
     ConversationSummary,
     ExportFormat,
@@ -26,6 +25,7 @@ from prosa.resources import (
     Schema,
     Session,
 )
+from prosa.events import Answer, Event, Failure
 
 _EVENT_TYPES = {event_type.event: event_type for event_type in get_args(Event)}
 # The server sends a comment every 15 s while a turn is silent.

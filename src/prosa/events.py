@@ -4,8 +4,8 @@ from typing import ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from prosa.errors import ErrorKind
-from prosa.results import Result
+from prosa.core.errors import ErrorKind
+from prosa.core.results import Result
 
 AnswerSource = Literal["model", "verified", "direct", "none"]
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from prosa.agents.analyst import MAX_STEPS
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, ToolError
+from prosa.agents.policy import MAX_STEPS
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
 from tests.chat.harness import ANA, COUNT
 from tests.support.providers import Reply, ToolCall, call, sql
 

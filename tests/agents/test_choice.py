@@ -1,8 +1,8 @@
 import pytest
 
-from prosa.agents.choice import choose_model
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
+from prosa.llm.choice import choose_model
 
 
 @pytest.mark.parametrize(

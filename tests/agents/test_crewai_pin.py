@@ -11,11 +11,11 @@ def test_crewai_is_the_version_that_the_replacements_were_read_against():
     assert version("crewai") == "1.15.44"
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
 def test_each_replaced_method_is_one_that_crewai_still_calls(provider):
     [ours, *_] = [
         member
-        for member in vars(import_module(f"prosa.agents.providers.{provider}")).values()
+        for member in vars(import_module(f"prosa.llm.providers.{provider}")).values()
         if inspect.isclass(member)
         and member.__module__.startswith("prosa")
         and hasattr(member, "model_fields")
@@ -27,13 +27,5 @@ def test_each_replaced_method_is_one_that_crewai_still_calls(provider):
         for name in vars(base)
         if name.startswith("_") and not name.startswith("__") and inspect.isroutine(getattr(base, name, None))
     }
-    # Gemini has one client for both ways of calling.
-    replaced -= {"_build_async_client"} if provider == "gemini" else set()
     assert replaced
     assert [name for name in replaced if f"self.{name}(" not in inspect.getsource(theirs)] == []
-
-
-def test_agents_share_one_state_class():
-    from prosa.agents.framework import AgentExecutor
-
-    assert type(AgentExecutor().state) is type(AgentExecutor().state)

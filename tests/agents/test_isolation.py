@@ -14,8 +14,8 @@ from tests.support.providers import ScriptedModel, answering
 PROGRAM = """
 import json, os, sys
 from prosa.application import open_application
-from prosa.caller import OWNER
-from prosa.settings import Settings
+from prosa.core.caller import OWNER
+from prosa.core.settings import Settings
 
 hosts = set()
 

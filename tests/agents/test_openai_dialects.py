@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from prosa.agents.exchange import Exchange
-from prosa.agents.providers.openai import _assemble
-from prosa.cancellation import Cancellation
+from prosa.core.cancellation import Cancellation
+from prosa.llm.attempt import Attempt
+from prosa.llm.providers.openai import _assemble
 
 FIRST, SECOND = {"sql": "SELECT 1"}, {"sql": "SELECT 2"}
 
@@ -34,6 +34,6 @@ def piece(arguments, name="executar_sql", **fields):
 )
 def test_each_call_is_told_from_the_next(pieces):
     chunks = ({"choices": [{"delta": {"tool_calls": [one]}}]} for one in pieces)
-    calls = _assemble(chunks, Exchange(Cancellation()))["tool_calls"]
+    calls = _assemble(chunks, Attempt(Cancellation()))["tool_calls"]
     assert [json.loads(call["function"]["arguments"]) for call in calls] == [FIRST, SECOND]
     assert calls[0]["id"] != calls[1]["id"]

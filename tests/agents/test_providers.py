@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from prosa.cancellation import Cancellation, CancelledError
-from prosa.errors import SetupError
-from prosa.messages.failures import CALL_IGNORED
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.errors import SetupError
+from prosa.core.messages.failures import CALL_IGNORED
 from tests.chat.harness import COUNT
 from tests.support.postgres import free_port
 from tests.support.providers import PROVIDERS, Reply, ToolCall, sql

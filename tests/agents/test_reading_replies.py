@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.agents.figures import invented_figures
-from prosa.agents.reasoning import VisibleText, strip_reasoning
-from prosa.agents.sql_in_text import find_sql, unfence
+from prosa.agents.sql_in_text import find_sql
+from prosa.llm.reasoning import VisibleText, strip_reasoning
+from prosa.sql.fences import unfence
 
 CTE = "WITH a AS (SELECT 1 x), b AS (SELECT 2 y) SELECT x+y FROM a,b"
 QUERIES = [

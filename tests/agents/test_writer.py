@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from prosa.agents.summary import totals
-from prosa.results import Result, ResultColumn
+from prosa.core.results import Result, ResultColumn
+from prosa.presentation.facts import totals
 from tests.chat.harness import ANA, COUNT
 from tests.support.providers import Reply, sql
 
@@ -12,8 +12,8 @@ from tests.support.providers import Reply, sql
 @pytest.fixture
 def unbatched(monkeypatch):
     """Each chunk may be shown as it comes, so that what is held back does not depend on the clock."""
-    monkeypatch.setattr("prosa.agents.reasoning._FIRST_BATCH_SECONDS", 0)
-    monkeypatch.setattr("prosa.agents.reasoning._BATCH_SECONDS", 0)
+    monkeypatch.setattr("prosa.llm.reasoning._FIRST_BATCH_SECONDS", 0)
+    monkeypatch.setattr("prosa.llm.reasoning._BATCH_SECONDS", 0)
 
 
 def told(shop):

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from prosa.caller import OWNER
-from prosa.cancellation import Cancellation, CancelledError
 from prosa.client import ApiError, Client
+from prosa.core.caller import OWNER
+from prosa.core.cancellation import Cancellation, CancelledError
 from prosa.events import Answer, ChatResult
 from tests.support.postgres import free_port
 from tests.support.providers import Reply

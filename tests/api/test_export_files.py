@@ -6,8 +6,8 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from prosa.exports import ExportTooLargeError, write_csv
-from prosa.exports.xlsx_file import write_xlsx
+from prosa.presentation.exports import ExportTooLargeError, write_csv
+from prosa.presentation.exports.xlsx_file import write_xlsx
 
 ORDINARY = """
 SELECT 'São Paulo; "SP"' AS "Região", -1234.50 AS valor, 0.1::float8 + 0.2 AS real, true AS pago,
@@ -88,7 +88,7 @@ def test_neither_cells_nor_headers_become_formulas_links_or_markup(awkward, as_s
 
 
 def test_what_a_worksheet_cannot_hold_is_refused_and_leaves_no_file(awkward, as_sheet, tmp_path, monkeypatch):
-    monkeypatch.setattr("prosa.exports.xlsx_file.MAX_ROWS", 4)
+    monkeypatch.setattr("prosa.presentation.exports.xlsx_file.MAX_ROWS", 4)
     two = awkward.database.execute("SELECT repeat('x', 32767) FROM generate_series(1, 2)")
     assert as_sheet(two, two)[0].max_row == 5
     for batches in ([two] * 3, [awkward.database.execute("SELECT repeat('🙂', 16384)")]):

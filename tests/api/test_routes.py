@@ -9,7 +9,7 @@ from mcp.client.streamable_http import streamable_http_client
 from prometheus_client.parser import text_string_to_metric_families
 
 from prosa.api import running
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 from tests.support.api import serving
 
 JSON = {"Content-Type": "application/json"}

@@ -2,10 +2,10 @@ import hashlib
 
 import pytest
 
-from prosa.caller import OWNER, Caller
 from prosa.catalog.describe import describe
 from prosa.catalog.tokens import estimate_tokens
-from prosa.settings import Settings
+from prosa.core.caller import OWNER, Caller
+from prosa.core.settings import Settings
 from tests.support.postgres import create_database, create_role, run_sql
 
 SHOP = """
@@ -115,7 +115,7 @@ def test_of_too_many_rules_those_about_the_question_stay(open_source, shop_url, 
 def test_category_labels_are_shown_only_when_rows_may_be_shared(shop):
     assert shop.values.wait(30)
     assert "segmento text ['atacado','varejo']" in describe(shop, Settings.load()).text
-    assert "varejo" not in describe(shop, Settings.load(prosa_share_rows=False), "varejo").text
+    assert "varejo" not in describe(shop, Settings.load(), "varejo", with_labels=False).text
 
 
 def test_an_inferred_join_is_shown(open_source, new_database):

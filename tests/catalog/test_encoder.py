@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from prosa.caller import OWNER
 from prosa.catalog.describe import describe
 from prosa.catalog.search import preparation
 from prosa.catalog.search.encoder import Encoder
 from prosa.catalog.search.model_files import download_model, find_model
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.caller import OWNER
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 from tests.support.commands import run_prosa
 from tests.support.postgres import create_database, run_sql
 from tests.support.programs import skip_outside_ci

@@ -1,8 +1,8 @@
 import pytest
 
-from prosa.caller import OWNER, Caller
 from prosa.catalog.model import ForeignKey
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER, Caller
+from prosa.core.errors import ToolError
 from tests.support.postgres import create_role, run_sql
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from prosa.caller import OWNER, Caller
+from prosa.core.caller import OWNER, Caller
 from tests.support.postgres import create_role, run_sql
 from tests.support.waiting import wait_until
 

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from prosa.caller import OWNER, Caller
 from prosa.catalog import knowledge as knowledge_module
 from prosa.catalog.background import Background, BackgroundJob
-from prosa.errors import SetupError
+from prosa.core.caller import OWNER, Caller
+from prosa.core.errors import SetupError
 from tests.support.postgres import create_role, run_sql
 from tests.support.waiting import wait_until
 

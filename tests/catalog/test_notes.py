@@ -1,10 +1,10 @@
 import pytest
 from typer.testing import CliRunner
 
-from prosa.caller import OWNER, Caller
 from prosa.catalog.model import ForeignKey, Metric, VerifiedQuestion
 from prosa.cli.main import build_app
-from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.core.caller import OWNER, Caller
+from prosa.core.errors import ErrorKind, SetupError, ToolError
 from tests.support.postgres import create_database, create_role
 
 SHOP = """

@@ -3,8 +3,8 @@
 import pytest
 
 from prosa.catalog.notes import NotesFile, check_notes
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 
 CLEAN = "description: Loja de ação\nhidden:\n  - salarios\n"
 

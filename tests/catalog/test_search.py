@@ -4,9 +4,9 @@ from string import ascii_lowercase
 
 import pytest
 
-from prosa.caller import OWNER
 from prosa.catalog.describe import describe
-from prosa.settings import Settings
+from prosa.core.caller import OWNER
+from prosa.core.settings import Settings
 from tests.support.postgres import create_database, run_sql
 
 CATALOG = """

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.caller import OWNER, Caller
 from prosa.catalog.values import StoredValue, reading
+from prosa.core.caller import OWNER, Caller
+from prosa.core.settings import Settings
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
-from prosa.settings import Settings
 from tests.support.postgres import create_database, create_role, run_sql
 from tests.support.waiting import wait_until
 

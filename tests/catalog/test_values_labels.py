@@ -1,6 +1,6 @@
 """Labels reach the model unasked, so no personal value may pass for one."""
 
-from prosa.caller import OWNER
+from prosa.core.caller import OWNER
 from prosa.postgres.quoting import quote_name, quote_text
 
 CATEGORIES = [

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pytest
 
 from prosa.application import Application, open_application
-from prosa.caller import Caller
+from prosa.core.caller import Caller
+from prosa.core.settings import Settings
 from prosa.events import Answer, Failure
-from prosa.settings import Settings
 from tests.support.postgres import create_database
 from tests.support.providers import ScriptedModel
 
@@ -101,7 +101,7 @@ def shop_url(server):
 @pytest.fixture
 def start(shop_url, monkeypatch):
     """`start(*urls, provider="openai", **settings)` gives a `Session`; `provider=None` has no model."""
-    monkeypatch.setattr("prosa.agents.model._FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("prosa.llm.model._FIRST_PAUSE_SECONDS", 0)
     with ExitStack() as stack:
 
         def open_session(*urls, provider="openai", **overrides):

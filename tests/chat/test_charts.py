@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.chat.charts import choose_chart
+from prosa.core.results import Result, ResultColumn
 from prosa.events import Chart
-from prosa.results import Result, ResultColumn
+from prosa.presentation.charts import choose_chart
 
 
 def chart_of(header, rows, truncated=False):

@@ -1,5 +1,5 @@
-from prosa.caller import Caller
 from prosa.catalog.tokens import estimate_tokens
+from prosa.core.caller import Caller
 from tests.chat.harness import COUNT
 from tests.support.providers import Reply, answering, call, sql
 

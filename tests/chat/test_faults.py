@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation, CancelledError
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation, CancelledError
 from tests.chat.harness import COUNT
 from tests.support.postgres import ENDLESS, endless_queries
 from tests.support.providers import Reply, answering, sql

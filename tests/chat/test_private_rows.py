@@ -2,7 +2,7 @@
 
 import pytest
 
-from prosa.chat.masking import without_stored_values
+from prosa.sql.masking import without_stored_values
 from tests.support.providers import Reply, answering, call, sql
 
 STORED = ("Zuleica", "Teodoro", "Ivone", "São Paulo", "Santos", "73519")

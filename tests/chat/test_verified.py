@@ -1,7 +1,7 @@
 import pytest
 
-from prosa.caller import Caller
-from prosa.chat.literals import states_its_dates
+from prosa.core.caller import Caller
+from prosa.sql.literals import states_its_dates
 from tests.chat.harness import COUNT, SHOP
 from tests.support.postgres import run_sql
 from tests.support.providers import answering

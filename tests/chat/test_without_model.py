@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from prosa.cancellation import Cancellation
-from prosa.chat.wording import word_results
-from prosa.errors import ToolError
-from prosa.results import Result, ResultColumn
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ToolError
+from prosa.core.results import Result, ResultColumn
+from prosa.presentation.wording import word_results
 from tests.chat.harness import ANA
 
 

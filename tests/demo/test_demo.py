@@ -4,8 +4,8 @@ import subprocess
 import psycopg
 import pytest
 
+from prosa.core.settings import Settings
 from prosa.demo import DATABASES, FOLDER, open_demo
-from prosa.settings import Settings
 from tests.support.postgres import run_sql
 
 COLUMNS = {

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from prosa.caller import OWNER
+from prosa.core.caller import OWNER
+from prosa.core.settings import Settings
 from prosa.demo import FOLDER as DEMO
 from prosa.direct import Declined, read_question
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
-from prosa.settings import Settings
 from tests.support.postgres import create_database
 
 TODAY = date(2026, 5, 15)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from prosa.caller import OWNER
+from prosa.core.caller import OWNER
 from prosa.direct import Declined
 
 SALES = "FROM pedidos p JOIN produtos r ON r.id = p.produto_id JOIN clientes c ON c.id = p.cliente_id"

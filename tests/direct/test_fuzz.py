@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prosa.direct import Declined, Reading
-from prosa.direct.lexicons import lexicon_of
+from prosa.language.lexicon import lexicon_of
 from tests.direct.test_answers import AVIACAO, OFICINA
 
 KEYWORDS = [" ".join(phrase) for language in ("pt-BR", "en") for phrase in lexicon_of(language).keywords]

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rich.progress import Progress
 
+from prosa.core.settings import Settings
 from prosa.evaluate.pack import read_pack
 from prosa.evaluate.runner import Plan, evaluate
-from prosa.settings import Settings
 from tests.support.providers import Reply, ScriptedModel, answering
 
 PACK = Path(__file__).parent / "brasil"

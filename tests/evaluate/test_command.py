@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from prosa.cli.main import build_app
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 from tests.support.providers import Reply, ScriptedModel, answering
 
 SHOP = """

@@ -1,7 +1,7 @@
 import pytest
 
-from prosa.caller import OWNER
-from prosa.cancellation import Cancellation
+from prosa.core.caller import OWNER
+from prosa.core.cancellation import Cancellation
 from prosa.evaluate.judge import Judge
 from prosa.evaluate.pack import Question
 

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from prosa.caller import OWNER, Caller
-from prosa.cancellation import Cancellation, CancelledError
-from prosa.errors import SetupError, ToolError
+from prosa.core.caller import OWNER, Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.errors import SetupError, ToolError
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import create_role, run_sql
 from tests.support.servers import HotStandby, StoppablePostgres

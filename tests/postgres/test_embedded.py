@@ -7,7 +7,7 @@ import psutil
 import psycopg
 import pytest
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 from prosa.postgres.embedded import EmbeddedPostgres
 from tests.support.postgres import run_sql
 from tests.support.waiting import wait_until

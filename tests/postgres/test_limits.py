@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from prosa.errors import ToolError
+from prosa.core.errors import ToolError
 from prosa.postgres.database import MAX_RESULT_CHARACTERS
 
 

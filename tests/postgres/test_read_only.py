@@ -6,8 +6,8 @@ from contextlib import suppress
 import psycopg
 import pytest
 
-from prosa.cancellation import Cancellation
-from prosa.errors import ToolError
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ToolError
 from prosa.postgres.transaction import ReadOnlyTransaction
 from tests.support.postgres import AWKWARD_SQL, create_role, read_cases, run_sql
 from tests.support.servers import StoppablePostgres

@@ -1,10 +1,10 @@
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 from prosa.postgres.database import Database
 from prosa.postgres.targets import find_targets
-from prosa.settings import Settings
 from tests.support.postgres import run_sql
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from prosa.caller import OWNER, Caller
-from prosa.cancellation import Cancellation, CancelledError
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import OWNER, Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.errors import ErrorKind, ToolError
 from tests.support.postgres import create_role
 
 MISSPELLED = "SELECT count(*) FROM clientes WHERE cidade = 'Sao Paulo'"

@@ -1,6 +1,6 @@
 import pytest
 
-from prosa.caller import Caller
+from prosa.core.caller import Caller
 from tests.support.postgres import create_role
 from tests.support.queries import failure_of
 

@@ -1,7 +1,7 @@
 import pytest
 
-from prosa.caller import OWNER
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ToolError
 from tests.support.postgres import read_cases
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.caller import OWNER
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ToolError
 from prosa.query.execution import MAX_REPAIR_ROUNDS
 from tests.support.postgres import read_cases, run_sql
 from tests.support.queries import failure_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from prosa.caller import OWNER
+from prosa.core.caller import OWNER
 
 ITEMS = "FROM pedidos p JOIN itens i ON i.pedido_id = p.id"
 ORDERS = "FROM clientes c JOIN pedidos p ON p.cliente_id = c.id"

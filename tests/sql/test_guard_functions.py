@@ -6,8 +6,8 @@ import postgast
 import pytest
 from google.protobuf.message import DecodeError
 
-from prosa.caller import OWNER
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ToolError
 from prosa.sql.guard import guard
 
 SCRIPT = """

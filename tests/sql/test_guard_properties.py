@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prosa.caller import OWNER
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ToolError
+from prosa.core.settings import Settings
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
-from prosa.settings import Settings
 from prosa.sql.guard import guard
 from tests.support.postgres import AWKWARD_SQL, create_database
 

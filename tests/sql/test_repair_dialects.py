@@ -2,8 +2,8 @@
 
 import pytest
 
-from prosa.caller import OWNER
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ToolError
 
 # On order 2, made on Saturday 2026-01-31 at 18:45.
 EXPRESSIONS = [

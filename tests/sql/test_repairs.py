@@ -2,8 +2,8 @@
 
 import pytest
 
-from prosa.caller import OWNER
-from prosa.errors import ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ToolError
 
 JOINED = "FROM pedidos p JOIN clientes c ON c.id = p.cliente_id"
 NOTA = '"Financeiro"."NotaFiscal"'

@@ -2,8 +2,8 @@ from contextlib import closing
 
 import pytest
 
+from prosa.core.settings import Settings
 from prosa.events import Answer, ChatResult
-from prosa.settings import Settings
 from prosa.store import OpenConversation, new_id, open_store
 
 

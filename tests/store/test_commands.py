@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 from typer.testing import CliRunner
 
-from prosa.caller import Caller
 from prosa.cli.main import build_app
-from prosa.settings import Settings
+from prosa.core.caller import Caller
+from prosa.core.settings import Settings
 from prosa.store import open_store
 from prosa.store.credentials import digest_of
 

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from prosa.caller import Caller
+from prosa.core.caller import Caller
+from prosa.core.resources import Query
 from prosa.events import ChatResult, Failure
-from prosa.resources import Query
 from prosa.store import OpenConversation, StoreError
 
 ANA, BIA = Caller("ana", "vendas"), Caller("bia")

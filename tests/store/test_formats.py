@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from prosa.settings import Settings
+from prosa.core.settings import Settings
 from prosa.store import open_store
 from prosa.store.migrations import REVISION
 

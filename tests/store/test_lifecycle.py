@@ -7,8 +7,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 from prosa.store import StoreError, open_store
 from prosa.store.tables import metadata
 from tests.support.pgbouncer import pgbouncer
@@ -16,7 +16,7 @@ from tests.support.postgres import create_role, free_port, run_sql
 
 PRELUDE = """
 import sys
-from prosa.settings import Settings
+from prosa.core.settings import Settings
 from prosa.store import open_store
 """
 
@@ -55,7 +55,7 @@ def test_processes_that_start_together_share_one_store_and_one_key(settings):
 
 def test_what_was_acknowledged_survives_kill_9(store, settings):
     script = """
-from prosa.caller import OWNER
+from prosa.core.caller import OWNER
 store = open_store(Settings.load())
 print("alembic" in sys.modules)
 for number in range(10**9):

@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from prosa.caller import OWNER, Caller
-from prosa.errors import SetupError
+from prosa.core.caller import OWNER, Caller
+from prosa.core.errors import SetupError
 from prosa.store import OpenConversation
 from prosa.store.credentials import LIFETIMES, digest_of
 from prosa.store.tables import metadata

@@ -12,7 +12,7 @@ import httpx
 from prosa.api import running
 from prosa.application import open_application
 from prosa.client import Client
-from prosa.settings import Settings
+from prosa.core.settings import Settings
 from tests.support.commands import PROSA
 
 MCP_HEADERS = {"accept": "application/json, text/event-stream", "content-type": "application/json"}

@@ -3,8 +3,8 @@ import json
 import pytest
 from mcp.shared.memory import create_connected_server_and_client_session
 
-from prosa.caller import OWNER
-from prosa.settings import Settings
+from prosa.core.caller import OWNER
+from prosa.core.settings import Settings
 from prosa.tools.data import NoArguments
 from prosa.tools.server import build_server
 from prosa.tools.tool import Call, Tool

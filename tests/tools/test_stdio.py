@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from prosa.settings import Settings
+from prosa.core.settings import Settings
 from prosa.store import open_store
 from tests.support.commands import PROSA
 from tests.support.postgres import free_port, read_cases

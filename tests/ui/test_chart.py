@@ -1,5 +1,5 @@
+from prosa.core.results import Result, ResultColumn
 from prosa.events import Chart
-from prosa.results import Result, ResultColumn
 from prosa.ui.chart import chart_spec
 
 

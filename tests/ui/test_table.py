@@ -1,6 +1,6 @@
 import pytest
 
-from prosa.results import Result, ResultColumn
+from prosa.core.results import Result, ResultColumn
 from prosa.ui.table import table_data
 
 

@@ -1,1 +1,1 @@
-"""The analyst and the writer. The only package that imports crewai, and not from this module."""
+"""The analyst and the writer, on CrewAI, which this module does not import."""

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from prosa.errors import ErrorKind
-from prosa.results import Result
+from prosa.core.errors import ErrorKind
+from prosa.core.results import Result
+from prosa.query.sharing import Sharing
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +20,7 @@ class Assignment:
     choose_database: Callable[[str, str], str]
     """From the name that the model gave, which may be empty, and its SQL."""
     schema_is_complete: bool
-    share_rows: bool
+    sharing: Sharing
     remembers: bool
 
 
@@ -44,3 +45,11 @@ class Findings:
     partial: bool = False
     """There are results, but a query failed and was never made good."""
     memory_failed: bool = False
+
+
+class NoAnswerError(Exception):
+    """The analyst ended with neither a result nor words that may be shown."""
+
+    def __init__(self, reason: str, kind: ErrorKind = ErrorKind.NO_ANSWER) -> None:
+        super().__init__(reason)
+        self.kind = kind

@@ -11,7 +11,7 @@ from mcp import types
 from mcp.shared.context import RequestContext
 from mcp.shared.memory import create_connected_server_and_client_session
 
-from prosa.settings import Settings
+from prosa.core.settings import Settings
 from prosa.tools.server import build_server
 from prosa.tools.tool import Call, Tool
 

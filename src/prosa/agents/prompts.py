@@ -54,8 +54,8 @@ ARGUMENT_DESCRIPTIONS = {
 }
 
 ONE_QUERY = "Answer with a single query."
-ROWS_WITHHELD = "Shown to the user only."
 DOUBTED = "Not shown yet. Send it again corrected, or unchanged if it is right."
+NO_SUCH_TOOL = "Tool not found"
 RAN_FROM_TEXT = "Your SQL was run. Fix what failed or was doubted:"
 INVENTED_FIGURES = (
     "Your reply states figures that no query returned. Call executar_sql to get them, or reply without them."

@@ -7,11 +7,10 @@ from itertools import islice
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.errors import ToolError
+from prosa.core.errors import ToolError
 from prosa.postgres.parsing import parse_statement
+from prosa.sql.fences import fenced_blocks, unfence, without_fenced_blocks
 
-_FENCE = re.compile(r"```(?:([\w-]*)[ \t]*\r?\n|(sql)\s)?(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
-_SQL_LABELS = ("sql", "postgresql", "postgres", "pgsql", "psql", "mysql", "sqlite")
 _CALL_AS_JSON = re.compile(r'"sql"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")')
 # As a tag of its own, or as the argument of a Qwen tool call that the server did not parse.
 _TAGGED = re.compile(r"<(?:parameter=)?sql>(.*?)(?:</(?:sql|parameter)>|\Z)", re.DOTALL | re.IGNORECASE)
@@ -50,13 +49,6 @@ _READS_DATA = re.compile(r"(?i)\bfrom\b|[\d*']")
 _MAX_TRIES = 30
 
 
-def unfence(sql: str) -> str:
-    """A tool argument without the Markdown around it."""
-    if sql.lstrip().startswith("```") and (fence := _FENCE.search(sql)):
-        return fence[3].strip()
-    return sql
-
-
 def find_sql(text: str) -> list[str]:
     """Each statement that the reply offers. One that is broken is returned whole, never a part of it."""
     return list(islice(filter(None, _offered(text)), _MAX_TRIES))
@@ -69,11 +61,11 @@ def _offered(text: str) -> Iterable[str]:
         return [unfence(body.strip()) for body in tagged]
     fenced = [
         query
-        for label, inline_label, body in _FENCE.findall(text)
-        if (label or inline_label).lower() in _SQL_LABELS or (not label and _START.search(body))
-        for query in _queries_in(body.strip())
+        for body, is_labelled in fenced_blocks(text)
+        if is_labelled or _START.search(body)
+        for query in _queries_in(body)
     ]
-    return fenced or _statements_in(_FENCE.sub("\n", text).strip())
+    return fenced or _statements_in(without_fenced_blocks(text).strip())
 
 
 def _queries_in(block: str) -> list[str]:

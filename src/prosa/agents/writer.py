@@ -3,21 +3,32 @@
 from collections.abc import Callable
 
 from prosa.agents import prompts
-from prosa.agents.exchange import Message
-from prosa.agents.kickoff import kick_off
-from prosa.agents.model import Model
-from prosa.cancellation import Cancellation
+from prosa.agents.kickoff import Run, kick_off
+from prosa.core.cancellation import Cancellation
 from prosa.events import Usage
+from prosa.llm.attempt import Message
+from prosa.llm.model import Model, Reply
 
 
-def write(
-    model: Model, request: str, cancellation: Cancellation, usage: Usage, show: Callable[[str], None]
-) -> str:
-    """Raises `ModelError` or `CancelledError`."""
-    answers = []
+class Writer(Run):
+    def __init__(
+        self,
+        model: Model,
+        request: str,
+        cancellation: Cancellation,
+        usage: Usage,
+        show: Callable[[str], None],
+    ) -> None:
+        super().__init__(prompts.WRITER, "", request)
+        self._model, self._cancellation, self._usage, self._show = model, cancellation, usage, show
+        self._text = ""
 
-    def step(messages: list[Message]) -> None:
-        answers.append(model.complete(messages, (), cancellation, usage, show).text)
+    def work(self) -> str:
+        """Raises `ModelError` or `CancelledError`."""
+        kick_off(self)
+        return self._text
 
-    kick_off(prompts.WRITER, "", request, step, {})
-    return answers[0]
+    def ask_model(self, messages: list[Message], tools: list[Message]) -> Reply:
+        reply = self._model.complete(messages, (), self._cancellation, self._usage, self._show)
+        self._text = reply.text
+        return reply

@@ -5,8 +5,8 @@ import time
 from collections import defaultdict, deque
 
 from prosa.api.problems import RefusalError
-from prosa.messages.api import BUSY, TOO_MANY_QUESTIONS
-from prosa.settings import Settings
+from prosa.core.messages.api import BUSY, TOO_MANY_QUESTIONS
+from prosa.core.settings import Settings
 
 _WINDOW_SECONDS = 60
 

@@ -17,9 +17,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from prosa.api.metrics import Metrics
 from prosa.api.problems import RefusalError, as_refusal
 from prosa.application import Application
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation, CancelledError
-from prosa.messages.api import BODY_TOO_LARGE, NOT_SIGNED_IN
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.messages.api import BODY_TOO_LARGE, NOT_SIGNED_IN
 from prosa.store.credentials import digest_of
 
 _OPEN_PATHS = ("/healthz", "/docs", "/redoc", "/openapi.json")

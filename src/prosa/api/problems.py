@@ -8,13 +8,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from prosa.errors import ErrorKind, ToolError
-from prosa.messages import Language, Sentence
-from prosa.messages.api import INVALID_REQUEST, MEMORY_REFUSED, NOT_FOUND, WRONG_METHOD
-from prosa.messages.failures import MEMORY_NOT_SAVED, TOOL_ERRORS, TURN_FAILED
-from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, Problem
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.messages import Language, Sentence
+from prosa.core.messages.api import INVALID_REQUEST, MEMORY_REFUSED, NOT_FOUND, WRONG_METHOD
+from prosa.core.messages.failures import MEMORY_NOT_SAVED, TOOL_ERRORS, TURN_FAILED
+from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, Problem
+from prosa.core.support_log import record_failure
 from prosa.store import MemoryRefusedError
-from prosa.support_log import record_failure
 
 _MEANINGS = {
     401: "The token is missing, expired or revoked.",

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from prosa.api.app import create_app
 from prosa.application import Application
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 # Longer than proxies keep an idle connection, so that they are the ones who close it.
 _KEEP_ALIVE_SECONDS = 75

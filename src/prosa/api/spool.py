@@ -11,15 +11,15 @@ from pydantic_core import to_json
 from prosa.api.admission import busy
 from prosa.api.problems import RefusalError
 from prosa.application import Application
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation, CancelledError
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.messages.api import EXPORT_TOO_LARGE, EXPORT_TOO_LARGE_FOR_EXCEL
+from prosa.core.resources import ExportFormat
+from prosa.core.results import Result
 from prosa.events import ChatResult
-from prosa.exports import ExportTooLargeError, write_csv
-from prosa.exports.xlsx_file import write_xlsx
-from prosa.messages.api import EXPORT_TOO_LARGE, EXPORT_TOO_LARGE_FOR_EXCEL
-from prosa.resources import ExportFormat
-from prosa.results import Result
+from prosa.presentation.exports import ExportTooLargeError, write_csv
+from prosa.presentation.exports.xlsx_file import write_xlsx
 
 # Each holds a connection of the pool that questions need too.
 MAX_LONG_EXPORTS = 4

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from prosa.api.admission import Admission
 from prosa.api.metrics import Metrics
 from prosa.application import Application
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation, CancelledError
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.messages.failures import TURN_FAILED
+from prosa.core.resources import ChatRequest
+from prosa.core.support_log import record_failure
 from prosa.events import ChatResult, Event, Failure, ToolFailed
-from prosa.messages.failures import TURN_FAILED
-from prosa.resources import ChatRequest
 from prosa.store.turns import Ending
-from prosa.support_log import record_failure
 
 EventQueue = asyncio.Queue[Event | None]
 """The last item is an `Ending`, and no other is."""

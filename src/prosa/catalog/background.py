@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from prosa.cancellation import CancelledError
-from prosa.support_log import record_failure
+from prosa.core.cancellation import CancelledError
+from prosa.core.support_log import record_failure
 
 # Over time the work rests 20 times as long as it ran, but half a second of it may come in one burst.
 _REST_FACTOR = 20

@@ -9,8 +9,8 @@ from prosa.catalog.rendering import TableRenderer, remark_of
 from prosa.catalog.search.finder import Found, finder_of
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
-from prosa.settings import Settings
-from prosa.text import shorten
+from prosa.core.settings import Settings
+from prosa.core.text import shorten
 
 _SEARCHED_TABLES = 25
 # With less than this, a table would show next to no columns.
@@ -35,12 +35,13 @@ def describe(
     settings: Settings,
     question: str | None = None,
     *,
+    with_labels: bool = True,
     limit: int | None = None,
     budget_tokens: int | None = None,
 ) -> SchemaText:
     catalog = knowledge.catalog
     budget = settings.prosa_schema_tokens if budget_tokens is None else budget_tokens
-    renderer = TableRenderer(knowledge, with_labels=settings.prosa_share_rows)
+    renderer = TableRenderer(knowledge, with_labels=with_labels)
     whole = _whole_text(catalog, renderer, budget)
     if whole is not None and (limit is None or limit >= len(catalog.tables)):
         tables = list(catalog.tables.values())

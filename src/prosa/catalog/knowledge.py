@@ -13,11 +13,11 @@ from prosa.catalog.notes import NotesFile
 from prosa.catalog.notes.document import Notes
 from prosa.catalog.notes.merging import merge_notes
 from prosa.catalog.notes.withheld import read_unreadable
-from prosa.catalog.probe import Probe
+from prosa.catalog.sampler import Sampler
 from prosa.catalog.values import ValueIndex
-from prosa.errors import SetupError, ToolError
+from prosa.core.errors import SetupError, ToolError
+from prosa.core.settings import Settings
 from prosa.postgres.database import Database
-from prosa.settings import Settings
 
 # Each holds a catalog and a value index. The one unused for longest makes room.
 MAX_CACHED_ROLES = 64
@@ -29,17 +29,17 @@ class Knowledge:
     """One role's view of one version of the schema. A change of schema or notes makes a new one."""
 
     def __init__(
-        self, catalog: Catalog, problems: tuple[str, ...], probe: Probe, background: Background
+        self, catalog: Catalog, problems: tuple[str, ...], sampler: Sampler, background: Background
     ) -> None:
         self.catalog = catalog
         self.problems = problems
         """The notes that do not fit the database, each as `file:line: cause`."""
-        self.joins = JoinGraph(catalog, probe, background)
-        self.values = ValueIndex(catalog, probe, background)
-        self._probe = probe
+        self.joins = JoinGraph(catalog, sampler, background)
+        self.values = ValueIndex(catalog, sampler, background)
+        self._sampler = sampler
 
     def stop_background_work(self) -> None:
-        self._probe.cancellation.cancel()
+        self._sampler.cancellation.cancel()
 
 
 @dataclass
@@ -126,5 +126,5 @@ class KnowledgeCache:
         problems: tuple[str, ...] = ()
         if notes:
             catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
-        probe = Probe(self._database, role, max_seconds=self._timeout_ms / 1000)
-        return Knowledge(catalog, problems, probe, Background(lambda: watch.snapshot, self._slots))
+        sampler = Sampler(self._database, role, max_seconds=self._timeout_ms / 1000)
+        return Knowledge(catalog, problems, sampler, Background(lambda: watch.snapshot, self._slots))

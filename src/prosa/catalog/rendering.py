@@ -8,8 +8,8 @@ from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Column, Table, TableKey
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import estimate_tokens
+from prosa.core.text import one_line, shorten
 from prosa.postgres.quoting import quote_name, quote_text
-from prosa.text import one_line, shorten
 
 _SHORT_TYPES = {
     "character varying": "varchar",

@@ -6,21 +6,22 @@ from datetime import datetime
 
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment
-from prosa.agents.summary import summary
 from prosa.catalog.describe import describe
 from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.references import tables_read
 from prosa.catalog.tokens import estimate_tokens
 from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import thread_of
-from prosa.chat.masking import without_stored_values
 from prosa.chat.verified import Verified
+from prosa.core.resources import TOPIC_FIELD
+from prosa.core.settings import Settings
+from prosa.core.text import one_line, shorten
 from prosa.events import ChatResult
+from prosa.language.folding import words
 from prosa.postgres.quoting import quote_name, quote_text
-from prosa.resources import TOPIC_FIELD
-from prosa.settings import Settings
-from prosa.sql.references import tables_read
+from prosa.presentation.facts import summary
+from prosa.query.sharing import Sharing
 from prosa.store import PastTurn
-from prosa.text import one_line, shorten, words
 
 # The rest of PROSA_SCHEMA_TOKENS is left for values, examples and the conversation.
 _SCHEMA_SHARE = 0.75
@@ -38,6 +39,7 @@ _QUESTIONS_FOR_WRITER = 3
 @dataclass(frozen=True, slots=True)
 class Briefing:
     settings: Settings
+    sharing: Sharing
     reachable: Reachable
     question: str
     history: Sequence[PastTurn]
@@ -50,7 +52,7 @@ class Briefing:
             self.question,
             self.now,
             schema=searched,
-            values=_fitting(self._values(), _VALUE_TOKENS) if self.settings.prosa_share_rows else [],
+            values=_fitting(self.sharing.stored(self._values()), _VALUE_TOKENS),
             examples=_fitting((self._case(e.question, e.queries) for e in examples), _EXAMPLE_TOKENS),
             memory=self.memory,
             history=_fitting(map(self._past, reversed(self.history)), _HISTORY_TOKENS, at_least=1)[::-1],
@@ -65,7 +67,7 @@ class Briefing:
             databases=[*self.reachable.knowledge, *self.reachable.down],
             choose_database=self.reachable.choose,
             schema_is_complete=not searched,
-            share_rows=self.settings.prosa_share_rows,
+            sharing=self.sharing,
             remembers=in_chat,
         )
 
@@ -95,7 +97,13 @@ class Briefing:
         searched: list[str] = []
         for position, name in enumerate(described):
             share = budget // (len(described) - position)
-            schema = describe(self.reachable.knowledge[name], self.settings, topic, budget_tokens=share)
+            schema = describe(
+                self.reachable.knowledge[name],
+                self.settings,
+                topic,
+                with_labels=self.sharing.shares_rows,
+                budget_tokens=share,
+            )
             budget -= estimate_tokens(schema.text)
             (whole if schema.complete else searched).append(prompts.database_section(name, schema.text))
         whole.append(prompts.databases_down(self.reachable.down))
@@ -124,15 +132,14 @@ class Briefing:
         if turn.queries:
             return self._case(turn.question, [(query.database, query.sql) for query in turn.queries])
         # A question asked back gives the next message its meaning.
-        reply = shorten(turn.text, _PAST_TEXT_CHARS) if self.settings.prosa_share_rows else ""
+        reply = "".join(self.sharing.stored([shorten(turn.text, _PAST_TEXT_CHARS)]))
         return prompts.earlier_turn(shorten(turn.question, _PAST_TEXT_CHARS), reply=reply)
 
     def _case(self, question: str, queries: Sequence[tuple[str, str]]) -> str:
-        lines = []
-        for database, sql in queries:
-            if not self.settings.prosa_share_rows:
-                sql = without_stored_values(sql, question)
-            lines.append(self._in_database(database, shorten(sql, _SQL_CHARS)))
+        lines = [
+            self._in_database(database, shorten(self.sharing.sql(sql, question), _SQL_CHARS))
+            for database, sql in queries
+        ]
         return prompts.earlier_turn(shorten(question, _PAST_TEXT_CHARS), queries=lines)
 
     def _in_database(self, name: str, text: str) -> str:

@@ -1,45 +1,30 @@
 """The way in: every turn ends in one answer or one fixed sentence, and leaves its trace in the store."""
 
-import threading
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from prosa.agents.choice import choose_model
-from prosa.agents.errors import ModelError, NoAnswerError
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation, CancelledError
+from prosa.agents.assignment import NoAnswerError
 from prosa.chat.databases import Databases
 from prosa.chat.follow_ups import topic_of
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
+from prosa.chat.services import Services
 from prosa.chat.supervision import Emit, Supervisor, in_background
-from prosa.chat.turn import Turn
-from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.chat.turn import Asked, Responder
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.errors import ErrorKind, SetupError, ToolError
+from prosa.core.messages.chat import ONE_PART_ONLY, READING
+from prosa.core.messages.failures import MEMORY_NOT_SAVED, TURN_FAILED
+from prosa.core.resources import TOPIC_FIELD
+from prosa.core.results import QueryWarning, Result
+from prosa.core.settings import Settings
+from prosa.core.support_log import record_failure
 from prosa.events import Answer, Failure
-from prosa.messages.chat import ONE_PART_ONLY, READING
-from prosa.messages.failures import MEMORY_NOT_SAVED, TURN_FAILED
+from prosa.language.folding import normalised
+from prosa.llm.choice import choose_model
+from prosa.llm.errors import ModelError
 from prosa.query.sources import Sources
-from prosa.resources import TOPIC_FIELD
-from prosa.results import QueryWarning, Result
-from prosa.settings import Settings
 from prosa.store import Store
-from prosa.support_log import record_failure
-from prosa.text import encodable
-from prosa.tools.data import data_tools
-from prosa.tools.tool import Call
-
-if TYPE_CHECKING:
-    from prosa.agents.team import Team
-
-
-@dataclass(frozen=True, slots=True)
-class _Asked:
-    question: str
-    caller: Caller
-    database: str | None
-    conversation_id: str | None = None
-    in_chat: bool = True
 
 
 class Chat:
@@ -48,9 +33,7 @@ class Chat:
     def __init__(self, settings: Settings, sources: Sources, get_store: Callable[[], Store]) -> None:
         self._settings, self._sources, self._get_store = settings, sources, get_store
         self._databases = Databases(sources)
-        self._lock = threading.Lock()
-        self._team: Team | None = None
-        self._closed = False
+        self._services = Services(settings, sources, get_store)
 
     def ask(
         self,
@@ -65,14 +48,14 @@ class Chat:
         on_setup_error: Callable[[SetupError], None] | None = None,
     ) -> Answer | Failure:
         """Calls `emit` on this thread for each event, the ending included. Raises only `CancelledError`."""
-        question = encodable(message).strip()
+        question = normalised(message)
         progress = Progress(self._settings.prosa_lang, Supervisor(emit))
         records = Records(self._get_store, caller, progress)
         progress.conversation_id = conversation_id or records.conversation.id
         ending: Answer | Failure | None = None
         topic = None
         try:
-            asked = _Asked(question, caller, database, conversation_id)
+            asked = Asked(question, caller, database, conversation_id)
             ending = self._run(asked, progress, records, cancellation or Cancellation())
             if ending.results and TOPIC_FIELD not in progress.remembered_fields:
                 topic = topic_of(question, [turn.question for turn in records.conversation.recent])
@@ -99,7 +82,7 @@ class Chat:
         if database:
             self._sources.get(database)
         try:
-            asked = _Asked(question, caller, database, in_chat=False)
+            asked = Asked(normalised(question), caller, database, in_chat=False)
             answer = self._run(asked, progress, Records(self._get_store, caller, progress), cancellation)
         except (ToolError, NoAnswerError) as error:
             raise ToolError(error.kind) from error
@@ -121,30 +104,18 @@ class Chat:
 
     def ping_model(self) -> None:
         """One tiny call. Raises `SetupError`."""
-        self._get_team().model.ping()
+        model, _ = self._services.model_and_bridge()
+        model.ping()
 
     def warm_up(self) -> None:
         """Start loading, in the background, what the first question would wait for."""
         if self._settings.llm_model:
-            in_background(self._get_team)
+            in_background(self._services.model_and_bridge)
 
     def close(self) -> None:
-        self._closed = True
-        if self._team:
-            self._team.close()
+        self._services.close()
 
-    def _get_team(self) -> "Team":
-        with self._lock:
-            if not self._team:
-                self.check_model()
-                from prosa.agents.team import Team
-
-                if self._closed:
-                    raise CancelledError
-                self._team = Team(self._settings, data_tools(self._sources, self._settings, self._get_store))
-            return self._team
-
-    def _run(self, asked: _Asked, progress: Progress, records: Records, cancellation: Cancellation) -> Answer:
+    def _run(self, asked: Asked, progress: Progress, records: Records, cancellation: Cancellation) -> Answer:
         if not 0 < len(asked.question) <= self._settings.prosa_max_question_chars:
             raise ValueError("The question is empty, or longer than PROSA_MAX_QUESTION_CHARS.")
         progress.status(READING)
@@ -153,26 +124,14 @@ class Chat:
             if asked.conversation_id:
                 records.resume(asked.conversation_id)
             reachable = self._databases.reach(asked.database, asked.caller)
-            call = Call(asked.caller, abandoned)
-            turn = Turn(
-                self._settings,
-                self._sources,
-                self._get_team,
-                reachable,
-                asked.question,
-                call,
-                progress,
-                records,
-                asked.in_chat,
-            )
-            source = turn.answer()
+            source = Responder(self._services, asked, reachable, progress, records, abandoned).answer()
             return Answer(
                 conversation_id=records.conversation.id,
                 text=progress.text,
                 results=progress.results,
                 source=source,
                 usage=progress.usage,
-                suggestions=turn.suggestions,
+                suggestions=progress.suggestions,
             )
 
         return progress.supervisor.run(work, cancellation, self._settings.prosa_turn_timeout_seconds)
@@ -180,7 +139,7 @@ class Chat:
     def _fail(
         self,
         error: Exception,
-        asked: _Asked,
+        asked: Asked,
         progress: Progress,
         on_setup_error: Callable[[SetupError], None] | None,
     ) -> Failure:

@@ -5,14 +5,14 @@ import time
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
-from prosa.caller import Caller
 from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.references import tables_read
 from prosa.chat.supervision import in_background
+from prosa.core.caller import Caller
+from prosa.core.support_log import record_failure
+from prosa.language.folding import name_meant, words
 from prosa.query.source import Source
 from prosa.query.sources import Sources
-from prosa.sql.references import tables_read
-from prosa.support_log import record_failure
-from prosa.text import fold, words
 
 _PATIENCE_SECONDS = 3
 _VALUE_INDEX_SECONDS = 1.5
@@ -38,7 +38,7 @@ class Reachable:
         if len(self.knowledge) == 1 and not self.down:
             return next(iter(self.knowledge))
         if name or not sql:
-            return next((known for known in self.knowledge if fold(known) == fold(name.strip())), name)
+            return name_meant(name, self.knowledge) or name
         read = {database: tables_read(sql, known.catalog) for database, known in self.knowledge.items()}
         fitting = [database for database, tables in read.items() if None not in tables]
         if len(fitting) > 1 and read[fitting[0]]:

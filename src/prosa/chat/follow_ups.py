@@ -2,26 +2,11 @@
 
 from collections.abc import Sequence
 
-from prosa.chat.keywords import keywords
-from prosa.text import one_line, words
+from prosa.core.text import one_line
+from prosa.language.folding import words
+from prosa.language.lexicon import keywords
+from prosa.language.word_lists import listed
 
-# Wider than the direct engine's FOLLOW, which lists only the follow-ups that it can answer.
-_OPENERS = frozenset(
-    """
-    e entao so somente apenas tambem ainda por em no na nos nas de do da dos das com sem exceto
-    ordene ordenar ordena filtre filtrar agrupe separe inclua tire remova sim nao
-    and then only just also by per in for with without except sort filter group break split include
-    exclude remove yes
-    """.split()  # noqa: SIM905
-)
-_BACK_REFERENCES = frozenset(
-    """
-    ele ela eles elas dele dela deles delas nele nela neles nelas isso disso nisso esses essas desse dessa
-    desses dessas nesses nessas estes estas destes destas aqueles aquelas mesmo mesma mesmos mesmas anterior
-    anteriores tambem la dai
-    he she they them their those these it its same previous instead too again ones
-    """.split()  # noqa: SIM905
-)
 _TOPIC_CHARS = 300
 
 
@@ -30,9 +15,9 @@ def leans_on_conversation(question: str) -> bool:
     found = words(question)
     return (
         not found
-        or found[0] in _OPENERS
+        or found[0] in listed("follow_up_openers")
         or any(" ".join(found[:length]) in keywords("FOLLOW") for length in (1, 2, 3))
-        or not _BACK_REFERENCES.isdisjoint(found)
+        or not listed("back_references").isdisjoint(found)
     )
 
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from prosa.chat.charts import choose_chart
 from prosa.chat.supervision import Supervisor
-from prosa.errors import ErrorKind
+from prosa.core.errors import ErrorKind
+from prosa.core.messages import Language, Sentence, chat
+from prosa.core.messages.failures import TOOL_ERRORS
+from prosa.core.results import QueryWarning, Result
 from prosa.events import ChatResult, MemorySaved, Status, Token, ToolFailed, Usage
-from prosa.messages import Language, Sentence, chat
-from prosa.messages.failures import TOOL_ERRORS
-from prosa.results import QueryWarning, Result
+from prosa.presentation.charts import choose_chart
 from prosa.store import new_id
 
 
@@ -25,6 +25,7 @@ class Progress:
     unseen: list[dict[str, Any]] = field(default_factory=list)
     """Audit lines for the queries whose rows the user was not shown."""
     remembered_fields: set[str] = field(default_factory=set)
+    suggestions: list[str] = field(default_factory=list)
     partial: bool = False
     """Whether a part of the question was left with no result."""
     text: str = ""

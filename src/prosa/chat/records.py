@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from prosa.caller import Caller
 from prosa.chat.progress import Progress
-from prosa.errors import ErrorKind
+from prosa.core.caller import Caller
+from prosa.core.errors import ErrorKind
+from prosa.core.resources import Mark
+from prosa.core.support_log import record_failure
 from prosa.events import Answer, Failure
-from prosa.resources import Mark
 from prosa.store import OpenConversation, Store
-from prosa.support_log import record_failure
 
 T = TypeVar("T")
 

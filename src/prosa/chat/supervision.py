@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from prosa.cancellation import Cancellation
+from prosa.core.cancellation import Cancellation
 from prosa.events import Event
 
 T = TypeVar("T")

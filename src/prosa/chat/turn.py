@@ -1,59 +1,60 @@
 """Answering one question: from a verified answer, else with the agents, else with the direct engine."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from prosa.chat.briefing import Briefing
 from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import leans_on_conversation
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
+from prosa.chat.services import Services
 from prosa.chat.verified import Verified, VerifiedAnswers
-from prosa.chat.wording import word_results
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.messages import Language, chat
+from prosa.core.messages.failures import MEMORY_NOT_SAVED
+from prosa.core.results import Result
+from prosa.core.support_log import record_failure
 from prosa.direct import Declined, read_question
-from prosa.errors import ErrorKind, ToolError
 from prosa.events import AnswerSource
-from prosa.language import detect_language
-from prosa.messages import Language, chat
-from prosa.messages.failures import MEMORY_NOT_SAVED
-from prosa.query.sources import Sources
-from prosa.results import Result
-from prosa.settings import Settings
-from prosa.support_log import record_failure
+from prosa.language.detection import detect_language
+from prosa.presentation.wording import word_results
 from prosa.tools.tool import Call
-
-if TYPE_CHECKING:
-    from prosa.agents.team import Team
 
 _SAYS_NOTHING_OF_THE_SQL = (ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.UNKNOWN)
 
 
-@dataclass
-class Turn:
-    settings: Settings
-    sources: Sources
-    get_team: Callable[[], "Team"]
-    reachable: Reachable
+@dataclass(frozen=True, slots=True)
+class Asked:
     question: str
-    call: Call
+    caller: Caller
+    database: str | None
+    conversation_id: str | None = None
+    in_chat: bool = True
+    """False for `buscar_dados_sql`, which has no memory and wants no words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Responder:
+    services: Services
+    asked: Asked
+    reachable: Reachable
     progress: Progress
     records: Records
-    in_chat: bool
-    """False for `buscar_dados_sql`, which has no memory and wants no words."""
-    suggestions: list[str] = field(default_factory=list)
+    cancellation: Cancellation
 
     def answer(self) -> AnswerSource:
         """The results and the text go to `progress`."""
         verified = VerifiedAnswers(self.records.marks(), self.reachable)
-        if not (self._earlier_questions and leans_on_conversation(self.question)):
-            for known in verified.to_replay(self.question):
+        if not (self._earlier_questions and leans_on_conversation(self.asked.question)):
+            for known in verified.to_replay(self.asked.question):
                 if self._replay(known):
                     return "verified"
                 verified.forget(known)
-        if self.settings.llm_model:
-            self._ask_agents(verified.examples(self.question))
+        if self.services.settings.llm_model:
+            self._ask_agents(verified.examples(self.asked.question))
             return "model" if self.progress.results else "none"
         self._read_directly()
         return "direct" if self.progress.results else "none"
@@ -64,8 +65,8 @@ class Turn:
 
     @property
     def _language(self) -> Language:
-        language = self.settings.prosa_lang
-        for question in [*self._earlier_questions, self.question]:
+        language = self.services.settings.prosa_lang
+        for question in [*self._earlier_questions, self.asked.question]:
             language = detect_language(question, language)
         return language
 
@@ -87,21 +88,34 @@ class Turn:
     def _ask_agents(self, examples: list[Verified]) -> None:
         progress = self.progress
         self.reachable.start_value_indexes()
-        team = self.get_team()
+        model, bridge = self.services.model_and_bridge()
+        from prosa.agents.analyst import Analyst
+        from prosa.agents.toolbox import Toolbox
+        from prosa.agents.writer import Writer
+
         self.reachable.wait_for_values()
-        memory = self.records.memory() if self.in_chat else {}
+        memory = self.records.memory() if self.asked.in_chat else {}
         history = self.records.conversation.recent
-        briefing = Briefing(self.settings, self.reachable, self.question, history, memory, self._now())
-        assignment = briefing.for_analyst(examples, self.in_chat)
-        findings = team.analyse(assignment, self.call, progress, progress.usage)
+        briefing = Briefing(
+            self.services.settings,
+            self.services.sharing,
+            self.reachable,
+            self.asked.question,
+            history,
+            memory,
+            self._now(),
+        )
+        assignment = briefing.for_analyst(examples, self.asked.in_chat)
+        toolbox = Toolbox(bridge, assignment, Call(self.asked.caller, self.cancellation), progress)
+        findings = Analyst(model, toolbox, progress.usage).work()
         progress.partial = findings.partial
         if findings.text:
             progress.say(findings.text)
-        elif progress.results and self.in_chat and self.settings.prosa_share_rows:
+        elif progress.results and self.asked.in_chat and self.services.sharing.shares_rows:
             progress.status(chat.WRITING)
             request = briefing.for_writer(progress.results, findings.partial)
             # What was streamed may have turned out to be reasoning.
-            progress.text = team.write(request, self.call.cancellation, progress.usage, progress.say)
+            progress.text = Writer(model, request, self.cancellation, progress.usage, progress.say).work()
         elif progress.results:
             progress.say(word_results(progress.results, self._language))
         elif not findings.memory_failed:
@@ -109,18 +123,18 @@ class Turn:
         if findings.partial:
             progress.say_paragraph(chat.PART_UNANSWERED.say(self._language))
         if findings.memory_failed:
-            progress.say_paragraph(MEMORY_NOT_SAVED.say(self.settings.prosa_lang))
+            progress.say_paragraph(MEMORY_NOT_SAVED.say(self.services.settings.prosa_lang))
 
     def _read_directly(self) -> None:
         outcome = read_question(
-            self.question,
+            self.asked.question,
             list(self.reachable.knowledge.values()),
             today=self._now().date(),
             language=self._language,
             previous=self._earlier_questions,
         )
         if isinstance(outcome, Declined):
-            self.suggestions = outcome.suggestions
+            self.progress.suggestions = outcome.suggestions
             if self.reachable.down:
                 self.progress.say(chat.SOME_DATABASE_DOWN.say(outcome.language))
             self.progress.say_paragraph(outcome.text)
@@ -133,7 +147,7 @@ class Turn:
     def _run(self, database: str, sql: str) -> Result:
         self.progress.querying()
         try:
-            return self.sources.get(database).run(sql, self.call.caller, self.call.cancellation)
+            return self.services.sources.get(database).run(sql, self.asked.caller, self.cancellation)
         except ToolError as error:
             self.progress.ran_unseen(database, sql, None, error.kind)
             raise
@@ -142,4 +156,4 @@ class Turn:
         self.progress.say(f"{opening}\n\n{word_results(self.progress.results, language)}")
 
     def _now(self) -> datetime:
-        return datetime.now(self.sources.get(next(iter(self.reachable.knowledge))).database.zone)
+        return datetime.now(self.services.sources.get(next(iter(self.reachable.knowledge))).database.zone)

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
+from prosa.catalog.references import tables_read
 from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import leans_on_conversation
-from prosa.chat.literals import states_its_dates, states_its_filters
-from prosa.errors import ToolError
-from prosa.resources import Mark, Query
+from prosa.core.errors import ToolError
+from prosa.core.resources import Mark, Query
+from prosa.language.folding import fold, words
+from prosa.language.inflection import root
 from prosa.sql.guard import guard
-from prosa.sql.references import tables_read
-from prosa.text import fold, words
+from prosa.sql.literals import states_its_dates, states_its_filters
 
 # Signs stay: "> 10" is not "< 10", nor "1,5" "1.5", nor ".5" "5".
 _TOKEN = re.compile(r"(?:(?<!\w)[.,])?\d+(?:[.,]\d+)*|\w+|!=|[^\w\s?!.,;:¿¡\"'“”‘’«»]")
@@ -22,7 +23,6 @@ _TOKEN = re.compile(r"(?:(?<!\w)[.,])?\d+(?:[.,]\d+)*|\w+|!=|[^\w\s?!.,;:¿¡\"'
 _STROKE = "\u0338"
 _EXAMPLES = 3
 _MIN_SIMILARITY = 60
-_STEM_CHARS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class VerifiedAnswers:
             question,
             [answer.question for answer in self._all],
             scorer=fuzz.token_set_ratio,
-            processor=lambda text: " ".join(word[:_STEM_CHARS] for word in words(text) if len(word) > 2),
+            processor=lambda text: " ".join(root(word) for word in words(text) if len(word) > 2),
             limit=3 * _EXAMPLES,
             score_cutoff=_MIN_SIMILARITY,
         )
@@ -98,11 +98,11 @@ class VerifiedAnswers:
         """In mid-conversation, a question must name its own subject and every filter."""
         if not answer.came_later:
             return True
-        said = {word[:_STEM_CHARS] for word in words(answer.question)}
+        said = {root(word) for word in words(answer.question)}
         for database, sql in answer.queries:
             tables = filter(None, tables_read(sql, self._knowledge[database].catalog))
             names = words(" ".join(name for table in tables for name in (table.name, *table.synonyms)))
-            if said.isdisjoint(name[:_STEM_CHARS] for name in names):
+            if said.isdisjoint(map(root, names)):
                 return False
             if not states_its_filters(answer.question, sql):
                 return False

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from prosa.application import Application
-from prosa.caller import OWNER
 from prosa.catalog.notes.files import notes_path
-from prosa.errors import SetupError
+from prosa.core.caller import OWNER
+from prosa.core.errors import SetupError
 from prosa.postgres.privileges import read_only_role_advice
 from prosa.query.source import Source
 

@@ -13,8 +13,8 @@ from types import FrameType
 import typer
 
 from prosa.cli import commands
-from prosa.errors import ErrorKind, SetupError, ToolError
-from prosa.messages.failures import TOOL_ERRORS
+from prosa.core.errors import ErrorKind, SetupError, ToolError
+from prosa.core.messages.failures import TOOL_ERRORS
 
 
 def build_app() -> typer.Typer:
@@ -48,8 +48,8 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> str:
-    from prosa.settings import Settings
-    from prosa.support_log import keep_secret, open_support_log, record_failure, redact
+    from prosa.core.settings import Settings
+    from prosa.core.support_log import keep_secret, open_support_log, record_failure, redact
 
     if isinstance(error, SetupError):
         return redact(str(error))

@@ -15,11 +15,11 @@ import typer
 
 from prosa.api.server import running, serving
 from prosa.application import Application, open_application
-from prosa.caller import OWNER
 from prosa.client import ApiError, Client
-from prosa.errors import SetupError
-from prosa.settings import Settings
-from prosa.support_log import open_support_log
+from prosa.core.caller import OWNER
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
+from prosa.core.support_log import open_support_log
 from prosa.ui.server import create_page
 from prosa.ui.signing_in import Backend
 

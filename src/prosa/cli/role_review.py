@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from prosa.caller import Caller
-from prosa.errors import ErrorKind, SetupError, ToolError
+from prosa.core.caller import Caller
+from prosa.core.errors import ErrorKind, SetupError, ToolError
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.query.source import Source
 

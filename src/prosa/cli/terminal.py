@@ -9,10 +9,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from prosa.core.messages import Language, terminal
+from prosa.core.resources import TOPIC_FIELD
 from prosa.events import Answer, ChatResult, Event, Failure, MemorySaved, Status, Token, ToolFailed
-from prosa.formats import NUMBER_TYPES, format_cell
-from prosa.messages import Language, terminal
-from prosa.resources import TOPIC_FIELD
+from prosa.presentation.formats import format_cell
+from prosa.semantic.roles import NUMBER_TYPES
 
 _ROWS_SHOWN = 100
 # With no screen to fit, nothing is folded.

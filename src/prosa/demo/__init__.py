@@ -9,8 +9,8 @@ from pathlib import Path
 import psycopg
 from psycopg.sql import SQL, Identifier, Literal
 
+from prosa.core.settings import Settings
 from prosa.postgres.embedded import EmbeddedPostgres
-from prosa.settings import Settings
 
 DATABASES = ("ecommerce", "clinica")
 FOLDER = Path(__file__).parent

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from datetime import date
 
 from prosa.catalog.knowledge import Knowledge
+from prosa.core.messages import Language
+from prosa.core.messages import direct as says
 from prosa.direct.interpretation import Interpretation, interpret
-from prosa.direct.lexicons import lexicon_of
 from prosa.direct.outcomes import Declined, Reading
-from prosa.direct.schema import Schema
 from prosa.direct.suggestions import answerable, nearby, typical
-from prosa.direct.terms import Term
-from prosa.language import detect_language
-from prosa.messages import Language
-from prosa.messages import direct as says
-from prosa.text import words
+from prosa.direct.terms import entity_of
+from prosa.language.detection import detect_language
+from prosa.language.folding import words
+from prosa.language.lexicon import lexicon_of
+from prosa.language.terms import Term
+from prosa.semantic.schema import Schema
 
 _MAX_CHARACTERS = 400
 _MAX_WORDS = 60
@@ -128,7 +129,7 @@ def _explain(question: str, found: list[Interpretation], language: Language, tod
         reason = says.UNKNOWN_WORDS.say(
             language, words=", ".join(list(dict.fromkeys(unknown))[:_MAX_UNKNOWN_WORDS_QUOTED])
         )
-    elif not any(option[0].entity for part in closest.segments for option in part.options):
+    elif not any(entity_of(option[0]) for part in closest.segments for option in part.options):
         reason = says.GREETING.say(language)
     else:
         reason = (says.AMBIGUOUS if len(closest.candidates) > 1 else says.NOT_UNDERSTOOD).say(language)

@@ -1,14 +1,26 @@
 """A question that leans on the one before it: "e em 2025?", "agora por cidade"."""
 
-from prosa.direct.grammar.calendar import period_of
 from prosa.direct.grammar.comparisons import during
-from prosa.direct.logic import Check, Period
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema import Schema
-from prosa.direct.terms import Term, named_tables, tagged
+from prosa.direct.terms import field_tested, named_tables
+from prosa.language.calendar import Period, period_of
+from prosa.language.terms import Tag, Term, tagged
+from prosa.semantic.logic import Check, Measure
+from prosa.semantic.schema import Schema
 
-_CHANGES = ("TEST", "PERIOD", "BOUND", "GROUP", "LIMIT", "RANKING", "SORTED", "BYKEY", "WAY", "RANK")
-_FIGURES = ("MEASURE", "TOTAL", "COUNT")
+_CHANGES: tuple[Tag, ...] = (
+    "TEST",
+    "PERIOD",
+    "BOUND",
+    "GROUP",
+    "LIMIT",
+    "RANKING",
+    "SORTED",
+    "BYKEY",
+    "WAY",
+    "RANK",
+)
+_FIGURES: tuple[Tag, ...] = ("MEASURE", "TOTAL", "COUNT")
 
 
 def is_follow_up(clauses: list[Term]) -> bool:
@@ -24,7 +36,7 @@ def is_follow_up(clauses: list[Term]) -> bool:
 
 def is_unclear_follow_up(clauses: list[Term], earlier: list[Term]) -> bool:
     """After "pedidos de 2025", does "e os clientes?" keep the year?"""
-    narrowing = ("TEST", "PERIOD", "BOUND")
+    narrowing: tuple[Tag, ...] = ("TEST", "PERIOD", "BOUND")
     return clauses[0].follows("AND") and bool(tagged(earlier, *narrowing)) and not tagged(clauses, *narrowing)
 
 
@@ -56,7 +68,7 @@ def _with_figure(earlier: list[Term], figure: Term) -> list[Term]:
     if tagged(earlier, "RANK", "THRESHOLD", "SORTED", "BYKEY", "LIMIT", "ABSENT"):
         raise DoubtError("it may be shown, or ranked by")
     if figure.tag == "COUNT":
-        counts = [term for term in tagged(earlier, "MEASURE") if term.meaning.function == "count"]
+        counts = [term for term in tagged(earlier, "MEASURE") if term.means(Measure).function == "count"]
         return earlier if counts else [*earlier, figure._replace(after=frozenset())]
     kept = [term for term in earlier if term.tag in _CHANGES]
     return [figure._replace(names=figure.names | named_tables(earlier)), *kept]
@@ -72,13 +84,14 @@ def _is_like(old: Term, new: Term) -> bool:
 
 
 def _in_place_of(old: Term, new: Term, schema: Schema) -> Term:
-    if new.tag == "PERIOD" and new.meaning.year_is_guessed:
+    if new.tag == "PERIOD" and new.means(Period).year_is_guessed:
         # After "março de 2025", "e em abril?" is of that year too.
-        before = old.meaning if old.tag == "PERIOD" else old.meaning.values[0]
-        start = new.meaning.start
-        if not (before.start and start and Period(start, new.meaning.end) == period_of(start, "month")):
+        before = old.meaning if old.tag == "PERIOD" else old.means(Check).values[0]
+        assert isinstance(before, Period)
+        start = new.means(Period).start
+        if not (before.start and start and Period(start, new.means(Period).end) == period_of(start, "month")):
             raise DoubtError("of which year?")
         new = new._replace(meaning=period_of(start.replace(year=before.start.year), "month"))
     if (old.tag, new.tag) == ("TEST", "PERIOD"):
-        return old._replace(meaning=during(old.meaning.subject, new.meaning, schema))
+        return old._replace(meaning=during(field_tested(old), new.means(Period), schema))
     return new._replace(names=old.names | new.names, after=new.after | (old.after & {"BY"}))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import chain, product
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
+from prosa.core.messages import Language
 from prosa.direct.binding.conditions import with_conditions
 from prosa.direct.binding.figures import with_figures
 from prosa.direct.binding.implied import with_implied_columns
@@ -15,19 +16,22 @@ from prosa.direct.binding.roles import assign_roles
 from prosa.direct.binding.shapes import shape
 from prosa.direct.followups import is_follow_up, is_unclear_follow_up, merge
 from prosa.direct.grammar.clauses import parse
-from prosa.direct.lexicons import lexicon_of
 from prosa.direct.likelihood import cost_of
-from prosa.direct.morphology import verbs_of
+from prosa.direct.paraphrase import paraphrase
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.rendering.paraphrase import paraphrase
-from prosa.direct.rendering.sql import render_sql
-from prosa.direct.rendering.words import Wording
-from prosa.direct.schema import Schema
-from prosa.direct.schema.names import name_words
 from prosa.direct.segments import Segment, segment
-from prosa.direct.terms import Context, Term, named_tables
+from prosa.direct.terms import Context, named_tables
 from prosa.direct.vetoes import Draft, apply_vetoes
-from prosa.messages import Language
+from prosa.direct.wording import Wording
+from prosa.language.identifiers import name_words
+from prosa.language.lexicon import lexicon_of
+from prosa.language.terms import Term
+from prosa.language.verbs import verbs_of
+from prosa.semantic.compiler import compile_query
+from prosa.semantic.errors import IndefiniteError, UnrelatedError
+from prosa.semantic.schema import Schema
+
+T = TypeVar("T")
 
 _MAX_TRIES = 300
 
@@ -66,7 +70,7 @@ class _Choices:
         self._picked: list[int] = []
         self._sizes: list[int] = []
 
-    def choose(self, options: Sequence[Any]) -> Any:
+    def choose(self, options: Sequence[T]) -> T:
         if not options:
             raise MisfitError("no column fits")
         if len(self._sizes) == len(self._picked):
@@ -125,8 +129,9 @@ def _try(terms: list[Term], earlier: list[Term], context: Context) -> Iterator[C
         query = with_conditions(shape(bound, context), bound, schema)
         apply_vetoes(Draft(query, bound, schema))
         wording = Wording(schema, context.lexicon.language)
-        yield Candidate(cost, render_sql(query, schema, wording), paraphrase(query, schema, wording), clauses)
-    except DoubtError as doubt:
+        sql = compile_query(query, schema, wording.column_names(query))
+        yield Candidate(cost, sql, paraphrase(query, schema, wording), clauses)
+    except (DoubtError, IndefiniteError) as doubt:
         yield cost, str(doubt)
-    except MisfitError:
+    except (MisfitError, UnrelatedError):
         return

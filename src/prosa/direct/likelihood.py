@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 from prosa.catalog.model import Table
 from prosa.direct.grammar.nouns import AGREEMENT
-from prosa.direct.logic import Entity
-from prosa.direct.schema import Schema
-from prosa.direct.terms import Option, Term, named_tables
+from prosa.direct.terms import Option, entities_of, entity_of, field_tested, named_tables, table_of
+from prosa.language.terms import Term
+from prosa.semantic.logic import Entity, Field
+from prosa.semantic.schema import Schema
 
 _UNNAMED_TABLE = 4
 
@@ -18,30 +19,30 @@ def likeliest_options(options: list[Option], named: Collection[Table], schema: S
         cheapest.setdefault(tuple((term.tag, term.meaning) for term in option), option)
     options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
     # A row's own name does not shut out others: "os municípios de São Paulo" are the state's.
-    rivals = [o[0] for o in options if o[0].tag != "VALUE" or not schema.singles_out(o[0].meaning.subject)]
-    at_home = {term.tag for term in rivals if term.entity and term.entity.table in named}
-    return [o for o in options if o[0].tag not in at_home or (o[0].entity and o[0].entity.table in named)]
+    rivals = [o[0] for o in options if o[0].tag != "VALUE" or not schema.singles_out(field_tested(o[0]))]
+    at_home = {term.tag for term in rivals if table_of(term) in named}
+    return [o for o in options if o[0].tag not in at_home or table_of(o[0]) in named]
 
 
 def _is_far_fetched(term: Term, named: Collection[Table], schema: Schema) -> bool:
     """Part of a name is too little to bring in another table, but for money: "salário" is salario_base."""
-    if not (term.partial and term.entity and named) or term.entity.table in named:
+    if not (term.partial and entity_of(term) and named) or table_of(term) in named:
         return False
-    return not (term.tag == "AMOUNT" and schema.is_a("money", term.meaning))
+    return not (term.tag == "AMOUNT" and schema.is_a("money", term.means(Field)))
 
 
 def cost_of(terms: list[Term]) -> int:
     """A sense is likelier in a table that the question names, most of all in one named beside it."""
     named = named_tables(terms)
-    unnamed = {term.entity.table for term in terms if term.entity} - named
+    unnamed = {entity.table for entity in entities_of(terms)} - named
     agreeing = sum(
-        term.entity == _owner(index, terms) for index, term in enumerate(terms) if _is_ownable(term)
+        entity_of(term) == _owner(index, terms) for index, term in enumerate(terms) if _is_ownable(term)
     )
     return sum(term.cost for term in terms) + _UNNAMED_TABLE * len(unnamed) - AGREEMENT * agreeing
 
 
 def _is_ownable(term: Term) -> bool:
-    return term.entity is not None and not term.names and term.tag != "GROUP"
+    return entity_of(term) is not None and not term.names and term.tag != "GROUP"
 
 
 def _owner(index: int, terms: list[Term]) -> Entity | None:
@@ -49,7 +50,9 @@ def _owner(index: int, terms: list[Term]) -> Entity | None:
 
     def nouns(stretch: list[Term]) -> list[Term]:
         return [
-            term for term in stretch if term.names and term.entity and not term.verb and term.tag != "TEST"
+            term
+            for term in stretch
+            if term.names and entity_of(term) and not term.verb and term.tag != "TEST"
         ]
 
     before, after = nouns(terms[:index]), nouns(terms[index + 1 :])
@@ -60,4 +63,4 @@ def _owner(index: int, terms: list[Term]) -> Entity | None:
         likely = [*owning, *groups, *before, *after]
     else:
         likely = [*before[::-1], *after]
-    return likely[0].entity if likely else None
+    return entity_of(likely[0]) if likely else None

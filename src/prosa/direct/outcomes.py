@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from prosa.messages import Language
+from prosa.core.messages import Language
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,14 +4,18 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from prosa.catalog.model import Table
-from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
 from prosa.direct.likelihood import likeliest_options
-from prosa.direct.morphology import inflections, looks_plural, swap_endings
-from prosa.direct.schema import Schema
 from prosa.direct.senses import Senses
 from prosa.direct.spelling import abbreviated, corrected
-from prosa.direct.terms import Option, Term, named_tables
-from prosa.direct.tokens import Token, tokenize
+from prosa.direct.terms import Option, named_tables
+from prosa.direct.vocabulary import vocabulary_of
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import Phrase
+from prosa.language.inflection import inflections, looks_plural, swap_endings
+from prosa.language.lexicon import Lexicon
+from prosa.language.terms import Tag, Term
+from prosa.language.tokens import Token, tokenize
+from prosa.semantic.schema import Schema
 
 _LONGEST_PHRASE = 10
 _LONGEST_NAME = 6
@@ -80,14 +84,14 @@ class _Segmenter:
             is_open = phrase[-1:] not in self._lexicon.keywords
             if is_open and (terms := self._senses.values.of_part_of_a_value(phrase)):
                 return span, [(term,) for term in terms]
-        word, known = ahead[0].word, self._schema.vocabulary.words
+        word, known = ahead[0].word, vocabulary_of(self._schema).words
         meant = abbreviated(word, known, self._lexicon) or corrected(word, known)
         return ahead[:1], [(term,) for term in self._senses.of_name((meant,))] if meant else []
 
     def _options(self, tokens: Sequence[Token]) -> list[Option]:
         first, phrase = tokens[0], tuple(token.word for token in tokens)
         if len(tokens) == 1 and first.tag:
-            stored = self._senses.values.of_value(first.meaning, ("",)) if first.tag == "QUOTED" else []
+            stored = self._senses.values.of_value(str(first.meaning), ("",)) if first.tag == "QUOTED" else []
             return [(term,) for term in (Term(first.tag, first.meaning, 2 * bool(stored)), *stored)]
         if first.text == "é" and len(tokens) == 1:
             return [(Term("BE"),)]
@@ -114,7 +118,7 @@ class _Segmenter:
             for keyword in lexicon.keywords.get(phrase, ())
         ]
         links = CONCEPTS.names["links"]
-        if tuple(word for word in phrase if word not in links) in self._schema.vocabulary.database_names:
+        if tuple(word for word in phrase if word not in links) in vocabulary_of(self._schema).database_names:
             found += [] if {phrase[0], phrase[-1]} & links else [(Term("HERE"),)]
         if found or len(phrase) > 1:
             return found
@@ -158,7 +162,7 @@ class _Segmenter:
             options += [(term, *link) for term in self._senses.of_name(phrase[:1]) for link in links]
         return options
 
-    def _may_be_value(self, tokens: Sequence[Token], tags: set[str]) -> bool:
+    def _may_be_value(self, tokens: Sequence[Token], tags: set[Tag]) -> bool:
         """A short keyword is a value, as "SE" and "Pará" are, only if it is written like one."""
         text = self._text(tokens)
         if not tags or (len(text) >= _SHORTEST_FREE_VALUE and not tags & {*_NEVER_NAMES, "WHICH"}):

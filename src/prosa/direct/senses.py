@@ -5,22 +5,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from prosa.catalog.model import Table
-from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase, noun_key
-from prosa.direct.logic import Entity, Field, Measure
-from prosa.direct.morphology import (
-    Verb,
-    inflections,
-    looks_plural,
-    nouns_of,
-    participles_of,
-    swap_endings,
-    verbs_of,
-)
-from prosa.direct.schema import Schema
-from prosa.direct.schema.names import concepts_of, name_words
-from prosa.direct.schema.vocabulary import Name
-from prosa.direct.terms import Option, Term, unique
+from prosa.direct.terms import Option, entities_of, entity_of
 from prosa.direct.values import ValueSenses
+from prosa.direct.vocabulary import Name, vocabulary_of
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import Phrase
+from prosa.language.identifiers import concepts_of, name_words
+from prosa.language.inflection import inflections, looks_plural, noun_key, swap_endings
+from prosa.language.lexicon import Lexicon
+from prosa.language.terms import Term
+from prosa.language.verbs import Verb, nouns_of, participles_of, verbs_of
+from prosa.semantic.logic import Check, Entity, Field, Measure
+from prosa.semantic.schema import Schema
 
 _DERIVED = 1
 _PLAIN_VERB = 2
@@ -41,7 +37,7 @@ class Senses:
         if phrase[0] in links or phrase[-1] in links:
             return []
         content = tuple(CONCEPTS.abbreviations.get(word, word) for word in phrase if word not in links)
-        vocabulary = self._schema.vocabulary
+        vocabulary = vocabulary_of(self._schema)
         # "Pedidos de cliente" starts with a table, and is no way of saying cliente_pedido.
         any_order = len(content) > 1 and all(
             n.column or n.cost > _DERIVED for n in vocabulary.look_up(content[:1])
@@ -67,7 +63,7 @@ class Senses:
     def of_word(self, word: str) -> list[Term]:
         """As a noun or an adjective, and as a verb unless it is the name of a table."""
         whole = "".join(map(noun_key, name_words(word)))
-        nouns = self.of_name((word,)) or self._terms(self._schema.vocabulary.whole_names.get(whole, ()))
+        nouns = self.of_name((word,)) or self._terms(vocabulary_of(self._schema).whole_names.get(whole, ()))
         if any(term.tag == "TABLE" and term.cost <= _PLAIN_VERB for term in nouns):
             return nouns
         plain = self._lexicon.plain_verbs
@@ -109,7 +105,7 @@ class Senses:
             for form in inflections(word.removeprefix(prefix)) if word != prefix else ():
                 for term in self.of_name((form,)):
                     if term.tag == "FLAG":
-                        yield term._replace(meaning=replace(term.meaning, negated=bool(prefix)))
+                        yield term._replace(meaning=replace(term.means(Check), negated=bool(prefix)))
 
     def _terms(self, names: Iterable[Name]) -> list[Term]:
         usable = [name for name in names if name.head_first in (None, self._lexicon.head_first)]
@@ -126,7 +122,7 @@ class Senses:
         tables = {term.meaning for term in terms if term.tag == "TABLE" and not term.cost}
         return [
             term._replace(cost=term.cost + _SHADOWED)
-            if tables and term.tag == "TEXT" and term.entity not in tables
+            if tables and term.tag == "TEXT" and entity_of(term) not in tables
             else term
             for term in terms
         ]
@@ -135,7 +131,7 @@ class Senses:
     def _tables_at_hand(self) -> set[Table]:
         """Those that the question names, and their parents."""
         phrases = {tuple(self._words[i : i + size]) for i in range(len(self._words)) for size in (1, 2, 3)}
-        names = [name for phrase in phrases for name in self._schema.vocabulary.look_up(phrase)]
+        names = [name for phrase in phrases for name in vocabulary_of(self._schema).look_up(phrase)]
         tables = {name.table for name in names if not name.column and name.cost <= _DERIVED}
         return tables | {step.target for table in tables for step in self._schema.routes.parents(table)}
 
@@ -173,9 +169,9 @@ class Senses:
 
     def _as_its_key(self, term: Term) -> list[Term]:
         """ "The manager id" asks for the key. With no role, "order" and "id" are read apart."""
-        if term.tag != "TABLE" or "id" in self._schema.concepts(term.meaning):
+        if term.tag != "TABLE" or "id" in self._schema.concepts(term.means(Entity)):
             return [term]
-        keys = self._schema.identity(term.meaning) if term.meaning.role else []
+        keys = self._schema.identity(term.means(Entity)) if term.means(Entity).role else []
         return [term._replace(tag="TEXT", meaning=keys[0])] if len(keys) == 1 else []
 
     def _with_type_word(self, name: Phrase, kind: str) -> list[Term]:
@@ -185,7 +181,7 @@ class Senses:
         )
         if not is_contact and kind not in ("nome", "data"):
             return []
-        terms = self._terms(self._schema.vocabulary.look_up(name))
+        terms = self._terms(vocabulary_of(self._schema).look_up(name))
         if any(term.tag == "TABLE" for term in terms) or name in self._lexicon.keywords:
             return []
         return [t for t in terms if t.tag == ("DATE" if kind == "data" else "TEXT") and not t.partial]
@@ -194,7 +190,7 @@ class Senses:
         """Where people's names are kept in two columns, "name" is both."""
         if concepts_of(phrase) not in (("nome",), ("completo", "nome")):
             return []
-        entities = unique(term.entity for term in self.of_name(("first", "name")) if term.entity)
+        entities = entities_of(self.of_name(("first", "name")))
         labels = [label for label in map(self._schema.label, entities) if len(label) == 2]
         return [
             (Term("TEXT", first, _DERIVED, looks_plural(phrase[-1])), Term("AND"), Term("TEXT", last))
@@ -202,8 +198,10 @@ class Senses:
         ]
 
     def _ages(self) -> list[Term]:
-        births = self._terms(self._schema.vocabulary.look_up(("nascimento",)))
+        births = self._terms(vocabulary_of(self._schema).look_up(("nascimento",)))
         dates = [
-            term.meaning for term in births if term.tag == "DATE" and not self._schema.is_year(term.meaning)
+            term.means(Field)
+            for term in births
+            if term.tag == "DATE" and not self._schema.is_year(term.means(Field))
         ]
         return [Term("AMOUNT", replace(field, part="age"), cost=_DERIVED) for field in dates]

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from prosa.direct.lexicons import CONCEPTS, Lexicon
+from prosa.language.concepts import CONCEPTS
+from prosa.language.lexicon import Lexicon
 
 _SHORTEST_ABBREVIATION = 5
 _SHORTEST_MISSPELLING = 8

@@ -5,14 +5,14 @@ from datetime import date
 from itertools import islice
 
 from prosa.catalog.model import Table
+from prosa.core.messages import Language
+from prosa.core.messages import direct as says
 from prosa.direct.binding.dates import own_dates
 from prosa.direct.interpretation import Interpretation, interpret
-from prosa.direct.logic import Entity, Measure
-from prosa.direct.rendering.words import Wording
-from prosa.direct.schema import Schema
 from prosa.direct.terms import named_tables
-from prosa.messages import Language
-from prosa.messages import direct as says
+from prosa.direct.wording import Wording
+from prosa.semantic.logic import Entity, Measure
+from prosa.semantic.schema import Schema
 
 _MAX_TRIES = 12
 _TABLES_TRIED = 3

@@ -1,56 +1,25 @@
-"""A stretch of a question with one meaning. The grammar joins terms into larger ones."""
+"""What terms mean in a database, and what the grammar knows of a question."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, get_args
 
 from prosa.catalog.model import Table
-from prosa.direct.lexicons import Lexicon
-from prosa.direct.logic import Check, Either, Entity, Field, Measure, Operator, Value
-from prosa.direct.schema import Schema
+from prosa.language.lexicon import Lexicon
+from prosa.language.terms import Tag, Term, tagged
+from prosa.semantic.logic import Check, Either, Entity, Field, Measure, Operator, Value
+from prosa.semantic.schema import Schema
 
 T = TypeVar("T")
-
-
-class Term(NamedTuple):
-    tag: str
-    meaning: Any = None
-    cost: int = 0
-    """How unlikely this sense is. The cheapest reading of a question wins, if it is alone."""
-    plural: bool = False
-    definite: bool = False
-    verb: str = ""
-    """The infinitive, when it was said as a verb: "compraram" for the table of purchases."""
-    passive: bool = False
-    totalled: bool = False
-    """Whether the words hint at a sum, as "valor total" and "vendas" do."""
-    partial: bool = False
-    """Only the head of a column's name: "prazo" for prazo_entrega."""
-    names: frozenset[Table] = frozenset()
-    """The tables that its words name."""
-    after: frozenset[str] = frozenset()
-    """The tags of the linking words before it, once the grammar is done."""
-
-    def follows(self, *tags: str) -> bool:
-        return not self.after.isdisjoint(tags)
-
-    @property
-    def entity(self) -> Entity | None:
-        meaning = self.meaning.key if isinstance(self.meaning, Ranking) else self.meaning
-        if isinstance(meaning, Field | Measure | Check | Either):
-            return meaning.entity
-        return meaning if isinstance(meaning, Entity) else None
 
 
 Option = tuple[Term, ...]
 """One sense of a phrase."""
 
 
-class Quantity(NamedTuple):
-    number: Value
-    unit: str = ""
-    """A concept: quilo, dia, real."""
+Key = Field | Measure | Entity | str
+"""What a ranking is by. An entity is the table that a verb speaks of, and a text an adjective's scale."""
 
 
 class Bound(NamedTuple):
@@ -63,11 +32,22 @@ class Bound(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    key: Field | Measure | Entity | str | None
-    """Or the table that a verb speaks of, or an adjective's scale, or None for "most common"."""
+    key: Key | None
+    """None for "most common"."""
     descending: bool
     how: str = "TOP"
     """TOP for "maior", MOST for "mais", BEST for "melhor", SCALE for an adjective, USE for "mais usado"."""
+
+    @property
+    def bound_key(self) -> Field | Measure:
+        """Once all that was implied is spelled out."""
+        assert isinstance(self.key, Field | Measure)
+        return self.key
+
+
+class Chooser(Protocol):
+    def __call__(self, options: Sequence[T]) -> T:
+        """Gives each of the options in turn, on separate tries at the question."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,20 +57,52 @@ class Context:
     today: date
     verbs: Sequence[str]
     """All that the question has, which hint at the date that it means."""
-    choose: Callable[[Sequence[Any]], Any]
-    """Gives each of the options in turn, on separate tries at the question."""
+    choose: Chooser
 
 
-def tagged(terms: Iterable[Term], *tags: str) -> list[Term]:
-    return [term for term in terms if term.tag in tags]
+def entity_of(term: Term) -> Entity | None:
+    meaning = term.meaning.key if isinstance(term.meaning, Ranking) else term.meaning
+    if isinstance(meaning, Field | Measure | Check | Either):
+        return meaning.entity
+    return meaning if isinstance(meaning, Entity) else None
 
 
-def meanings(terms: Iterable[Term], *tags: str) -> list[Any]:
-    return list(dict.fromkeys(term.meaning for term in tagged(terms, *tags)))
+def entities_of(terms: Iterable[Term]) -> list[Entity]:
+    return list(dict.fromkeys(filter(None, map(entity_of, terms))))
+
+
+def table_of(term: Term) -> Table | None:
+    return entity.table if (entity := entity_of(term)) else None
+
+
+def field_tested(term: Term) -> Field:
+    subject = term.means(Check).subject
+    assert isinstance(subject, Field)
+    return subject
+
+
+def operator_of(term: Term) -> Operator:
+    operators: dict[str, Operator] = {operator: operator for operator in get_args(Operator)}
+    return operators[term.means(str)]
+
+
+def key_of(term: Term) -> Key:
+    assert isinstance(term.meaning, Field | Measure | Entity | str)
+    return term.meaning
+
+
+def group_keys(terms: Iterable[Term]) -> list[Field | Entity]:
+    keys = (term.meaning for term in tagged(terms, "GROUP"))
+    return list(dict.fromkeys(key for key in keys if isinstance(key, Field | Entity)))
+
+
+def meanings(terms: Iterable[Term], kind: type[T], *tags: Tag) -> list[T]:
+    """Those of this kind, each once, of the terms with these tags."""
+    return list(dict.fromkeys(t.meaning for t in tagged(terms, *tags) if isinstance(t.meaning, kind)))
 
 
 def named_tables(terms: Iterable[Term]) -> frozenset[Table]:
-    return frozenset(table for term in terms for table in term.names)
+    return frozenset(table for term in terms for table in term.names if isinstance(table, Table))
 
 
 def unique(items: Iterable[T]) -> tuple[T, ...]:

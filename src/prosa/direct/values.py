@@ -6,12 +6,14 @@ from decimal import Decimal
 
 from prosa.catalog.model import Column, Table
 from prosa.catalog.values import StoredValue
-from prosa.direct.lexicons import CONCEPTS, Lexicon, Phrase
-from prosa.direct.logic import Check, Entity, Field
-from prosa.direct.morphology import inflections, looks_plural, phrase_inflections, swap_endings
-from prosa.direct.schema import Schema
-from prosa.direct.terms import Term
-from prosa.text import words
+from prosa.direct.vocabulary import vocabulary_of
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import Phrase, words
+from prosa.language.inflection import inflections, looks_plural, phrase_inflections, swap_endings
+from prosa.language.lexicon import Lexicon
+from prosa.language.terms import Term
+from prosa.semantic.logic import Check, Entity, Field
+from prosa.semantic.schema import Schema
 
 _VALUE = 1
 _SHORTEST_INFLECTED_VALUE = 4
@@ -25,7 +27,7 @@ class ValueSenses:
         self._lexicon = lexicon
 
     def of_value(self, text: str, phrase: Phrase) -> list[Term]:
-        values, vocabulary = self._schema.values, self._schema.vocabulary
+        values, vocabulary = self._schema.values, vocabulary_of(self._schema)
         spellings = [" ".join(variant) for variant in phrase_inflections(phrase)[1:]]
         spellings += swap_endings(" ".join(phrase), self._lexicon.endings["values"])
         for form in inflections(phrase[0]) if len(phrase) == 1 else ():

@@ -5,14 +5,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from prosa.application import open_application
-from prosa.cancellation import Cancellation
-from prosa.errors import SetupError, ToolError
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import SetupError, ToolError
+from prosa.core.settings import Settings
 from prosa.evaluate.judge import Judge
 from prosa.evaluate.loading import load_databases
 from prosa.evaluate.pack import Pack
 from prosa.query.source import Source
 from prosa.query.sources import Sources
-from prosa.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
-from prosa.formats import MOMENT_TYPES, NUMBER_TYPES
+from prosa.semantic.roles import MOMENT_TYPES, NUMBER_TYPES
 
 _FLOAT_TYPES = ("real", "double precision")
 _FLOAT_TOLERANCE = Decimal("1e-6")

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from prosa.core.results import Result
 from prosa.evaluate.cells import Cells, comparable
-from prosa.results import Result
 
 _Rows = Sequence[tuple[Hashable, ...]]
 

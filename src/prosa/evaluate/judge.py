@@ -6,14 +6,14 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import Literal
 
-from prosa.caller import OWNER
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import OWNER
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.results import Result
 from prosa.evaluate.comparison import Expected
 from prosa.evaluate.pack import Question
 from prosa.evaluate.ties import with_sort_keys
 from prosa.query.source import Source
-from prosa.results import Result
 
 MAX_COMPARED_ROWS = 200_000
 

@@ -11,11 +11,11 @@ from pathlib import Path
 import psycopg
 from psycopg.sql import SQL, Identifier
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
+from prosa.core.text import one_line
 from prosa.evaluate.pack import Pack
 from prosa.postgres.embedded import EmbeddedPostgres
-from prosa.settings import Settings
-from prosa.text import one_line
 
 
 @contextmanager

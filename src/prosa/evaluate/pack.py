@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 
 class _Line(BaseModel):

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from rich.progress import Progress
 
-from prosa.cancellation import CancelledError
-from prosa.errors import SetupError, ToolError
+from prosa.core.cancellation import CancelledError
+from prosa.core.errors import SetupError, ToolError
+from prosa.core.settings import Settings
 from prosa.evaluate.bench import Bench, open_bench
 from prosa.evaluate.journal import Journal, digest
 from prosa.evaluate.measures.answers import Answers
@@ -17,7 +18,6 @@ from prosa.evaluate.measures.recall import Recall
 from prosa.evaluate.measures.replay import Gold, Replay
 from prosa.evaluate.pack import Pack, Question, read_pack
 from prosa.evaluate.report import Section, field_text, summarise
-from prosa.settings import Settings
 
 
 @dataclass(frozen=True)

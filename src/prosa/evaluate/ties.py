@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.expressions import select_sql
 from prosa.postgres.parsing import names, parse_statement
-from prosa.sql.expressions import select_sql
 
 
 @dataclass(frozen=True, slots=True)

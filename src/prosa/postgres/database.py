@@ -10,9 +10,12 @@ from zoneinfo import ZoneInfo
 import psycopg
 from psycopg.pq.abc import PGresult
 
-from prosa.caller import NOT_ROLES
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, OutageError, SetupError, ToolError
+from prosa.core.caller import NOT_ROLES
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, OutageError, SetupError, ToolError
+from prosa.core.results import Result, Row
+from prosa.core.settings import Settings
+from prosa.core.text import one_line
 from prosa.postgres.pool import Pool
 from prosa.postgres.rows import RowReader
 from prosa.postgres.sqlstate import to_tool_error
@@ -20,9 +23,6 @@ from prosa.postgres.targets import Target
 from prosa.postgres.transaction import ReadOnlyTransaction
 from prosa.postgres.types import ColumnTypes
 from prosa.postgres.zone import chosen_zone
-from prosa.results import Result, Row
-from prosa.settings import Settings
-from prosa.text import one_line
 
 MAX_ROW_BYTES = 2 * 2**20
 MAX_RESULT_CHARACTERS = 8 * 2**20

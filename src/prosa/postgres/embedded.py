@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 import psycopg
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 SUPERUSER = "postgres"
 _START_SECONDS = 60

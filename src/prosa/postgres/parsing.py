@@ -10,7 +10,7 @@ from google._upb._message import SetAllowOversizeProtos
 from google.protobuf.message import DecodeError, Message
 from postgast import pg_query_pb2 as pg
 
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
 
 MAX_SQL_CHARACTERS = 100_000
 # Each level of a tree takes an operator, bracket or keyword. This many are safe on a thread's 2 MB stack.

@@ -15,8 +15,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.pq import PGconn, Ping, PipelineStatus, TransactionStatus
 
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
 
 Connection = psycopg.Connection[Any]
 

@@ -5,8 +5,8 @@ from psycopg.postgres import types
 from psycopg.pq import Format
 from psycopg.pq.abc import PGresult
 
+from prosa.core.results import ResultColumn, Row
 from prosa.postgres.types import ColumnTypes
-from prosa.results import ResultColumn, Row
 
 _TEXT = types["text"].oid
 # psycopg's compiled loaders already give the right JSON value for these.

@@ -2,7 +2,7 @@
 
 import psycopg
 
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
 
 # A whole code first, then its two-character class.
 _KINDS = {

@@ -8,9 +8,9 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from prosa.errors import SetupError
-from prosa.settings import Settings
-from prosa.support_log import keep_secret
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
+from prosa.core.support_log import keep_secret
 
 _NAMED_URL = re.compile(r"([^=:/]+)=(\w[\w+]*://.*)", re.DOTALL)
 _DRIVER_SUFFIX = re.compile(r"^(postgres(?:ql)?)\+\w+://")

@@ -14,8 +14,8 @@ from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus
 from psycopg.pq.abc import PGconn, PGresult
 
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
 from prosa.postgres.pool import POLL_SECONDS
 
 # libpq holds a whole chunk in memory, so this times the size of a row bounds what a query can cost.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import psycopg.postgres
 
+from prosa.core.results import Row
 from prosa.postgres.values import DECODERS, Decoder, array_decoder
-from prosa.results import Row
 
 # For each type: its name and, for an array, what its elements are beneath any domains.
 _DESCRIBE = """

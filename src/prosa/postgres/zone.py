@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import tzlocal
 
-from prosa.settings import Settings
+from prosa.core.settings import Settings
 
 
 def chosen_zone(settings: Settings) -> ZoneInfo | None:

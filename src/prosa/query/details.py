@@ -6,22 +6,16 @@ from collections.abc import Mapping
 from rapidfuzz import fuzz, process
 
 from prosa.catalog.model import Catalog
-from prosa.errors import ErrorKind, ToolError
-from prosa.sql.references import tables_read
-from prosa.text import fold
+from prosa.catalog.references import tables_read
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.language.folding import fold
 
 _DOTTED_NAME = re.compile(r'(?:(?:"[^"]+"|\w+)\s*\.\s*)*("[^"]+"|\w+)')
-_FIXED_DETAIL = (ErrorKind.TIMEOUT, ErrorKind.TOO_LARGE, ErrorKind.PERMISSION, ErrorKind.UNAVAILABLE)
 _SUGGESTIONS = 6
 
 
-def explain(error: ToolError, sql: str, catalog: Catalog, share_rows: bool) -> str:
-    if error.position is None:
-        # With no place in the text, the server failed while reading rows, and may be quoting one.
-        if error.__cause__ and not share_rows and error.kind not in _FIXED_DETAIL:
-            return f"{type(error.__cause__).__name__} (SQLSTATE {error.sqlstate})"
-        return error.detail
-    if not (written := _DOTTED_NAME.match(sql, max(error.position, 0))):
+def explain(error: ToolError, sql: str, catalog: Catalog) -> str:
+    if error.position is None or not (written := _DOTTED_NAME.match(sql, max(error.position, 0))):
         return error.detail
     nearest = _nearest(written[1].strip('"'), _real_names(error.kind, sql, catalog))
     return (

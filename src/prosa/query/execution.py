@@ -5,20 +5,21 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation, CancelledError
+from prosa.catalog.binding import Binding
 from prosa.catalog.knowledge import Knowledge
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.results import Result
+from prosa.core.settings import Settings
+from prosa.core.support_log import record_failure
 from prosa.postgres.database import Database
 from prosa.query.details import explain
 from prosa.query.probing import Prober
-from prosa.results import Result
-from prosa.settings import Settings
-from prosa.sql.binding import Binding
+from prosa.query.sharing import sharing_of
 from prosa.sql.checks import Review, check
 from prosa.sql.guard import guard
-from prosa.sql.repairs import Failure, Repairer, with_stored_spellings
-from prosa.support_log import record_failure
+from prosa.sql.repairs import FailedQuery, Repairer, with_stored_spellings
 
 MAX_REPAIR_ROUNDS = 24
 _PROBE_ROWS = 2000
@@ -39,13 +40,15 @@ class Execution:
         review = Review(
             Binding(statement, self.knowledge.catalog), result, self.knowledge, Prober(self._probe)
         )
-        result.warnings = check(review, self.settings.prosa_lang, self.settings.prosa_share_rows)
+        result.warnings = check(review, self.settings.prosa_lang, sharing_of(self.settings).stored)
         return result
 
     def repair(self, sql: str, error: ToolError, deadline: float) -> Result:
         """Raises the error that will most help the author, when no repair runs."""
-        share_rows = self.settings.prosa_share_rows
-        failure = reported = Failure(sql, error, self.knowledge.catalog, Prober(self._probe), share_rows)
+        sharing = sharing_of(self.settings)
+        failure = reported = FailedQuery(
+            sql, error, self.knowledge.catalog, Prober(self._probe), sharing.stored
+        )
         repairer = Repairer(failure)
         for _ in range(MAX_REPAIR_ROUNDS):
             attempt = _attempt(repairer.next_attempt, failure)
@@ -58,10 +61,11 @@ class Execution:
                 if _is_the_authors_fault(next_error, reported.error):
                     reported = failure
         error = reported.error
-        error.detail = explain(error, reported.sql, reported.catalog, share_rows)
+        error.detail = sharing.error(error)
+        error.detail = explain(error, reported.sql, reported.catalog)
         raise error
 
-    def _run_repaired(self, repaired: Failure, deadline: float) -> Result:
+    def _run_repaired(self, repaired: FailedQuery, deadline: float) -> Result:
         result = self.run(repaired.sql, deadline - time.monotonic())
         if any(warning.kind == "value_spelling" for warning in result.warnings):
             respelled = _attempt(with_stored_spellings, repaired)
@@ -81,7 +85,7 @@ class Execution:
         )
 
 
-def _attempt(rewrite: Callable[[Failure], str | None], failure: Failure) -> str | None:
+def _attempt(rewrite: Callable[[FailedQuery], str | None], failure: FailedQuery) -> str | None:
     try:
         return rewrite(failure)
     except CancelledError:

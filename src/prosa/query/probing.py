@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from prosa.errors import ToolError
-from prosa.results import Result, Row
+from prosa.core.errors import ToolError
+from prosa.core.results import Result, Row
 
 _PROBE_SECONDS = 0.5
 _TOTAL_SECONDS = 1.5

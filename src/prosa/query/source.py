@@ -3,15 +3,15 @@
 import time
 from collections.abc import Generator
 
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation
 from prosa.catalog.knowledge import Knowledge, KnowledgeCache
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.results import Result
+from prosa.core.settings import Settings
 from prosa.postgres.database import Database
 from prosa.postgres.targets import Target
 from prosa.query.execution import Execution
-from prosa.results import Result
-from prosa.settings import Settings
 from prosa.sql.guard import guard
 
 # A query trusts a catalog this old, and looks again if it then fails on a name.

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.settings import Settings
+from prosa.language.folding import name_meant
 from prosa.postgres.targets import Target
 from prosa.query.source import Source
-from prosa.settings import Settings
-from prosa.text import fold
 
 
 class Sources:
@@ -21,12 +21,10 @@ class Sources:
 
     def get(self, name: str | None = None) -> Source:
         """The name may be left out when there is one database. Raises `ToolError`."""
-        if name in self._by_name:
-            return self._by_name[name]
-        matches = [source for source in self if not name or fold(source.name) == fold(name.strip())]
-        if len(matches) != 1:
+        found = name_meant(name, self.names) if name else self.names[0] if len(self.names) == 1 else None
+        if not found:
             raise ToolError(ErrorKind.UNKNOWN_DATABASE, f"database_name is one of: {', '.join(self.names)}")
-        return matches[0]
+        return self._by_name[found]
 
     def close(self) -> None:
         for source in self:

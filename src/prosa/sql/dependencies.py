@@ -5,26 +5,25 @@ from typing import Any, NamedTuple
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Relation, Scope
+from prosa.postgres.expressions import conjuncts, number_literal, operands, operator
 from prosa.postgres.parsing import names, unwrap
-from prosa.sql.binding import Scope
-from prosa.sql.expressions import conjuncts, number_literal, operands, operator
-from prosa.sql.fields import Field, Relation
 
 
 class Equality(NamedTuple):
-    left: Field
-    right: Field | None
+    left: BoundColumn
+    right: BoundColumn | None
     """None for a value that is the same for every row."""
     always: bool
     """False in an outer join, where rows without a match stay."""
 
 
 class Fixed(NamedTuple):
-    columns: set[Field]
+    columns: set[BoundColumn]
     relations: set[Relation]
     """Those that are left one row, and so one value in every column."""
 
-    def includes(self, column: Field) -> bool:
+    def includes(self, column: BoundColumn) -> bool:
         return column in self.columns or column.relation in self.relations
 
 
@@ -43,7 +42,7 @@ def _equalities(scope: Scope) -> Iterator[Equality]:
         for name in shared or names(join.using_clause):
             for one in (relation for relation in left if name in relation.columns):
                 for other in (relation for relation in right if name in relation.columns):
-                    yield Equality(Field(one, name), Field(other, name), always)
+                    yield Equality(BoundColumn(one, name), BoundColumn(other, name), always)
 
 
 def _stated_by(condition: Any, scope: Scope, always: bool) -> Iterator[Equality]:
@@ -58,7 +57,7 @@ def _stated_by(condition: Any, scope: Scope, always: bool) -> Iterator[Equality]
                 yield Equality(column, partner, always)
 
 
-def equal_to(column: Field, scope: Scope) -> set[Field]:
+def equal_to(column: BoundColumn, scope: Scope) -> set[BoundColumn]:
     """The columns that hold the same value in every row, itself included."""
     same = {column}
     pairs = [{left, right} for left, right, always in equalities(scope) if right and always]
@@ -68,7 +67,11 @@ def equal_to(column: Field, scope: Scope) -> set[Field]:
 
 
 def fixed_by(
-    scope: Scope, columns: Iterable[Field] = (), rows: Iterable[Relation] = (), *, outer_joins: bool = True
+    scope: Scope,
+    columns: Iterable[BoundColumn] = (),
+    rows: Iterable[Relation] = (),
+    *,
+    outer_joins: bool = True,
 ) -> Fixed:
     """All that has one value, given these columns and a row of these relations."""
     fixed = Fixed(set(columns), set(rows))
@@ -81,13 +84,13 @@ def fixed_by(
                 fixed.columns.update((left, right))
         for relation in scope.relations:
             keys = unique_keys(relation)
-            if any(all(Field(relation, name) in fixed.columns for name in key) for key in keys):
+            if any(all(BoundColumn(relation, name) in fixed.columns for name in key) for key in keys):
                 fixed.relations.add(relation)
         if len(fixed.columns) + len(fixed.relations) == size_before:
             return fixed
 
 
-def grouped_fields(scope: Scope) -> list[Field]:
+def grouped_fields(scope: Scope) -> list[BoundColumn]:
     return [column for key in scope.group_keys if (column := scope.binding.field(key))]
 
 
@@ -115,12 +118,12 @@ def _keys_of_query(relation: Relation, query: Scope) -> Iterator[tuple[str, ...]
     for inner in query.relations:
         if query.is_grouped or len(fixed_by(query, rows=[inner]).relations) == len(query.relations):
             for key in unique_keys(inner):
-                columns = [Field(inner, name) for name in key]
+                columns = [BoundColumn(inner, name) for name in key]
                 if not query.is_grouped or _fix_the_group(columns, query):
                     yield from _named(relation, columns)
 
 
-def _fix_the_group(columns: list[Field], query: Scope) -> bool:
+def _fix_the_group(columns: list[BoundColumn], query: Scope) -> bool:
     read = (column for key in query.group_keys for column in query.fields_in(key))
     return all(map(fixed_by(query, columns).includes, read))
 

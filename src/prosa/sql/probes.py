@@ -1,18 +1,22 @@
 """Small queries that ask the data whether a suspicion holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import Scope
 from prosa.catalog.model import Column, Table
+from prosa.core.results import Row
+from prosa.postgres.expressions import expression_sql, from_sql, with_sql
 from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_text
-from prosa.results import Row
-from prosa.sql.binding import Scope
-from prosa.sql.expressions import expression_sql, from_sql, with_sql
 
 SAMPLE_ROWS = 50_000
+
+
+Reveal = Callable[[Iterable[str]], list[str]]
+"""Of some stored values, those that the author of the SQL may read."""
 
 
 class Probe(Protocol):

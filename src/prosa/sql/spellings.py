@@ -1,31 +1,21 @@
 """Asking a column how it spells a text."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
 from prosa.catalog.model import Column, Table
+from prosa.language.folding import any_form_of, fold, forms_of
 from prosa.postgres.quoting import quote_text
 from prosa.sql.probes import SAMPLE_ROWS, Probe
-from prosa.text import fold
 
 # It reads the whole table whenever a look-up rightly finds nothing, so it gets less time than other probes.
 _SECONDS = 0.15
 _MAX_CHARACTERS = 200
 _PUNCTUATION = " .,!?'/_-"
 _GAP = f"[{_PUNCTUATION}]*"
+# Every Western encoding can hold the letters up to here.
+_LAST_OF_LATIN_1 = "ÿ"
 _NO_AND_YES = ("n s", "n y", "f t", "f v", "no yes", "nao sim", "false true")
-
-
-def _letters_by_base() -> dict[str, str]:
-    """Of Latin-1 only, which every Western encoding can hold."""
-    letters: dict[str, str] = defaultdict(str)
-    for letter in filter(str.isalpha, map(chr, (*range(0x80), *range(0xC0, 0x100)))):
-        letters[fold(letter)] += letter
-    return dict(letters)
-
-
-_LETTERS_BY_BASE = _letters_by_base()
 
 
 def is_no_and_yes(values: Iterable[str]) -> bool:
@@ -41,12 +31,13 @@ def stored_spellings(
     kept = [one for one in text if one in wildcards or (one not in _PUNCTUATION and fold(one))]
     if not 0 < len(kept) <= _MAX_CHARACTERS:
         return []
-    parts = [wildcards.get(one) or f"[{re.escape(_forms_of(one))}]" for one in kept]
+    parts = [wildcards.get(one) or any_form_of(one) for one in kept]
     value = f"{column.sql_name}::text"
     condition = f"{value} ~ {quote_text(_GAP.join(['^', *parts, '$']))}"
     # A regular expression is slow to start, and the first letter turns most rows away.
     if kept[0].isalnum():
-        starts = " OR ".join(f"{value} LIKE '{form}%'" for form in _forms_of(kept[0]) + " ")
+        firsts = [form for form in forms_of(kept[0]) if form <= _LAST_OF_LATIN_1 or form in text]
+        starts = " OR ".join(f"{value} LIKE '{form}%'" for form in (*firsts, " "))
         condition = f"CASE WHEN {starts} THEN {condition} END"
     if is_pattern or not re.search(r"[\d@]", text):
         matches = f"SELECT {value} FROM {table.sql_name} WHERE {condition} LIMIT 100"
@@ -61,8 +52,3 @@ def stored_spellings(
         )
     rows = probe(f"SELECT DISTINCT value FROM ({matches}) AS found(value) ORDER BY 1", _SECONDS)
     return [stored for [stored] in rows or ()]
-
-
-def _forms_of(character: str) -> str:
-    own = character + character.swapcase()[:1]
-    return "".join(dict.fromkeys(own + _LETTERS_BY_BASE.get(fold(character), "")))

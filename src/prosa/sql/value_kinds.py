@@ -5,10 +5,9 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import Binding, BoundColumn
 from prosa.catalog.model import Column
-from prosa.postgres.parsing import unwrap
-from prosa.sql.binding import Binding
-from prosa.sql.expressions import (
+from prosa.postgres.expressions import (
     arguments,
     call_name,
     cast_type,
@@ -18,7 +17,7 @@ from prosa.sql.expressions import (
     is_pattern_match,
     operator,
 )
-from prosa.sql.fields import Field
+from prosa.postgres.parsing import unwrap
 
 # A kind is a column's `ValueKind`, "bigint" (whose sum is no longer whole), or "" when it is not known.
 WHOLE = ("integer", "bigint")
@@ -63,7 +62,7 @@ _SUMS = {"integer": "bigint", "bigint": "number", "number": "number"}
 def kind_of(node: Any, binding: Binding) -> str:
     if isinstance(node, Column):
         return "bigint" if node.base_type == "bigint" else node.kind
-    if found := node if isinstance(node, Field) else binding.field(node):
+    if found := node if isinstance(node, BoundColumn) else binding.field(node):
         return binding.remember("kind", found.definition, lambda: kind_of(found.definition, binding))
     match type(node):
         case pg.A_Const:
@@ -132,7 +131,7 @@ def _widest(kinds: Iterable[str]) -> str:
 def may_be_null(node: Any, binding: Binding) -> bool:
     if isinstance(node, Column):
         return node.nullable
-    if found := node if isinstance(node, Field) else binding.field(node):
+    if found := node if isinstance(node, BoundColumn) else binding.field(node):
         source = found.definition
         return found.relation.optional or binding.remember(
             "null", source, lambda: may_be_null(source, binding)

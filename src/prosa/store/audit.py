@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import insert, select, true
 
-from prosa.caller import Caller
+from prosa.core.caller import Caller
 from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.tables import audit

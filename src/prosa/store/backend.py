@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Executable
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 # Transactions are begun by hand, each backend in its own way.
 ENGINE_OPTIONS = {"isolation_level": "AUTOCOMMIT", "hide_parameters": True}

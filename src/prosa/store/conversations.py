@@ -9,8 +9,8 @@ from typing import Self
 
 from sqlalchemy import bindparam, delete, func, select
 
+from prosa.core.resources import Conversation, ConversationSummary, Query, Turn
 from prosa.events import AnswerSource, ChatResult
-from prosa.resources import Conversation, ConversationSummary, Query, Turn
 from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.tables import conversations, marks, results, turns

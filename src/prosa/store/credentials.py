@@ -9,8 +9,8 @@ from typing import Literal
 from sqlalchemy import Connection, Row, bindparam, delete, insert, or_, select
 from sqlalchemy import text as sql_text
 
-from prosa.caller import OWNER, Caller
-from prosa.resources import Session
+from prosa.core.caller import OWNER, Caller
+from prosa.core.resources import Session
 from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.tables import credentials, signing_keys, users

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, bindparam, delete, select, text
 
-from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
+from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
 from prosa.store.backend import Backend
 from prosa.store.columns import UNSTORABLE, AnyText
 from prosa.store.tables import memory

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from prosa.caller import Caller
+from prosa.core.caller import Caller
+from prosa.core.resources import MAX_MEMORY_CHARS, TOPIC_FIELD
+from prosa.core.settings import Settings
 from prosa.events import Answer, ChatResult
 from prosa.postgres.targets import parse_url
-from prosa.resources import MAX_MEMORY_CHARS, TOPIC_FIELD
-from prosa.settings import Settings
 from prosa.store.audit import INSERT_LINE, Audit
 from prosa.store.backend import Backend
 from prosa.store.conversations import Conversations, OpenConversation

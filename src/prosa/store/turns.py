@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from prosa.caller import Caller
+from prosa.core.caller import Caller
+from prosa.core.text import one_line
 from prosa.events import Answer, ChatResult, Failure
 from prosa.store.audit import new_line
 from prosa.store.conversations import OpenConversation, new_id
 from prosa.store.tables import conversations, results, turns, users
-from prosa.text import one_line
 
 Ending = Answer | Failure | None
 """None is a turn that was cancelled."""

@@ -7,8 +7,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, insert, select
 
-from prosa.caller import NOT_ROLES
-from prosa.errors import SetupError
+from prosa.core.caller import NOT_ROLES
+from prosa.core.errors import SetupError
 from prosa.store import tables
 from prosa.store.backend import Backend
 from prosa.store.columns import now

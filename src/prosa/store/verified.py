@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, delete, insert, select, update
 
-from prosa.resources import Mark
+from prosa.core.resources import Mark
 from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.conversations import read_queries

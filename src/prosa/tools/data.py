@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
+from prosa.core.results import Result
+from prosa.core.settings import Settings
+from prosa.query.sharing import sharing_of
 from prosa.query.sources import Sources
-from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
-from prosa.results import Result
-from prosa.settings import Settings
 from prosa.tools.tool import Call, Tool
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class MemoryArguments(BaseModel):
 
 
 def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "Store"]) -> list[Tool]:
+    sharing = sharing_of(settings)
+
     def list_databases(_arguments: NoArguments, _call: Call) -> object:
         return {"databases": sources.names}
 
@@ -60,7 +63,13 @@ def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "St
 
         knowledge = sources.get(arguments.database_name).knowledge(call.caller)
         knowledge.values.wait(_LABEL_WAIT_SECONDS)
-        schema = describe(knowledge, settings, arguments.query or None, limit=arguments.limit)
+        schema = describe(
+            knowledge,
+            settings,
+            arguments.query or None,
+            with_labels=sharing.shares_rows,
+            limit=arguments.limit,
+        )
         return {"tables": [table.qualified_name for table in schema.tables], "schema": schema.text}
 
     def find_values(arguments: ValueArguments, call: Call) -> object:

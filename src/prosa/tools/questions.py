@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from pydantic import Field
 
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, ToolError
-from prosa.results import Result
-from prosa.settings import Settings
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.results import Result
+from prosa.core.settings import Settings
 from prosa.tools.data import OnDatabase
 from prosa.tools.tool import Call, Tool
 

@@ -11,12 +11,12 @@ from mcp.server.lowlevel import Server
 from mcp.shared.context import RequestContext
 from pydantic_core import to_json
 
-from prosa.cancellation import CancelledError
-from prosa.errors import ErrorKind, ToolError
-from prosa.messages.failures import TOOL_ERRORS
-from prosa.settings import Settings
-from prosa.support_log import record_failure, redact
-from prosa.text import encodable
+from prosa.core.cancellation import CancelledError
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.messages.failures import TOOL_ERRORS
+from prosa.core.settings import Settings
+from prosa.core.support_log import record_failure, redact
+from prosa.core.text import encodable
 from prosa.tools.tool import Call, Tool
 
 Identify = Callable[[RequestContext[Any, Any, Any]], Call | None]

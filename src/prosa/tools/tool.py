@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from prosa.caller import Caller
-from prosa.cancellation import Cancellation
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
 
 # Some providers answer 400 to anything more: anyOf, default, title, additionalProperties.
 _PORTABLE_KEYWORDS = ("type", "description", "enum")

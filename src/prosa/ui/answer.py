@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from prosa.core.messages import page
+from prosa.core.resources import TOPIC_FIELD
 from prosa.events import MemorySaved
-from prosa.messages import page
-from prosa.resources import TOPIC_FIELD
 from prosa.ui import markup
 from prosa.ui.result import show_result
 from prosa.ui.thread import Exchange

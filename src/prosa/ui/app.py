@@ -5,8 +5,8 @@ from http import HTTPStatus
 import streamlit as st
 
 from prosa.client import ApiError
-from prosa.messages import page
-from prosa.support_log import record_failure
+from prosa.core.messages import page
+from prosa.core.support_log import record_failure
 from prosa.ui import markup
 from prosa.ui.components import asset
 from prosa.ui.conversation import show_conversation

@@ -6,17 +6,11 @@ from typing import Any
 from babel.dates import get_day_names, get_month_names
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
+from prosa.core.messages import Language
+from prosa.core.results import Result
 from prosa.events import Chart
-from prosa.formats import (
-    LOCALES,
-    NUMBER_TYPES,
-    at_a_glance,
-    format_cell,
-    is_period,
-    period_order,
-)
-from prosa.messages import Language
-from prosa.results import Result
+from prosa.presentation.formats import LOCALES, at_a_glance, format_cell, period_order
+from prosa.semantic.roles import NUMBER_TYPES, is_period
 from prosa.ui.timeline import along_time, instants, time_axis
 
 Spec = dict[str, Any]

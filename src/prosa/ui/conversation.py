@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from prosa.messages import page
+from prosa.core.messages import page
 from prosa.ui import markup
 from prosa.ui.answer import offer_questions, show_answer, show_words
 from prosa.ui.components import scroller

@@ -9,8 +9,8 @@ from html import escape
 
 import streamlit as st
 
-from prosa.messages import Language, page
-from prosa.text import one_line
+from prosa.core.messages import Language, page
+from prosa.core.text import one_line
 
 _BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
 _HEADING = re.compile(r"^#{2,6} (.+)", re.MULTILINE)

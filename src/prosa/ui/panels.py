@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from prosa.formats import format_value
-from prosa.messages import page
-from prosa.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, SchemaColumn, SchemaTable
-from prosa.text import fold
+from prosa.core.messages import page
+from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, SchemaColumn, SchemaTable
+from prosa.language.folding import fold
+from prosa.presentation.formats import format_value
 from prosa.ui import markup
 from prosa.ui.components import asset
 from prosa.ui.visit import Visit

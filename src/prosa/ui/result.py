@@ -5,10 +5,10 @@ from typing import get_args
 
 import streamlit as st
 
+from prosa.core.messages import page
+from prosa.core.resources import ExportFormat
 from prosa.events import ChatResult
-from prosa.formats import format_cell, format_value, split_long_decimals
-from prosa.messages import page
-from prosa.resources import ExportFormat
+from prosa.presentation.formats import format_cell, format_value, split_long_decimals
 from prosa.ui import markup
 from prosa.ui.chart import chart_spec
 from prosa.ui.components import downloader, sortable_table

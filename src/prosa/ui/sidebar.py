@@ -6,8 +6,8 @@ from typing import Literal
 
 import streamlit as st
 
-from prosa.caller import OWNER
-from prosa.messages import page
+from prosa.core.caller import OWNER
+from prosa.core.messages import page
 from prosa.ui import markup, panels
 from prosa.ui.signing_in import sign_out
 from prosa.ui.visit import Visit

@@ -7,7 +7,7 @@ from http import HTTPStatus
 import streamlit as st
 
 from prosa.client import ApiError, Client
-from prosa.messages import Language, page
+from prosa.core.messages import Language, page
 from prosa.ui import markup
 from prosa.ui.components import browser_storage
 from prosa.ui.visit import Visit

@@ -4,10 +4,11 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from prosa.formats import NUMBER_TYPES, format_cell, interval_parts, is_quantity
-from prosa.messages import Language
-from prosa.results import Result, ResultColumn
-from prosa.text import fold
+from prosa.core.messages import Language
+from prosa.core.results import Result, ResultColumn
+from prosa.language.folding import fold
+from prosa.presentation.formats import format_cell, interval_parts
+from prosa.semantic.roles import NUMBER_TYPES, is_quantity
 
 # As PostgreSQL compares intervals: a month is 30 days.
 _SECONDS = {"year": 31_104_000, "month": 2_592_000, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}

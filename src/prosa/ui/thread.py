@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Self
 
-from prosa.cancellation import Cancellation, CancelledError
 from prosa.client import ApiError, Client
+from prosa.core.cancellation import Cancellation, CancelledError
+from prosa.core.messages.failures import TURN_FAILED
+from prosa.core.resources import Conversation, Problem, Turn
+from prosa.core.support_log import record_failure
 from prosa.events import (
     Answer,
     AnswerSource,
@@ -19,9 +22,6 @@ from prosa.events import (
     Token,
     ToolFailed,
 )
-from prosa.messages.failures import TURN_FAILED
-from prosa.resources import Conversation, Problem, Turn
-from prosa.support_log import record_failure
 
 TURNS_PER_PAGE = 10
 

@@ -4,8 +4,9 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from prosa.formats import MOMENT_TYPES, period_order
-from prosa.messages import Language
+from prosa.core.messages import Language
+from prosa.presentation.formats import period_order
+from prosa.semantic.roles import MOMENT_TYPES
 
 _MAX_TICKS = 60
 _DAY = 86_400_000

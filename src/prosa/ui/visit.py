@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from prosa.client import ApiError, Client
-from prosa.messages import Sentence
-from prosa.resources import ConversationSummary
+from prosa.core.messages import Sentence
+from prosa.core.resources import ConversationSummary
 from prosa.ui import markup
 from prosa.ui.thread import TURNS_PER_PAGE, Thread
 

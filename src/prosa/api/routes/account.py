@@ -5,8 +5,8 @@ from fastapi import APIRouter, Request
 from prosa.api.gate import SignedIn, bearer
 from prosa.api.problems import RefusalError
 from prosa.application import Application
-from prosa.messages.api import NOT_SIGNED_IN
-from prosa.resources import Me, MemoryFields, Session
+from prosa.core.messages.api import NOT_SIGNED_IN
+from prosa.core.resources import Me, MemoryFields, Session
 from prosa.store.credentials import digest_of
 
 

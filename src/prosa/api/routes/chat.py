@@ -6,16 +6,16 @@ from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
+from fastapi.sse import EventSourceResponse, format_sse_event
 
 from prosa.api.gate import SignedIn, cancellation_of
 from prosa.api.problems import RefusalError, documented, invalid
 from prosa.api.turns import EventQueue, Turns
 from prosa.application import Application
-from prosa.cancellation import CancelledError
+from prosa.core.cancellation import CancelledError
+from prosa.core.messages.api import NOT_FOUND, QUESTION_TOO_LONG
+from prosa.core.resources import ChatRequest
 from prosa.events import Answer, Event
-from prosa.messages.api import NOT_FOUND, QUESTION_TOO_LONG
-from prosa.resources import ChatRequest
 from prosa.store.columns import UNSTORABLE
 from prosa.store.turns import Ending
 
@@ -79,9 +79,7 @@ def chat_routes(application: Application, turns: Turns) -> APIRouter:
             raise RefusalError(404, NOT_FOUND)
         events = turns.start(asked, caller, cancellation_of(request))
         if asked.stream:
-            return StreamingResponse(
-                _as_server_sent(events), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"}
-            )
+            return EventSourceResponse(_as_server_sent(events), headers={"X-Accel-Buffering": "no"})
         while not isinstance(ending := await events.get(), Ending):
             pass
         if ending is None:
@@ -92,24 +90,24 @@ def chat_routes(application: Application, turns: Turns) -> APIRouter:
     return router
 
 
-async def _as_server_sent(events: EventQueue) -> AsyncIterator[str]:
+async def _as_server_sent(events: EventQueue) -> AsyncIterator[bytes]:
     while True:
         try:
             async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
                 waiting = [await events.get()]
         except TimeoutError:
-            yield ": keep-alive\n\n"
+            yield format_sse_event(comment="keep-alive")
             continue
         # Under load, tokens that have piled up share one write.
         waiting += [events.get_nowait() for _ in range(events.qsize())]
-        yield "".join(_frame(event) for event in waiting if event)
+        yield b"".join(_frame(event) for event in waiting if event)
         if isinstance(waiting[-1], Ending):
             return
 
 
-def _frame(event: Event) -> str:
+def _frame(event: Event) -> bytes:
     data = event.model_dump_json()
     # JSON leaves these bare, and many clients split lines on them.
     for separator in "\x85\u2028\u2029":
         data = data.replace(separator, f"\\u{ord(separator):04x}")
-    return f"event: {event.event}\ndata: {data}\n\n"
+    return format_sse_event(event=event.event, data_str=data)

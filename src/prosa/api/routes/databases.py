@@ -8,14 +8,14 @@ from fastapi import APIRouter, Query
 from prosa.api.gate import SignedIn
 from prosa.api.problems import documented
 from prosa.application import Application
-from prosa.caller import Caller
 from prosa.catalog.model import Catalog, Table
+from prosa.core.caller import Caller
+from prosa.core.errors import ToolError
+from prosa.core.resources import DatabaseNames, Schema, SchemaColumn, SchemaTable, Starters
+from prosa.core.support_log import record_failure
 from prosa.direct import starter_questions
-from prosa.errors import ToolError
+from prosa.language.folding import fold
 from prosa.query.source import Source
-from prosa.resources import DatabaseNames, Schema, SchemaColumn, SchemaTable, Starters
-from prosa.support_log import record_failure
-from prosa.text import fold
 
 _STARTERS = 6
 

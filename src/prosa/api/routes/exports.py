@@ -15,10 +15,10 @@ from prosa.api.problems import RefusalError, documented
 from prosa.api.spool import Spooler
 from prosa.api.turns import Turns
 from prosa.application import Application
-from prosa.caller import Caller
+from prosa.core.caller import Caller
+from prosa.core.messages.api import LINK_EXPIRED, NOT_FOUND
+from prosa.core.resources import ExportFormat, ExportLink
 from prosa.events import ChatResult
-from prosa.messages.api import LINK_EXPIRED, NOT_FOUND
-from prosa.resources import ExportFormat, ExportLink
 from prosa.store.credentials import digest_of
 
 LINK_SECONDS = 15 * 60

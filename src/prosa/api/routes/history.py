@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query
 
 from prosa.api.gate import SignedIn
 from prosa.api.problems import RefusalError, documented
-from prosa.messages.api import NOT_FOUND
-from prosa.resources import Conversation, ConversationSummary, Mark
+from prosa.core.messages.api import NOT_FOUND
+from prosa.core.resources import Conversation, ConversationSummary, Mark
 from prosa.store import Store
 
 

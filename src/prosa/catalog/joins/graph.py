@@ -8,7 +8,7 @@ from itertools import islice
 from prosa.catalog.background import Background, BackgroundJob
 from prosa.catalog.joins.inference import infer_keys
 from prosa.catalog.model import Catalog, ForeignKey, TableKey
-from prosa.catalog.probe import Probe
+from prosa.catalog.sampler import Sampler
 
 JoinPath = tuple[ForeignKey, ...]
 """In the order walked. A key may be walked against its direction."""
@@ -26,9 +26,9 @@ def _other_end(key: ForeignKey, table: TableKey) -> TableKey:
 class JoinGraph:
     """Inference starts at the first look-up, which waits a moment for it and then goes on without."""
 
-    def __init__(self, catalog: Catalog, probe: Probe, background: Background) -> None:
+    def __init__(self, catalog: Catalog, sampler: Sampler, background: Background) -> None:
         self._catalog = catalog
-        self._probe = probe
+        self._sampler = sampler
         self._job = BackgroundJob("inferring joins", self._infer, background)
         self._with_inferred: dict[TableKey, list[ForeignKey]] | None = None
 
@@ -113,7 +113,7 @@ class JoinGraph:
         return self._by_table([])
 
     def _infer(self) -> None:
-        self._with_inferred = self._by_table(infer_keys(self._catalog, self._probe))
+        self._with_inferred = self._by_table(infer_keys(self._catalog, self._sampler))
 
     def _by_table(self, inferred: Sequence[ForeignKey]) -> dict[TableKey, list[ForeignKey]]:
         stated = (key for table in self._catalog.tables.values() for key in table.foreign_keys)

@@ -8,15 +8,15 @@ from enum import IntEnum
 from functools import lru_cache
 
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table
-from prosa.catalog.vocabulary import listed
-from prosa.text import undo_irregular_plural, words
+from prosa.language.folding import words
+from prosa.language.inflection import noun_key
+from prosa.language.word_lists import listed
 
 _KEY_MARKERS = listed("key_markers")
 _GLUED_MARKER = re.compile(r"(?P<stem>.+?)(?:id|code|key)|(?:id|codigo|cod)(?P<rest>.{3,})")
 _NAME_FILLERS = listed("name_fillers")
 _CLASSIFIERS = listed("not_the_thing_itself")
 _UNTELLING_NAMES = listed("untelling_keys")
-_RARER_PLURALS = {"ois": "ol", "ies": "y", "is": "il", "people": "person"}
 _MAX_RIVALS = 4
 
 
@@ -57,17 +57,11 @@ def _split(column_name: str) -> tuple[tuple[str, ...], bool]:
 
 
 def _root(parts: Sequence[str]) -> str:
-    """The same for a singular and its regular plural."""
-    return "".join(word.rstrip("es") or word for word in parts)
+    return "".join(map(noun_key, parts))
 
 
 def _name_words(table: Table) -> list[str]:
     return [word for word in words(table.name) if word not in _NAME_FILLERS]
-
-
-def _roots(table: Table) -> set[str]:
-    parts = _name_words(table)
-    return {_root(parts), _root([undo_irregular_plural(word, _RARER_PLURALS) for word in parts])} - {""}
 
 
 def _family(column: Column) -> str | None:
@@ -79,25 +73,25 @@ def _family(column: Column) -> str | None:
     return "uuid" if column.base_type == "uuid" else None
 
 
-def _own_keys(table: Table, roots: set[str]) -> list[Column]:
+def _own_keys(table: Table, own: str) -> list[Column]:
     """The columns that identify a row. Where no primary key is declared, also by their names."""
     declared = {key[0] for key in table.unique_keys if len(key) == 1}
     return [
         column
         for column in table.columns.values()
         if _family(column)
-        and (column.name in declared or (not table.primary_key and _is_named_for(column, table, roots)))
+        and (column.name in declared or (not table.primary_key and _is_named_for(column, table, own)))
     ]
 
 
-def _is_named_for(column: Column, table: Table, roots: set[str]) -> bool:
+def _is_named_for(column: Column, table: Table, own: str) -> bool:
     """In `author`: `id`, `author_id`, `aid` and `author_name`."""
     stem, marked = _split(column.name)
     if not marked:
-        return len(stem) > 1 and _root([word for word in stem if word not in _UNTELLING_NAMES]) in roots
+        return len(stem) > 1 and _root([word for word in stem if word not in _UNTELLING_NAMES]) == own
     root = _root(stem)
     may_abbreviate = len(_name_words(table)) == 1
-    return not stem or root in roots or (may_abbreviate and any(name.startswith(root) for name in roots))
+    return not stem or root == own or (may_abbreviate and own.startswith(root))
 
 
 class _Targets:
@@ -106,13 +100,11 @@ class _Targets:
     def __init__(self, catalog: Catalog) -> None:
         self._by_name: dict[tuple[str, str], dict[str, list[_Target]]] = defaultdict(dict)
         for table in catalog.tables.values():
-            roots = _roots(table)
-            for column in _own_keys(table, roots):
+            own = _root(_name_words(table))
+            for column in _own_keys(table, own):
                 stem, marked = _split(column.name)
-                is_id = table.primary_key == (column.name,) or (
-                    marked and _is_named_for(column, table, roots)
-                )
-                names = [("table", root) for root in roots if is_id]
+                is_id = table.primary_key == (column.name,) or (marked and _is_named_for(column, table, own))
+                names = [("table", own)] if is_id and own else []
                 if stem and not _UNTELLING_NAMES.issuperset(stem):
                     names.append(("column", "".join(words(column.name))))
                 for name in names:
@@ -139,12 +131,12 @@ def guess_keys(catalog: Catalog) -> Iterator[list[Guess]]:
         if table.kind == "foreign table":
             continue
         known = {name for key in table.foreign_keys for name in key.columns}
-        roots = _roots(table)
+        own = _root(_name_words(table))
         for column in table.columns.values():
             if column.name in known or not _family(column):
                 continue
             stem, _ = _split(column.name)
-            if stem and _root(stem) not in roots and (rivals := _guess(table, column, targets)):
+            if stem and _root(stem) != own and (rivals := _guess(table, column, targets)):
                 yield rivals
 
 

@@ -4,7 +4,7 @@ import time
 
 from prosa.catalog.joins.guesses import Evidence, Guess, guess_keys
 from prosa.catalog.model import Catalog, ForeignKey
-from prosa.catalog.probe import Probe
+from prosa.catalog.sampler import Sampler
 from prosa.postgres.quoting import quote_name
 
 _TOTAL_SECONDS = 30
@@ -30,11 +30,11 @@ FROM own LEFT JOIN found USING (value)
 """
 
 
-def infer_keys(catalog: Catalog, probe: Probe) -> list[ForeignKey]:
+def infer_keys(catalog: Catalog, sampler: Sampler) -> list[ForeignKey]:
     deadline = time.monotonic() + _TOTAL_SECONDS
     confirmed: list[Guess] = []
     for rivals in guess_keys(catalog):
-        agreed = [guess for guess in rivals if _data_agrees(guess, catalog, probe, deadline)]
+        agreed = [guess for guess in rivals if _data_agrees(guess, catalog, sampler, deadline)]
         confirmed += agreed if len(agreed) == 1 else []
     joined = {frozenset({key.table, key.target}) for t in catalog.tables.values() for key in t.foreign_keys}
     keys = []
@@ -46,7 +46,7 @@ def infer_keys(catalog: Catalog, probe: Probe) -> list[ForeignKey]:
     return keys
 
 
-def _data_agrees(guess: Guess, catalog: Catalog, probe: Probe, deadline: float) -> bool:
+def _data_agrees(guess: Guess, catalog: Catalog, sampler: Sampler, deadline: float) -> bool:
     key = guess.key
     sql = _AGREEMENT.format(
         table=catalog.tables[key.table].sql_name,
@@ -56,7 +56,7 @@ def _data_agrees(guess: Guess, catalog: Catalog, probe: Probe, deadline: float) 
         sample=_SAMPLE_ROWS,
         wide=_WIDE_VALUES,
     )
-    if not (rows := probe.rows(sql, max_rows=1, seconds=_QUERY_SECONDS, deadline=deadline)):
+    if not (rows := sampler.rows(sql, max_rows=1, seconds=_QUERY_SECONDS, deadline=deadline)):
         return False
     [[found, missing, copies, share_of_rows, target_rows]] = rows
     needed = {Evidence.NONE: 0, Evidence.SOME: 1, Evidence.WIDE: max(target_rows / 2, 2)}[guess.evidence]

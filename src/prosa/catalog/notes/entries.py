@@ -8,8 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from prosa.errors import SetupError
-from prosa.text import one_line
+from prosa.core.errors import SetupError
+from prosa.core.text import one_line
 
 _MAX_DEPTH = 20
 _NULLS = ("", "~", "null", "Null", "NULL")

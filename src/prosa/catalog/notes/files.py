@@ -11,9 +11,9 @@ from pathlib import Path
 
 from prosa.catalog.notes.document import Notes, read_notes
 from prosa.catalog.notes.entries import read_entries
-from prosa.errors import SetupError
-from prosa.settings import Settings
-from prosa.text import fold
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
+from prosa.language.folding import fold
 
 MAX_NOTES_BYTES = 20 * 2**20
 

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from prosa.catalog.model import Catalog, TableKey
 from prosa.catalog.notes.entries import Text
 from prosa.catalog.notes.names import NoteError, plain, spellings
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 
 def hide(

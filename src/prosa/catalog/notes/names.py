@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 
 from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.notes.entries import Text
-from prosa.text import fold
+from prosa.language.folding import fold
 
 _LAST_PART = re.compile(r'(.+?)\.("[^"]+"|[^."]+)')
 

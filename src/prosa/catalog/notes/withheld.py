@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from prosa.catalog.model import Catalog, TableKey
+from prosa.language.folding import fold
 from prosa.postgres.database import Database
-from prosa.text import fold
 
 _UNREADABLE = """
 SELECT n.nspname, c.relname, array_agg(a.attname::text)

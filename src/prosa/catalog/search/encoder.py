@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from prosa.text import encodable
+from prosa.core.text import encodable
 
 Vectors = NDArray[np.float32]
 

@@ -15,7 +15,7 @@ from prosa.catalog.search.preparation import Preparation
 from prosa.catalog.search.question import Question
 from prosa.catalog.search.ranking import Ranker
 from prosa.catalog.search.spelling import Spelling
-from prosa.text import fold
+from prosa.language.folding import fold
 
 _NEAR_IN_MEANING = 0.65
 _PHRASE = 0.5

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from functools import cache
 
-from prosa.catalog.search.terms import read_word_groups, stems
+from prosa.language.inflection import stems
+from prosa.language.word_lists import read_words
 
 
 def listed_translations(word: str) -> set[str]:
@@ -21,7 +22,7 @@ def translations(word: str) -> set[str]:
 def _glossary() -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     by_word: dict[str, set[str]] = defaultdict(set)
     by_stem: dict[str, set[str]] = defaultdict(set)
-    for group in read_word_groups("glossary.txt"):
+    for group in map(str.split, ",".join(read_words("glossary").values()).split(",")):
         for word in group:
             by_word[word].update(group)
             for stem in stems(word):

@@ -14,7 +14,7 @@ from prosa.catalog.search.matches import Matches
 from prosa.catalog.search.model_files import fingerprint
 from prosa.catalog.search.terms import STOP_WORDS, name_words, text_words
 from prosa.catalog.search.vector_cache import VectorCache
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 _BATCH = 32
 _NEAREST_WORDS = 4

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from prosa.errors import SetupError
-from prosa.settings import Settings
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DOWNLOAD_NOTICE = f"Downloading the table-search model {MODEL} (471 MB, once) from Hugging Face"

@@ -10,8 +10,8 @@ from pathlib import Path
 from prosa.catalog.model import Table
 from prosa.catalog.search.meanings import Meanings, MeaningsBuild
 from prosa.catalog.search.model_files import DOWNLOAD_NOTICE, download_model, find_model
-from prosa.settings import Settings
-from prosa.support_log import record_failure
+from prosa.core.settings import Settings
+from prosa.core.support_log import record_failure
 
 # What a small change of schema leaves to encode: a fraction of a second.
 _AT_ONCE_TEXTS = 32

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from prosa.catalog.search.terms import STOP_WORDS, meaningful
-from prosa.text import fold, words
+from prosa.language.folding import fold, words
 
 _MAX_CHARS = 8000
 _MAX_ENCODED_CHARS = 300

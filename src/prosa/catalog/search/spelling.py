@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from prosa.catalog.search.glossary import translations
 from prosa.catalog.search.matches import Matches, merge, scaled
-from prosa.catalog.search.terms import stems
+from prosa.language.inflection import stems
 
 _SAME_STEM = 0.9
 _TRANSLATION = 0.9

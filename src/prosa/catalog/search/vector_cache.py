@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from prosa.catalog.search.encoder import Vectors
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 _LOCK_WAIT_SECONDS = 10
 

@@ -1,6 +1,6 @@
 """The text stored in a database, found however it is typed."""
 
 from prosa.catalog.values.index import ValueIndex
-from prosa.catalog.values.lexicon import StoredValue
+from prosa.catalog.values.phrasebook import StoredValue
 
 __all__ = ["StoredValue", "ValueIndex"]

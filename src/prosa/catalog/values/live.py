@@ -4,21 +4,21 @@ import time
 from collections.abc import Iterator, Sequence
 
 from prosa.catalog.model import Column, Table
-from prosa.catalog.probe import Probe
-from prosa.catalog.values.lexicon import StoredValue
+from prosa.catalog.sampler import Sampler
+from prosa.catalog.values.phrasebook import StoredValue
 from prosa.catalog.values.privacy import is_secret_value
 from prosa.catalog.values.reading import MAX_VALUE_CHARACTERS
+from prosa.language.folding import any_form_of
 from prosa.postgres.quoting import quote_text
-from prosa.text import fold
 
 _TOTAL_SECONDS = 5
 _QUERY_SECONDS = 3
 _MAX_MATCHES = 200
-_LATIN_LETTERS = [chr(code) for code in range(0x180) if chr(code).isalpha()]
+_GAP = "[^a-zA-Z0-9]+"
 
 
 def search_live(
-    words: Sequence[str], columns: Sequence[tuple[Table, Column]], probe: Probe
+    words: Sequence[str], columns: Sequence[tuple[Table, Column]], sampler: Sampler
 ) -> list[StoredValue]:
     """Values that hold the words, or failing that the words with one typo."""
     deadline = time.monotonic() + _TOTAL_SECONDS
@@ -26,27 +26,29 @@ def search_live(
         found = [
             StoredValue(table.key, column.name, value)
             for table, column in columns
-            for value in _matches(table, column, patterns, probe, deadline)
+            for value in _matches(table, column, patterns, sampler, deadline)
         ]
         if found:
             return found
     return []
 
 
-def _matches(table: Table, column: Column, patterns: list[str], probe: Probe, deadline: float) -> list[str]:
+def _matches(
+    table: Table, column: Column, patterns: list[str], sampler: Sampler, deadline: float
+) -> list[str]:
     text = f"{column.sql_name}::text"
     conditions = " AND ".join(f'{text} COLLATE "C" ~ {quote_text(pattern)}' for pattern in patterns)
     sql = (
         f"SELECT DISTINCT value FROM (SELECT {text} AS value FROM {table.sql_name} "
         f"WHERE length({text}) <= {MAX_VALUE_CHARACTERS} AND {conditions} LIMIT {_MAX_MATCHES}) AS matches"
     )
-    rows = probe.rows(sql, max_rows=_MAX_MATCHES, seconds=_QUERY_SECONDS, deadline=deadline)
+    rows = sampler.rows(sql, max_rows=_MAX_MATCHES, seconds=_QUERY_SECONDS, deadline=deadline)
     return [value for [value] in rows or () if not is_secret_value(value)]
 
 
 def _attempts(text: str) -> Iterator[list[str]]:
-    """Regular expressions that must all match, blind to case and accents: `unaccent` may not be installed."""
-    atoms = [_atom(character) for character in text]
+    """Regular expressions that must all match, blind to case and accents."""
+    atoms = [_GAP if character == " " else any_form_of(character) for character in text]
     yield ["".join(atoms)]
     if not 5 <= len(text) <= 40 or not any(map(str.isalpha, text)):
         return
@@ -68,11 +70,3 @@ def _attempts(text: str) -> Iterator[list[str]]:
 
 def _any_of(spellings: list[list[str]]) -> str:
     return "|".join(map("".join, spellings))
-
-
-def _atom(character: str) -> str:
-    if character == " ":
-        return "[^a-zA-Z0-9]+"
-    # Escaped, because the server refuses a query with a letter that its encoding lacks.
-    variants = "".join(f"\\u{ord(letter):04x}" for letter in _LATIN_LETTERS if fold(letter) == character)
-    return f"[{variants}{character}{character.upper()[0]}]"

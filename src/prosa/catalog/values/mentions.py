@@ -1,13 +1,13 @@
 """Finding the stored values that a question speaks of."""
 
-import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
-from prosa.catalog.values.lexicon import TERM, Lexicon, StoredValue
-from prosa.catalog.vocabulary import listed
-from prosa.text import fold
+from prosa.catalog.values.phrasebook import TERM, Phrasebook, StoredValue
+from prosa.language.folding import fold
+from prosa.language.inflection import inflections
+from prosa.language.word_lists import listed
 
 _MAX_QUESTION_WORDS = 300
 _MAX_CORRECTED_WORDS = 30
@@ -17,7 +17,6 @@ _MAX_PARTIAL_SEARCHES = 60
 _MAX_PARTIAL_MATCHES = 3
 _MAX_VALUES_PER_SPAN = 6
 _MAX_VALUES = 20
-_ENDINGS = ("os", "as", "es", "o", "a", "s", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +36,9 @@ class _Word:
 
 
 class Mentions:
-    def __init__(self, question: str, lexicon: Lexicon, schema_words: Collection[str]) -> None:
-        self._lexicon = lexicon
-        self._words = list(_read_words(question, lexicon, schema_words))
+    def __init__(self, question: str, phrasebook: Phrasebook, schema_words: Collection[str]) -> None:
+        self._phrasebook = phrasebook
+        self._words = list(_read_words(question, phrasebook, schema_words))
         self._taken: set[int] = set()
         self._partial_searches = 0
 
@@ -61,7 +60,7 @@ class Mentions:
         if all(word.common and not word.capitalised for word in span):
             return []
         spellings = islice(product(*(word.spellings for word in span)), _MAX_SPELLINGS)
-        as_typed, *corrected = (self._lexicon.values(" ".join(spelling)) for spelling in spellings)
+        as_typed, *corrected = (self._phrasebook.values(" ".join(spelling)) for spelling in spellings)
         values = as_typed or [value for values in corrected for value in values]
         if len(span) > 1:
             return values
@@ -73,7 +72,7 @@ class Mentions:
             return []
         if len(span) == 1 and self._is_in_longer_name(start):
             return []
-        spellings = [self._lexicon.known(word.spellings) for word in span]
+        spellings = [self._phrasebook.known(word.spellings) for word in span]
         if not all(spellings) or self._partial_searches == _MAX_PARTIAL_SEARCHES:
             return []
         self._partial_searches += 1
@@ -82,11 +81,11 @@ class Mentions:
             options[:1] if options[0] == w.text else options
             for w, options in zip(span, spellings, strict=True)
         ]
-        phrases = list(islice(self._lexicon.phrases_with(spellings), _MAX_PARTIAL_MATCHES + 1))
+        phrases = list(islice(self._phrasebook.phrases_with(spellings), _MAX_PARTIAL_MATCHES + 1))
         # Words that many values hold point at none of them.
         if len(phrases) > _MAX_PARTIAL_MATCHES:
             return []
-        values = [value for phrase in phrases for value in self._lexicon.values(phrase)]
+        values = [value for phrase in phrases for value in self._phrasebook.values(phrase)]
         return (
             values if len(span) > 1 else self._likeliest(values, self._names_someone(start, is_stored=False))
         )
@@ -109,25 +108,22 @@ class Mentions:
         return self._words[place].capitalised and sum(word.capitalised for word in around) > 1
 
     def _likeliest(self, values: list[StoredValue], may_be_personal: bool) -> list[StoredValue]:
-        impersonal = [value for value in values if not self._lexicon.is_personal(value)]
+        impersonal = [value for value in values if not self._phrasebook.is_personal(value)]
         return impersonal or (values if may_be_personal else [])
 
 
-def _read_words(question: str, lexicon: Lexicon, schema_words: Collection[str]) -> Iterator[_Word]:
-    typed = TERM.findall(unicodedata.normalize("NFC", question))[:_MAX_QUESTION_WORDS]
+def _read_words(question: str, phrasebook: Phrasebook, schema_words: Collection[str]) -> Iterator[_Word]:
+    typed = TERM.findall(question)[:_MAX_QUESTION_WORDS]
     corrected = 0
     for place, written in enumerate(typed):
         text = fold(written)
-        common = text in listed("common") or (text.isdigit() and len(text) < 4) or len(text) == 1
+        common = (
+            text in listed("stop", "never_values") or (text.isdigit() and len(text) < 4) or len(text) == 1
+        )
         in_schema = text in schema_words or text.removesuffix("s") in schema_words
         spellings = [text]
         if not common and not in_schema and (corrected := corrected + 1) <= _MAX_CORRECTED_WORDS:
-            spellings += [*_inflections(text, lexicon), *lexicon.near_words(text)]
+            forms = (form for near in inflections(text) for form in inflections(near) if len(form) > 2)
+            spellings += [*filter(phrasebook.values, forms), *phrasebook.near_words(text)]
         capitalised = place > 0 and written[0].isupper() and not question.isupper()
         yield _Word(text, capitalised, common, in_schema, tuple(dict.fromkeys(spellings)))
-
-
-def _inflections(word: str, lexicon: Lexicon) -> list[str]:
-    """The stored forms in another gender or number: "pago" for "pagas"."""
-    stem = next(word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending))
-    return [stem + ending for ending in _ENDINGS if len(stem) > 2 and lexicon.values(stem + ending)]

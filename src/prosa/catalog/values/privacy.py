@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from itertools import islice, pairwise
 
 from prosa.catalog.model import Column, Table
-from prosa.catalog.vocabulary import listed, listed_nouns
-from prosa.text import words
+from prosa.language.folding import words
+from prosa.language.word_lists import listed, listed_nouns
 
 _MAX_LABELS = 30
 _MAX_LABEL_CHARACTERS = 40

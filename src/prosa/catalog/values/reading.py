@@ -1,4 +1,4 @@
-"""Filling a lexicon from the database, within limits of time and size."""
+"""Filling a phrasebook from the database, within limits of time and size."""
 
 import time
 from collections import Counter
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from prosa.catalog.model import Catalog, Column, Table
-from prosa.catalog.probe import Probe
-from prosa.catalog.values.lexicon import ColumnFacts, Lexicon, phrase_of
+from prosa.catalog.sampler import Sampler
+from prosa.catalog.values.phrasebook import ColumnFacts, Phrasebook, phrase_of
 from prosa.catalog.values.privacy import are_labels, is_personal, is_secret_column, is_secret_value
 
 MAX_VALUE_CHARACTERS = 120
@@ -51,62 +51,66 @@ def searchable_columns(catalog: Catalog) -> Iterator[tuple[Table, list[Column]]]
                 yield table, columns
 
 
-def fill(lexicon: Lexicon, catalog: Catalog, probe: Probe) -> None:
+def fill(phrasebook: Phrasebook, catalog: Catalog, sampler: Sampler) -> None:
     deadline = time.monotonic() + _TOTAL_SECONDS
     room = MAX_VALUES_FOR_A_ROLE if catalog.restricted else MAX_VALUES
-    _add_enums(lexicon, catalog, room // 2)
+    _add_enums(phrasebook, catalog, room // 2)
     sampled: list[tuple[Table, Column, _Reading]] = []
-    listed = probe.rows(_EMPTY_TABLES, max_rows=_MAX_EMPTY_TABLES, seconds=_QUERY_SECONDS, deadline=deadline)
+    listed = sampler.rows(
+        _EMPTY_TABLES, max_rows=_MAX_EMPTY_TABLES, seconds=_QUERY_SECONDS, deadline=deadline
+    )
     empty = set(map(tuple, listed or ()))
     for table, columns in searchable_columns(catalog):
         # A huge catalog is mostly empty tables, which are not worth a query each.
         if table.key in empty:
             for column in columns:
-                _add(lexicon, table, column, _Reading(more_rows=False))
+                _add(phrasebook, table, column, _Reading(more_rows=False))
             continue
         for start in range(0, len(columns), _COLUMNS_PER_QUERY):
-            if lexicon.size >= room or time.monotonic() > deadline:
+            if phrasebook.size >= room or time.monotonic() > deadline:
                 return
             group = columns[start : start + _COLUMNS_PER_QUERY]
-            limit = MAX_COLUMN_VALUES if lexicon.size < room / 2 else _FEW_VALUES
-            if not (readings := _read(table, group, probe, deadline, limit, SAMPLE_ROWS)):
+            limit = MAX_COLUMN_VALUES if phrasebook.size < room / 2 else _FEW_VALUES
+            if not (readings := _read(table, group, sampler, deadline, limit, SAMPLE_ROWS)):
                 break
             for column, reading in readings:
-                _add(lexicon, table, column, reading)
+                _add(phrasebook, table, column, reading)
                 if reading.more_rows and not reading.more_values and not reading.long_texts:
                     sampled.append((table, column, reading))
     # The first rows of a big table miss its rarer labels. Such a column is worth one full scan.
     for table, column, sample in sampled:
-        if lexicon.size < room:
-            for _, reading in _read(table, [column], probe, deadline, MAX_COLUMN_VALUES, None):
-                _add(lexicon, table, column, reading, known=sample)
+        if phrasebook.size < room:
+            for _, reading in _read(table, [column], sampler, deadline, MAX_COLUMN_VALUES, None):
+                _add(phrasebook, table, column, reading, known=sample)
 
 
-def _add_enums(lexicon: Lexicon, catalog: Catalog, room: int) -> None:
+def _add_enums(phrasebook: Phrasebook, catalog: Catalog, room: int) -> None:
     for table in catalog.tables.values():
         for column in table.columns.values():
-            if column.kind == "enum" and lexicon.size < room:
-                lexicon.columns[table.key, column.name] = ColumnFacts(cut=False, labels=column.enum_labels)
-                lexicon.add(table.key, column.name, column.enum_labels)
+            if column.kind == "enum" and phrasebook.size < room:
+                phrasebook.columns[table.key, column.name] = ColumnFacts(cut=False, labels=column.enum_labels)
+                phrasebook.add(table.key, column.name, column.enum_labels)
 
 
 def _add(
-    lexicon: Lexicon, table: Table, column: Column, reading: _Reading, known: _Reading | None = None
+    phrasebook: Phrasebook, table: Table, column: Column, reading: _Reading, known: _Reading | None = None
 ) -> None:
     counts = reading.counts
     if reading.secrets > len(counts):
         # The few that look harmless are secrets too.
-        lexicon.columns[table.key, column.name] = ColumnFacts(cut=False, personal=True, secret=True)
+        phrasebook.columns[table.key, column.name] = ColumnFacts(cut=False, personal=True, secret=True)
         return
     cut = reading.more_rows or reading.more_values
     plain = not (reading.long_texts or reading.secrets)
     personal = is_personal(table, column, counts)
     shown = plain and not personal and are_labels(table, column, counts)
     labels = tuple(sorted(value for value in counts if value.strip())) if shown else ()
-    lexicon.columns[table.key, column.name] = ColumnFacts(cut, personal, labels)
-    lexicon.add(table.key, column.name, (value for value in counts if not known or value not in known.counts))
+    phrasebook.columns[table.key, column.name] = ColumnFacts(cut, personal, labels)
+    phrasebook.add(
+        table.key, column.name, (value for value in counts if not known or value not in known.counts)
+    )
     if not cut:
-        lexicon.add(table.key, column.name, _unused_labels(column, reading))
+        phrasebook.add(table.key, column.name, _unused_labels(column, reading))
 
 
 def _unused_labels(column: Column, reading: _Reading) -> list[str]:
@@ -118,10 +122,17 @@ def _unused_labels(column: Column, reading: _Reading) -> list[str]:
 
 
 def _read(
-    table: Table, columns: Sequence[Column], probe: Probe, deadline: float, limit: int, max_rows: int | None
+    table: Table,
+    columns: Sequence[Column],
+    sampler: Sampler,
+    deadline: float,
+    limit: int,
+    max_rows: int | None,
 ) -> list[tuple[Column, _Reading]]:
     sql = _values_query(table, columns, limit, max_rows)
-    rows = probe.rows(sql, max_rows=(limit + 1) * len(columns) + 1, seconds=_QUERY_SECONDS, deadline=deadline)
+    rows = sampler.rows(
+        sql, max_rows=(limit + 1) * len(columns) + 1, seconds=_QUERY_SECONDS, deadline=deadline
+    )
     if rows is None:
         return []
     more_rows = any(place is None for place, _, _ in rows)

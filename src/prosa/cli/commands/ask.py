@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from prosa.cli.options import Databases, Demo
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 if TYPE_CHECKING:
     from prosa.application import Application
@@ -28,10 +28,10 @@ def ask(
 ) -> None:
     """Answer one question. Exits with 1 on a failure or when there is no answer."""
     from prosa.application import open_application
-    from prosa.caller import OWNER
     from prosa.cli.terminal import AnswerPrinter, Progress
+    from prosa.core.caller import OWNER
+    from prosa.core.settings import Settings
     from prosa.events import Event, Failure
-    from prosa.settings import Settings
 
     if as_json and as_csv:
         raise SetupError("--json and --csv were both given. Choose one.")
@@ -66,7 +66,9 @@ def ask(
 
 
 def _check_setup(application: "Application", database: str | None, progress: "Progress") -> None:
-    if database and database not in (names := application.sources.names):
+    from prosa.language.folding import name_meant
+
+    if database and not name_meant(database, names := application.sources.names):
         raise SetupError(f"There is no database called {database}. Choose one of: {', '.join(names)}.")
     for warning in application.check_setup():
         progress.notify(warning, "yellow")
@@ -76,10 +78,10 @@ def _print_csv(application: "Application", answer: "Answer", progress: "Progress
     import shutil
     import tempfile
 
-    from prosa.caller import OWNER
-    from prosa.errors import ToolError
-    from prosa.exports import write_csv
-    from prosa.messages.failures import TOOL_ERRORS
+    from prosa.core.caller import OWNER
+    from prosa.core.errors import ToolError
+    from prosa.core.messages.failures import TOOL_ERRORS
+    from prosa.presentation.exports import write_csv
 
     language = application.settings.prosa_lang
     progress.notify(answer.text)

@@ -21,7 +21,7 @@ def register(app: typer.Typer) -> None:
         as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
     ) -> None:
         """Print who asked what, the SQL, the row count and the outcome, oldest first."""
-        from prosa.settings import Settings
+        from prosa.core.settings import Settings
         from prosa.store import open_store
 
         with closing(open_store(Settings.load())) as store:

@@ -29,8 +29,8 @@ def register(app: typer.Typer) -> None:
     ) -> None:
         """Chat with your databases in the browser."""
         from prosa.cli.page import open_in_browser, remote_backend, start_api, start_page
-        from prosa.errors import SetupError
-        from prosa.settings import Settings
+        from prosa.core.errors import SetupError
+        from prosa.core.settings import Settings
 
         if api and (db or demo):
             raise SetupError("--api was given with a database. Give the database to that server instead.")

@@ -16,8 +16,8 @@ def doctor(db: Databases = None, demo: Demo = False) -> None:
     from prosa.application import open_application
     from prosa.cli.checkup import examine
     from prosa.cli.terminal import printable
-    from prosa.settings import Settings
-    from prosa.support_log import redact
+    from prosa.core.settings import Settings
+    from prosa.core.support_log import redact
 
     failed = False
     with open_application(Settings.load(), db or (), demo) as application:

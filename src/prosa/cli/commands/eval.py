@@ -56,9 +56,9 @@ def evaluate_pack(
     from rich.text import Text
 
     from prosa.cli.terminal import printable
+    from prosa.core.settings import Settings
     from prosa.evaluate import report
     from prosa.evaluate.runner import Plan, evaluate
-    from prosa.settings import Settings
 
     plan = Plan(pack, db or (), demo, measure or (), only or (), limit, by, top, catalog, jobs, restart)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())

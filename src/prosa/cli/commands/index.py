@@ -8,7 +8,7 @@ from prosa.cli.options import Databases, Demo
 
 if TYPE_CHECKING:
     from prosa.catalog.knowledge import Knowledge
-    from prosa.settings import Settings
+    from prosa.core.settings import Settings
 
 
 def register(app: typer.Typer) -> None:
@@ -18,8 +18,8 @@ def register(app: typer.Typer) -> None:
 def index(db: Databases = None, demo: Demo = False) -> None:
     """Build the table-search index now, downloading its model (471 MB) if a catalog needs it."""
     from prosa.application import open_application
-    from prosa.caller import OWNER
-    from prosa.settings import Settings
+    from prosa.core.caller import OWNER
+    from prosa.core.settings import Settings
     from prosa.tools.data import TABLES_DESCRIBED
 
     with open_application(Settings.load(), db or (), demo) as application:

@@ -19,8 +19,8 @@ def mcp(db: Databases = None, demo: Demo = False) -> None:
     import uvloop
 
     from prosa.application import open_application
-    from prosa.caller import OWNER
-    from prosa.settings import Settings
+    from prosa.core.caller import OWNER
+    from prosa.core.settings import Settings
     from prosa.tools.stdio import claim_stdout, serve_stdio
     from prosa.tools.tool import Call
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from prosa.cli.options import Databases, Demo
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 
 _DEFAULT_FOLDER = Path("notes")
 _INFERENCE_SECONDS = 40
@@ -18,10 +18,10 @@ def register(app: typer.Typer) -> None:
 def notes(db: Databases = None, demo: Demo = False) -> None:
     """Write a starter notes file for each database that has none, in PROSA_NOTES or ./notes."""
     from prosa.application import open_application
-    from prosa.caller import OWNER
     from prosa.catalog.notes.files import notes_path
     from prosa.catalog.notes.starter import starter_notes
-    from prosa.settings import Settings
+    from prosa.core.caller import OWNER
+    from prosa.core.settings import Settings
 
     settings = Settings.load()
     folder = settings.prosa_notes or _DEFAULT_FOLDER

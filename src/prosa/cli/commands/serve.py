@@ -20,7 +20,7 @@ def register(app: typer.Typer) -> None:
         """Serve the HTTP API, with MCP at /mcp."""
         from prosa.api import running
         from prosa.application import open_application
-        from prosa.settings import Settings
+        from prosa.core.settings import Settings
 
         with open_application(Settings.load(), db or (), demo) as application:
             for warning in application.check_setup(outlast_outage=True):

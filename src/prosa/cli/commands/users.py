@@ -64,7 +64,7 @@ def register(app: typer.Typer) -> None:
 
 @contextmanager
 def _open_users() -> Iterator["Users"]:
-    from prosa.settings import Settings
+    from prosa.core.settings import Settings
     from prosa.store import open_store
 
     with closing(open_store(Settings.load())) as store:
@@ -75,9 +75,9 @@ def _review_role(role: str, urls: Sequence[str], demo: bool) -> Iterator[str]:
     """Warnings only: the role may be created later, and until it can be set the user sees nothing."""
     from prosa.application import open_application
     from prosa.cli.role_review import review_role
-    from prosa.errors import SetupError
-    from prosa.settings import Settings
-    from prosa.support_log import redact
+    from prosa.core.errors import SetupError
+    from prosa.core.settings import Settings
+    from prosa.core.support_log import redact
 
     try:
         with open_application(Settings.load(), urls, demo) as application:

@@ -2,21 +2,32 @@
 
 from dataclasses import replace
 
-from prosa.direct.logic import Absent, Check, Condition, Either, Entity, Field, Measure, Query, Related
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema import Schema
-from prosa.direct.schema.routes import Route, fans_out
-from prosa.direct.terms import Term, meanings, tagged
+from prosa.direct.terms import entities_of, entity_of, meanings
+from prosa.language.terms import Tag, Term, tagged
+from prosa.semantic.logic import (
+    Absent,
+    Check,
+    Condition,
+    Either,
+    Entity,
+    Field,
+    LogicalQuery,
+    Measure,
+    Related,
+)
+from prosa.semantic.routes import Route, fans_out
+from prosa.semantic.schema import Schema
 
-_NOUNS = ("LISTED", "TABLE", "MEASURE", "SHOWN", "GROUP")
+_NOUNS: tuple[Tag, ...] = ("LISTED", "TABLE", "MEASURE", "SHOWN", "GROUP")
 
 
-def with_conditions(query: Query, terms: list[Term], schema: Schema) -> Query:
+def with_conditions(query: LogicalQuery, terms: list[Term], schema: Schema) -> LogicalQuery:
     return replace(query, conditions=tuple(_Conditions(query, schema).read(terms)))
 
 
 class _Conditions:
-    def __init__(self, query: Query, schema: Schema) -> None:
+    def __init__(self, query: LogicalQuery, schema: Schema) -> None:
         self._query = query
         self._schema = schema
         self._found: list[Condition] = []
@@ -27,9 +38,9 @@ class _Conditions:
             if term.follows("AND", "STOP") or term.tag not in ("TEST", "TABLE", "EVENT"):
                 self._is_absence_open = False
             if term.tag == "ABSENT":
-                self._open(Absent(self._owner(term.meaning, terms[:index]), term.meaning))
+                self._open(Absent(self._owner(term.means(Entity), terms[:index]), term.means(Entity)))
             elif term.tag == "TABLE" and not self._only_tells_of_what(term):
-                self._add(Related(term.meaning))
+                self._add(Related(term.means(Entity)))
             elif term.tag == "TEST":
                 self._add_test(term, terms[:index])
         return [*self._without_idle_mentions(), *self._undeleted(terms)]
@@ -58,38 +69,39 @@ class _Conditions:
             self._found.append(condition)
 
     def _add_test(self, term: Term, before: list[Term]) -> None:
-        test: Check | Either = term.meaning
+        test = term.meaning if isinstance(term.meaning, Either) else term.means(Check)
         if before and self._names_one_of(before[-1], term):
             raise MisfitError("'os municípios de São Paulo' are not the one called so")
         shown = [self._route(field.entity) for field in self._query.fields]
         route = self._route(test.entity)
         is_of_many = fans_out(route) and not any(other[: len(route)] == route for other in shown)
         is_spoken_of = test.entity in [
-            t.entity for t in tagged(before, "TABLE", "ABSENT", "RANK", "THRESHOLD")
+            entity_of(t) for t in tagged(before, "TABLE", "ABSENT", "RANK", "THRESHOLD")
         ]
         if is_of_many and term.follows("BOTH"):
             raise DoubtError("'A and B' may ask for a row of each")
         if is_of_many and term.totalled and not is_spoken_of:
             raise DoubtError("the number may bound one row or a total")
         if isinstance(test, Check) and is_of_many and not is_spoken_of and _is_denial(test):
-            if not term.follows("DENIED") or any(t.entity == test.entity for t in tagged(before, "TEST")):
+            if not term.follows("DENIED") or any(entity_of(t) == test.entity for t in tagged(before, "TEST")):
                 raise DoubtError("none of its rows, or just one?")
             self._open(Absent(self._owner(test.entity, before), test.entity, (replace(test, negated=False),)))
         else:
             self._add(test)
 
     def _names_one_of(self, noun: Term, test: Term) -> bool:
-        if noun.entity is None or test.follows("NAMED") or test.names - {noun.entity.table}:
+        entity = entity_of(noun)
+        if entity is None or test.follows("NAMED") or test.names - {entity.table}:
             return False
-        is_count = noun.meaning == Measure("count", noun.entity)
+        is_count = noun.meaning == Measure("count", entity)
         is_owned = noun.tag in ("LISTED", "TABLE") and test.follows("OF", "POSSESSIVE")
         is_name = (
             isinstance(test.meaning, Check) and test.meaning.operator == "in" and not test.meaning.negated
         )
-        return (is_count or is_owned) and is_name and test.meaning.subject in self._schema.label(noun.entity)
+        return (is_count or is_owned) and is_name and test.means(Check).subject in self._schema.label(entity)
 
     def _owner(self, absent: Entity, before: list[Term]) -> Entity:
-        nouns = list(dict.fromkeys(term.entity for term in tagged(before, *_NOUNS) if term.entity))
+        nouns = entities_of(tagged(before, *_NOUNS))
         if len(nouns) > 1:
             nouns = [noun for noun in nouns if len(self._route(absent, noun)) == 1]
         if len(nouns) != 1 or nouns[0] == absent or fans_out(self._route(nouns[0])):
@@ -113,7 +125,7 @@ class _Conditions:
         """Rows marked as deleted are gone, unless the question speaks of the mark."""
         schema, query = self._schema, self._query
         counted = [key for key in query.groups if query.summary and isinstance(key, Entity)]
-        entities = dict.fromkeys([query.base, *meanings(terms, "LISTED"), *counted])
+        entities = dict.fromkeys([query.base, *meanings(terms, Entity, "LISTED"), *counted])
         marks = [
             f for e in entities for f in schema.fields(e) if schema.own_concepts(f) - {"data"} == {"exclusao"}
         ]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Entity, Field
-from prosa.direct.morphology import nouns_of
-from prosa.direct.schema import Schema
-from prosa.direct.schema.names import concepts_of
 from prosa.direct.terms import Context
-from prosa.text import words
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import words
+from prosa.language.identifiers import concepts_of
+from prosa.language.verbs import nouns_of
+from prosa.semantic.logic import Entity, Field
+from prosa.semantic.schema import Schema
 
 _GENERATIONS = 2
 _DATE_WORDS = {"data", "hora", "tempo", "dia"}
@@ -58,8 +58,7 @@ def own_dates(entity: Entity, schema: Schema) -> list[Field]:
 
 
 def _choose(fields: list[Field], context: Context) -> Field:
-    field: Field = context.choose(list(dict.fromkeys(fields)))
-    return field
+    return context.choose(list(dict.fromkeys(fields)))
 
 
 def _is_registration(field: Field, schema: Schema) -> bool:

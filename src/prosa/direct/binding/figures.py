@@ -2,10 +2,11 @@
 
 from itertools import pairwise
 
-from prosa.direct.logic import Check, Entity, Field, Measure
 from prosa.direct.refusals import DoubtError
-from prosa.direct.schema.routes import Route, fans_out
-from prosa.direct.terms import Context, Ranking, Term, meanings, named_tables, tagged
+from prosa.direct.terms import Context, Ranking, group_keys, meanings, named_tables
+from prosa.language.terms import Tag, Term, tagged
+from prosa.semantic.logic import Check, Entity, Field, Measure
+from prosa.semantic.routes import Route, fans_out
 
 
 def with_figures(terms: list[Term], context: Context) -> list[Term]:
@@ -17,9 +18,9 @@ def with_figures(terms: list[Term], context: Context) -> list[Term]:
 def speaks_of_rows(terms: list[Term], entity: Entity, context: Context) -> bool:
     """Whether single rows of it are asked about, as in "a cidade do cliente" and not in "a cidade"."""
     schema = context.schema
-    shown = meanings(terms, "SHOWN")
+    shown = meanings(terms, Field, "SHOWN")
     is_singled_out = any(field.entity == entity and schema.singles_out(field) for field in shown)
-    if is_singled_out or entity in meanings(terms, "LISTED"):
+    if is_singled_out or entity in meanings(terms, Entity, "LISTED"):
         return True
     owners = [b.meaning for a, b in pairwise(terms) if a.tag in ("SHOWN", "LIMIT") and b.tag == "TABLE"]
     return entity in owners and any(field.entity == entity for field in shown)
@@ -38,18 +39,20 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
     for term in terms:
         is_field = isinstance(term.meaning, Field) and term.tag == "GROUP" and term.follows("BY")
         is_of_rows = term.tag == "GROUP" and isinstance(term.meaning, Entity) and term.plural
-        is_number = is_field and context.schema.is_amount(term.meaning)
+        is_number = is_field and context.schema.is_amount(term.means(Field))
         if is_field and not has_measure and (is_sorting or (is_top and is_number)):
-            term = term._replace(tag="BYKEY", meaning=Ranking(term.meaning, False, "UNSAID"))
+            term = term._replace(tag="BYKEY", meaning=Ranking(term.means(Field), False, "UNSAID"))
         elif is_top and is_of_rows and not has_measure:
-            count = Measure("count", term.meaning)
+            count = Measure("count", term.means(Entity))
             term = term._replace(tag="BYKEY", meaning=Ranking(count, False, "UNSAID"))
-        if term.tag == "BYKEY" and has_measure and isinstance(term.meaning.key, Field):
-            term = term._replace(tag="GROUP", meaning=term.meaning.key)
+        if term.tag == "BYKEY" and has_measure and isinstance(term.means(Ranking).key, Field):
+            term = term._replace(tag="GROUP", meaning=term.means(Ranking).key)
         elif term.tag == "BYKEY" and is_top:
-            ways = meanings(terms, "WAY")
+            ways = meanings(terms, Ranking, "WAY")
             term = term._replace(
-                tag="RANK", meaning=Ranking(term.meaning.key, not ways or ways[0].descending), plural=True
+                tag="RANK",
+                meaning=Ranking(term.means(Ranking).key, not ways or ways[0].descending),
+                plural=True,
             )
         elif term.tag == "BYKEY":
             term = term._replace(tag="SORTED")
@@ -74,7 +77,7 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
     schema, done = context.schema, []
     for term in terms:
         if term.tag in ("TOTAL", "RATE"):
-            entity = term.meaning
+            entity = term.means(Entity)
             is_thing = any(schema.is_a(kind, entity) for kind in ("counted", "people", "goods"))
             worth = [field for field in schema.worth(entity) if "preco" not in schema.concepts(field)]
             if not term.totalled and (is_thing or (len(worth) > 1 and term.tag == "TOTAL")):
@@ -85,8 +88,8 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
                 done.append(
                     term._replace(tag="MEASURE", meaning=Measure("sum", entity, context.choose(worth)))
                 )
-            after = term.after | ({"RATE"} if term.tag == "RATE" else {"AND"} if worth else set())
-            term = term._replace(tag="MEASURE", meaning=Measure("count", entity), after=after)
+            mark: set[Tag] = {"RATE"} if term.tag == "RATE" else {"AND"} if worth else set()
+            term = term._replace(tag="MEASURE", meaning=Measure("count", entity), after=term.after | mark)
         done.append(term)
     return done
 
@@ -94,17 +97,19 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
 def _sums(terms: list[Term], context: Context) -> list[Term]:
     """A column that is shown bare and means its sum: "vagas por turno", "o valor total dos pedidos"."""
     schema = context.schema
-    shown, groups = tagged(terms, "SHOWN"), meanings(terms, "GROUP")
-    amounts = [term for term in shown if schema.is_amount(term.meaning)]
+    shown, groups = tagged(terms, "SHOWN"), group_keys(terms)
+    amounts = [term for term in shown if schema.is_amount(term.means(Field))]
     has_measure = bool(tagged(terms, "MEASURE"))
-    if not amounts or amounts[0].meaning.entity in groups or tagged(terms, "RANK", "THRESHOLD"):
+    if not amounts or amounts[0].means(Field).entity in groups or tagged(terms, "RANK", "THRESHOLD"):
         return terms
-    entity = amounts[0].meaning.entity
-    adds_up = all(schema.is_additive(term.meaning) for term in amounts)
+    entity = amounts[0].means(Field).entity
+    adds_up = all(schema.is_additive(term.means(Field)) for term in amounts)
     if groups and not has_measure and not adds_up:
         raise DoubtError("its sum, its average, or each value?")
     if not groups and not has_measure:
-        is_a_list = entity in meanings(terms, "LISTED") or tagged(terms, "SORTED", "WAY", "LIMIT", "DISTINCT")
+        is_a_list = entity in meanings(terms, Entity, "LISTED") or tagged(
+            terms, "SORTED", "WAY", "LIMIT", "DISTINCT"
+        )
         if is_a_list or len(amounts) < len(shown):
             return terms
         if not adds_up or _picks_one_row(terms, entity, context):
@@ -112,15 +117,16 @@ def _sums(terms: list[Term], context: Context) -> list[Term]:
         if not all(term.totalled for term in amounts) and not context.choose([True, False]):
             return terms
     summed = [term for term in amounts if term.totalled or not has_measure]
-    return [t._replace(tag="MEASURE", meaning=t.meaning.measured("sum")) if t in summed else t for t in terms]
+    return [
+        t._replace(tag="MEASURE", meaning=t.means(Field).measured("sum")) if t in summed else t for t in terms
+    ]
 
 
 def _picks_one_row(terms: list[Term], entity: Entity, context: Context) -> bool:
     schema = context.schema
     return any(
-        isinstance(check, Check)
-        and isinstance(check.subject, Field)
+        isinstance(check.subject, Field)
         and schema.singles_out(check.subject)
         and not fans_out(route_between(check.entity, entity, terms, context))
-        for check in meanings(terms, "TEST")
+        for check in meanings(terms, Check, "TEST")
     )

@@ -7,23 +7,24 @@ from typing import Literal
 from prosa.direct.binding.figures import speaks_of_rows
 from prosa.direct.binding.roles import ASKED
 from prosa.direct.binding.rows import names_of
-from prosa.direct.logic import Entity, Field, Measure, Query
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, Term, meanings, named_tables, tagged, unique
+from prosa.direct.terms import Context, Ranking, group_keys, meanings, named_tables, unique
+from prosa.language.terms import Term, tagged
+from prosa.semantic.logic import Check, Entity, Field, LogicalQuery, Measure
 
 
-def figures_query(terms: list[Term], measures: tuple[Measure, ...], context: Context) -> Query:
+def figures_query(terms: list[Term], measures: tuple[Measure, ...], context: Context) -> LogicalQuery:
     named = named_tables(terms)
-    asked, thresholds = tagged(terms, "MEASURE"), unique(meanings(terms, "THRESHOLD"))
+    asked, thresholds = tagged(terms, "MEASURE"), unique(meanings(terms, Check, "THRESHOLD"))
     summary: Literal["count", "avg"] | None = "avg" if any(term.follows("RATE") for term in asked) else None
-    groups: list[Field | Entity] = meanings(terms, "GROUP")
-    if tagged(terms, "RANK") and (groups or not isinstance(meanings(terms, "RANK")[0].key, Measure)):
+    groups = group_keys(terms)
+    if tagged(terms, "RANK") and (groups or not isinstance(meanings(terms, Ranking, "RANK")[0].key, Measure)):
         raise DoubtError("a ranking inside a figure or a group")
     if thresholds and not groups and not tagged(terms, *ASKED):
-        if len(asked) != 1 or asked[0].meaning.function != "count":
+        if len(asked) != 1 or asked[0].means(Measure).function != "count":
             raise DoubtError("a figure over the groups that pass")
-        summary, groups = "count", [asked[0].meaning.field or asked[0].meaning.entity]
-        measures = unique([check.subject for check in thresholds])
+        summary, groups = "count", [asked[0].means(Measure).field or asked[0].means(Measure).entity]
+        measures = unique(check.subject for check in thresholds if isinstance(check.subject, Measure))
     elif thresholds and groups and tagged(terms, "LISTED"):
         raise DoubtError("a threshold in each group")
     base = measures[0].entity
@@ -40,7 +41,7 @@ def figures_query(terms: list[Term], measures: tuple[Measure, ...], context: Con
         raise DoubtError("an average over groups that cannot all be known")
     if not groups and (thresholds or tagged(terms, "RANK", "LIMIT", "SORTED", "WAY")):
         raise MisfitError("one figure has no order")
-    query = Query(
+    query = LogicalQuery(
         base, unique(fields), measures, unique(groups), thresholds=thresholds, summary=summary, named=named
     )
     return replace(query, keeps_empty_groups=_needs_empty_groups(query, terms))
@@ -51,7 +52,7 @@ def _keys(
 ) -> tuple[list[Field | Entity], list[Field]]:
     """What the rows are grouped by, and the fields that show it."""
     schema = context.schema
-    shown: list[Field] = meanings(terms, "SHOWN")
+    shown = meanings(terms, Field, "SHOWN")
     is_selective = bool(tagged(terms, "RANK", "THRESHOLD", "SORTED"))
 
     def whole(key: Field | Entity) -> Field | Entity:
@@ -59,11 +60,11 @@ def _keys(
         is_name = isinstance(key, Field) and schema.singles_out(key)
         return key.entity if isinstance(key, Field) and is_name and key.entity != base else key
 
-    keys = [*map(whole, groups), *meanings(terms, "LISTED")]
+    keys = [*map(whole, groups), *meanings(terms, Entity, "LISTED")]
     owners = [] if groups else [field.entity for field in shown if field.entity != base]
     keys += [owner for owner in owners if speaks_of_rows(terms, owner, context)]
     loose = [whole(field) for field in shown if field.entity not in keys and field not in keys]
-    extra = [key for key in (*loose, *meanings(terms, "LISTED")) if key not in map(whole, groups)]
+    extra = [key for key in (*loose, *meanings(terms, Entity, "LISTED")) if key not in map(whole, groups)]
     if extra and not is_selective:
         is_beside = all(t.follows("AND", "COMMA", "WITH") or t.verb for t in tagged(terms, "MEASURE"))
         is_label = any(
@@ -79,16 +80,16 @@ def _keys(
             continue
         own = [field for field in (*groups, *shown) if isinstance(field, Field) and field.entity == key]
         is_known = any(map(schema.singles_out, own))
-        needs_name = key in meanings(terms, "LISTED") or not (is_known or (own and is_selective))
+        needs_name = key in meanings(terms, Entity, "LISTED") or not (is_known or (own and is_selective))
         fields += [*(names_of(key, schema) if needs_name else ()), *own]
     return keys, fields
 
 
-def _needs_empty_groups(query: Query, terms: list[Term]) -> bool:
+def _needs_empty_groups(query: LogicalQuery, terms: list[Term]) -> bool:
     """Whoever has no orders has the fewest, has fewer than three, and lowers the average."""
     if len(query.groups) != 1 or not isinstance(query.groups[0], Entity):
         return False
-    wants_least = any(not ranking.descending for ranking in meanings(terms, "RANK"))
+    wants_least = any(not ranking.descending for ranking in meanings(terms, Ranking, "RANK"))
     admits_zero = any(
         check.operator in ("<", "<=") or (check.operator != ">" and check.values[0] == 0)
         for check in query.thresholds

@@ -3,17 +3,18 @@
 from dataclasses import replace
 from typing import cast, get_args
 
+from prosa.core.messages import Language
 from prosa.direct.binding.dates import implied_date, own_dates
-from prosa.direct.binding.roles import entities_of
-from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.comparisons import compare, during, units_of
-from prosa.direct.lexicons import CONCEPTS, lexicon_of
-from prosa.direct.logic import Check, Either, Entity, Field, Operator, Unit
-from prosa.direct.morphology import verbs_of
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Bound, Context, Term, meanings, tagged
-from prosa.messages import Language
-from prosa.text import words
+from prosa.direct.terms import Bound, Context, Ranking, entities_of, meanings
+from prosa.language.calendar import Period, is_whole_years
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import words
+from prosa.language.lexicon import lexicon_of
+from prosa.language.terms import Term, tagged
+from prosa.language.verbs import verbs_of
+from prosa.semantic.logic import Check, Either, Entity, Field, Measure, Operator, Unit
 
 _OPPOSITE: dict[Operator, Operator] = {">": "<", "<": ">"}
 
@@ -24,10 +25,10 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
         if term.tag == "PERIOD":
             if done and done[-1].tag == "SHOWN" and done[-1].follows("WITH"):
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
-            field = _date(term, terms, done, context, by_year=is_whole_years(term.meaning))
+            field = _date(term, terms, done, context, by_year=is_whole_years(term.means(Period)))
             if done and _is_lasting_state(done[-1], context) and not context.schema.is_year(field):
                 raise DoubtError("'ativos em 2025' asks how things stood then, which no column keeps")
-            term = term._replace(tag="TEST", meaning=during(field, term.meaning, context.schema))
+            term = term._replace(tag="TEST", meaning=during(field, term.means(Period), context.schema))
         elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):
             term = term._replace(meaning=ranked[0])
         elif term.tag in ("GROUP", "SHOWN") and isinstance(term.meaning, str):
@@ -37,11 +38,13 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
         elif term.tag == "GROUP" and isinstance(by := term.meaning, Field) and by.column.kind == "timestamp":
             term = term._replace(meaning=replace(by, part=by.part or "day"))
         elif term.tag == "BOUND":
-            term = term._replace(tag="TEST", meaning=_bounded(term.meaning, done, context))
-        elif term.tag in ("RANK", "SORTED") and isinstance(term.meaning.key, str):
-            field, upward = _on_scale(term.meaning.key, _last_noun(done or terms), context)
+            term = term._replace(tag="TEST", meaning=_bounded(term.means(Bound), done, context))
+        elif term.tag in ("RANK", "SORTED") and isinstance(scale := term.means(Ranking).key, str):
+            field, upward = _on_scale(scale, _last_noun(done or terms), context)
             term = term._replace(
-                meaning=term.meaning._replace(key=field, descending=upward == term.meaning.descending)
+                meaning=term.means(Ranking)._replace(
+                    key=field, descending=upward == term.means(Ranking).descending
+                )
             )
         done.append(_either(done.pop(), term) if done and term.follows("OR") else term)
     return done
@@ -50,24 +53,23 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
 def _either(first: Term, last: Term) -> Term:
     if (first.tag, last.tag) != ("TEST", "TEST") or last.follows("COMMA"):
         raise MisfitError("'or' between other things than conditions")
-    checks = first.meaning.checks if isinstance(first.meaning, Either) else (first.meaning,)
-    if first.follows("DENIED", "EXCEPT") or (checks[0].operator == "missing" != last.meaning.operator):
+    checks = first.meaning.checks if isinstance(first.meaning, Either) else (first.means(Check),)
+    if first.follows("DENIED", "EXCEPT") or (checks[0].operator == "missing" != last.means(Check).operator):
         raise DoubtError("the denial may cover both")
-    return first._replace(meaning=Either((*checks, last.meaning)), names=first.names | last.names)
+    return first._replace(meaning=Either((*checks, last.means(Check))), names=first.names | last.names)
 
 
 def _date(term: Term, terms: list[Term], before: list[Term], context: Context, *, by_year: bool) -> Field:
     # In "clientes sem pedidos em 2025", the year is that of the orders.
     absent = entities_of(tagged(before, "ABSENT"))
-    tests = meanings(before[-1:] if term.follows("OR") else terms, "TEST")
-    dated = [check.subject for check in tests if getattr(check, "operator", "") == "during"]
+    tests = meanings(before[-1:] if term.follows("OR") else terms, Check, "TEST")
+    dated = [c.subject for c in tests if c.operator == "during" and isinstance(c.subject, Field)]
     if term.follows("OR") and dated:
-        return cast(Field, dated[-1])
-    dated += [f for f in meanings(terms, "GROUP") if isinstance(f, Field) and f.part not in (None, "age")]
+        return dated[-1]
+    dated += [f for f in meanings(terms, Field, "GROUP") if f.part not in (None, "age")]
     dated = [field for field in dated if not context.schema.is_a("incidental_dates", field)]
     if dated and not absent and (by_year or not context.schema.is_year(dated[0])):
-        field: Field = dated[0]
-        return field
+        return dated[0]
     return implied_date(absent or entities_of(terms), context, by_year=by_year)
 
 
@@ -84,7 +86,7 @@ def _is_lasting_state(term: Term, context: Context) -> bool:
 
 
 def _ranked_dates(terms: list[Term], context: Context) -> list[Field]:
-    keys = [term.meaning.key for term in tagged(terms, "RANK")]
+    keys = [term.means(Ranking).key for term in tagged(terms, "RANK")]
     return [key for key in keys if isinstance(key, Field) and key in context.schema.dates(key.entity)]
 
 
@@ -99,7 +101,7 @@ def _last_noun(terms: list[Term]) -> Entity:
 def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
     schema, entity = context.schema, _last_noun(before)
     nouns = [term for term in before if term.tag != "TEST"]
-    if nouns[-1].verb or (nouns[-1].tag == "MEASURE" and nouns[-1].meaning.function != "count"):
+    if nouns[-1].verb or (nouns[-1].tag == "MEASURE" and nouns[-1].means(Measure).function != "count"):
         raise DoubtError("the number may bound one row or a total")
     if bound.scale:
         field, upward = _on_scale(bound.scale, entity, context)
@@ -113,8 +115,8 @@ def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
     last = None if bound.unit else before[-1].meaning
     if isinstance(last, Check) and last.operator[0] in "<>" and isinstance(last.subject, Field):
         fields = [last.subject]  # "Above 30 and under 40".
-    elif nouns[-1].tag == "SHOWN" and schema.is_amount(nouns[-1].meaning):
-        fields = [nouns[-1].meaning]
+    elif nouns[-1].tag == "SHOWN" and schema.is_amount(nouns[-1].means(Field)):
+        fields = [nouns[-1].means(Field)]
     elif bound.unit in ("", "real", "dolar"):
         ratings = [
             field for field in amounts if schema.is_a("ratings", field) and schema.is_a("ratings", entity)

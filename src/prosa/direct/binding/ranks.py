@@ -1,14 +1,15 @@
 """What a ranking is by, where the question does not spell it out."""
 
 from prosa.direct.binding.figures import route_between, speaks_of_rows
-from prosa.direct.binding.roles import ASKED, entities_of
-from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Entity, Field, Measure
-from prosa.direct.morphology import nouns_of
+from prosa.direct.binding.roles import ASKED
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema.names import concepts_of
-from prosa.direct.schema.routes import fans_out
-from prosa.direct.terms import Context, Ranking, Term, meanings, tagged
+from prosa.direct.terms import Context, Ranking, entities_of, entity_of, meanings
+from prosa.language.concepts import CONCEPTS
+from prosa.language.identifiers import concepts_of
+from prosa.language.terms import Term, tagged
+from prosa.language.verbs import nouns_of
+from prosa.semantic.logic import Check, Entity, Field, Measure
+from prosa.semantic.routes import fans_out
 
 
 def with_rank_keys(terms: list[Term], context: Context) -> list[Term]:
@@ -16,7 +17,7 @@ def with_rank_keys(terms: list[Term], context: Context) -> list[Term]:
 
 
 def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
-    ranking: Ranking = term.meaning
+    ranking = term.means(Ranking)
     subjects = tagged(terms, *ASKED)
     key = ranking.key
     if isinstance(key, Field) and _picks_a_parent(term, terms, context):
@@ -26,7 +27,7 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
         if not isinstance(key, Field) or ranking.how == "MOST":
             raise MisfitError("a ranking of nothing")
         asks_which = term.follows("WITH", "VERB")
-        if asks_which and meanings(terms, "TABLE")[:1] != [key.entity]:
+        if asks_which and meanings(terms, Entity, "TABLE")[:1] != [key.entity]:
             raise DoubtError("which of what?")
         if term.plural or asks_which or tagged(terms, "LIMIT"):
             return term
@@ -35,7 +36,7 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
     if key is None:
         key = _frequency(subjects[0], ranking.how == "USE", terms, context)
     elif isinstance(key, Entity):
-        key = _done_most(term, subject, terms, context)
+        key = _done_most(term, key, subject, terms, context)
     elif isinstance(key, Field):
         key = _ranked_field(term, key, subject, terms, context)
     return term._replace(meaning=ranking._replace(key=key))
@@ -46,19 +47,25 @@ def _picks_a_parent(rank: Term, terms: list[Term], context: Context) -> bool:
     if len(terms) < 3 or terms[-1] is not rank or rank.plural or tagged(terms, "LIMIT", "GROUP", "TEST"):
         return False
     noun, others = terms[-2], entities_of(terms[:-2])
-    if noun.tag != "TABLE" or noun.plural or noun.verb or not noun.definite or noun.meaning != rank.entity:
+    if (
+        noun.tag != "TABLE"
+        or noun.plural
+        or noun.verb
+        or not noun.definite
+        or noun.meaning != entity_of(rank)
+    ):
         return False
-    if len(others) != 1 or others[0] == noun.meaning or noun.meaning.role:
+    if len(others) != 1 or others[0] == noun.meaning or noun.means(Entity).role:
         return False
     is_many = any(
         term.plural or term.tag == "MEASURE" for term in tagged(terms, "LISTED", "TABLE", "MEASURE")
     )
-    return is_many and not fans_out(route_between(others[0], noun.meaning, terms, context))
+    return is_many and not fans_out(route_between(others[0], noun.means(Entity), terms, context))
 
 
 def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Context) -> Measure:
     entity = entities_of([subject])[0]
-    if others := [other for other in meanings(terms, "TABLE") if other != entity]:
+    if others := [other for other in meanings(terms, Entity, "TABLE") if other != entity]:
         return Measure("count", others[0])
     routes = context.schema.routes
     uses = [Entity(step.target) for step in routes.children(entity.table) if step.to_many]
@@ -69,26 +76,25 @@ def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Conte
     return Measure("count", context.choose(uses))
 
 
-def _done_most(term: Term, subject: Entity, terms: list[Term], context: Context) -> Measure:
+def _done_most(term: Term, entity: Entity, subject: Entity, terms: list[Term], context: Context) -> Measure:
     """The most sold sold most units. Who bought most may have bought most often, or spent most."""
-    schema, entity = context.schema, term.meaning.key
+    schema = context.schema
     tables = [Entity(step.target) for step in route_between(subject, entity, terms, context) if step.to_many]
     quantity = next(filter(None, map(schema.quantity, tables)), None)
     is_trade = not CONCEPTS.kinds["trades"].isdisjoint(concepts_of(nouns_of(term.verb, context.lexicon)))
     if quantity and (term.passive or schema.is_a("goods", subject)):
         return quantity.measured("sum")
     sums = [Measure("sum", entity, field) for field in schema.worth(entity) if is_trade and not term.passive]
-    measure: Measure = context.choose([*sums, Measure("count", entity)])
-    return measure
+    return context.choose([*sums, Measure("count", entity)])
 
 
 def _ranked_field(
     term: Term, field: Field, subject: Entity, terms: list[Term], context: Context
 ) -> Field | Measure:
-    schema, how = context.schema, term.meaning.how
+    schema, how = context.schema, term.means(Ranking).how
     is_additive = schema.is_additive(field)
     has_one_value = not fans_out(route_between(subject, field.entity, terms, context))
-    is_of_a_row = speaks_of_rows(terms, subject, context) or field in meanings(terms, "SHOWN")
+    is_of_a_row = speaks_of_rows(terms, subject, context) or field in meanings(terms, Field, "SHOWN")
     if has_one_value and (is_of_a_row or how == "SCALE"):
         return field
     noun = terms[terms.index(term) - 1]
@@ -97,7 +103,7 @@ def _ranked_field(
     if how == "MOST" and not is_additive:
         raise DoubtError("more of something that does not add up")
 
-    extreme = field if has_one_value else field.measured("max" if term.meaning.descending else "min")
+    extreme = field if has_one_value else field.measured("max" if term.means(Ranking).descending else "min")
     if is_additive and (how == "MOST" or term.totalled):
         return field.measured("sum")
     rivals = (

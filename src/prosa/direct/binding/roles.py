@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
-from prosa.direct.logic import Check, Entity, Field, Measure
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, Term, meanings, tagged
+from prosa.direct.terms import Context, Ranking, entities_of, entity_of, meanings
+from prosa.language.terms import Tag, Term, tagged
+from prosa.semantic.logic import Check, Entity, Field, Measure
 
-ASKED = ("LISTED", "SHOWN")
-_MEASURES = ("MEASURE", "TOTAL", "RATE", "COUNT")
-_OPENERS = ("WHICH", "LIST", "DETAILS", "WHO")
-_SUBORDINATE = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
+ASKED: tuple[Tag, ...] = ("LISTED", "SHOWN")
+_MEASURES: tuple[Tag, ...] = ("MEASURE", "TOTAL", "RATE", "COUNT")
+_OPENERS: tuple[Tag, ...] = ("WHICH", "LIST", "DETAILS", "WHO")
+_SUBORDINATE: tuple[Tag, ...] = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
 
 
 def assign_roles(terms: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
     for term in _demote_verbal_metrics(_without_restatements(_in_their_role(terms))):
-        key = done[0].meaning.key if [t.tag for t in done] == ["RANK"] else None
+        key = done[0].means(Ranking).key if [t.tag for t in done] == ["RANK"] else None
         if isinstance(key, Field) and term.tag == "TEXT" and term.definite and term.follows("AND"):
             done.insert(0, Term("SHOWN", key))  # "The lowest price and its brand".
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
@@ -25,14 +26,12 @@ def assign_roles(terms: list[Term], context: Context) -> list[Term]:
     return _with_subject(done, context)
 
 
-def entities_of(terms: list[Term]) -> list[Entity]:
-    return list(dict.fromkeys(term.entity for term in terms if term.entity))
-
-
 def _in_their_role(clauses: list[Term]) -> list[Term]:
     """In "inquilinos que são médicos", what is said of a person is said of the tenant."""
-    counted = [measure.field.entity for measure in meanings(clauses, "MEASURE") if measure.field]
-    cast = {e for e in (*meanings(clauses, "TABLE"), *counted) if e.role and e.role.table != e.role.target}
+    counted = [measure.field.entity for measure in meanings(clauses, Measure, "MEASURE") if measure.field]
+    cast = {
+        e for e in (*meanings(clauses, Entity, "TABLE"), *counted) if e.role and e.role.table != e.role.target
+    }
     if len(cast) != 1:
         return clauses
     role = cast.pop()
@@ -45,9 +44,9 @@ def _in_their_role(clauses: list[Term]) -> list[Term]:
     def cast_field(field: Field) -> Field:
         return replace(field, entity=role) if field.entity == Entity(role.table) else field
 
-    if any(measure.entity == Entity(role.table) for measure in meanings(clauses, "MEASURE")):
+    if any(measure.entity == Entity(role.table) for measure in meanings(clauses, Measure, "MEASURE")):
         raise DoubtError("a figure over those who play a role")
-    is_said_apart = Entity(role.table) in meanings(clauses, "TABLE")
+    is_said_apart = Entity(role.table) in meanings(clauses, Entity, "TABLE")
     return clauses if is_said_apart else [term._replace(meaning=moved(term.meaning)) for term in clauses]
 
 
@@ -55,7 +54,9 @@ def _without_restatements(clauses: list[Term]) -> list[Term]:
     """As in "Which city has most shops? Give the city and the count"."""
     kept: list[Term] = []
     for index, term in enumerate(clauses):
-        said = [t.meaning.key if t.tag == "RANK" else t.meaning for t in tagged(kept, "MEASURE", "RANK")]
+        said = [
+            t.means(Ranking).key if t.tag == "RANK" else t.meaning for t in tagged(kept, "MEASURE", "RANK")
+        ]
         counts = [measure for measure in said if isinstance(measure, Measure) and measure.function == "count"]
         is_repeated = (term.tag == "COUNT" and (counts or None in said)) or (
             term.tag == "MEASURE" and term.meaning in said
@@ -70,8 +71,8 @@ def _demote_verbal_metrics(clauses: list[Term]) -> list[Term]:
     """Beside another figure, "vendidos" only says that the things were sold."""
     figures = tagged(clauses, *_MEASURES[:3], "RANK", "THRESHOLD", "AMOUNT")
     return [
-        term._replace(tag="TABLE", meaning=term.entity)
-        if term.tag == "MEASURE" and term.verb and len(figures) > 1 and not term.meaning.metric.where
+        term._replace(tag="TABLE", meaning=entity_of(term))
+        if term.tag == "MEASURE" and term.verb and len(figures) > 1 and not term.means(Measure).is_filtered
         else term
         for term in clauses
     ]
@@ -138,7 +139,7 @@ def _with_counted(terms: list[Term], count: Term, context: Context) -> list[Term
     listed = tagged(others, "LISTED")
     if listed and not count.follows("AND", "WITH"):
         rest = [term for term in others if term is not listed[0]]
-        return [listed[0]._replace(tag="MEASURE", meaning=Measure("count", listed[0].meaning)), *rest]
+        return [listed[0]._replace(tag="MEASURE", meaning=Measure("count", listed[0].means(Entity))), *rest]
     following = terms[terms.index(count) + 1 :][:1]
     tested = entities_of(tagged(following, "TEST"))
     if not tested or tagged(others, *ASKED):

@@ -2,11 +2,12 @@
 
 from prosa.catalog.model import Table
 from prosa.direct.binding.roles import ASKED
-from prosa.direct.logic import Check, Entity, Field, Query
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema import Schema
-from prosa.direct.schema.routes import fans_out
-from prosa.direct.terms import Context, Term, meanings, named_tables, tagged, unique
+from prosa.direct.terms import Context, Ranking, entities_of, meanings, named_tables, unique
+from prosa.language.terms import Term, tagged
+from prosa.semantic.logic import Check, Entity, Field, LogicalQuery
+from prosa.semantic.routes import fans_out
+from prosa.semantic.schema import Schema
 
 
 def names_of(entity: Entity, schema: Schema) -> list[Field]:
@@ -16,16 +17,16 @@ def names_of(entity: Entity, schema: Schema) -> list[Field]:
     return names
 
 
-def rows_query(terms: list[Term], context: Context) -> Query:
+def rows_query(terms: list[Term], context: Context) -> LogicalQuery:
     schema, asked = context.schema, tagged(terms, *ASKED, "GROUP")
-    ranked: list[Field] = [ranking.key for ranking in meanings(terms, "RANK")]
+    ranked = [ranking.bound_key for ranking in meanings(terms, Ranking, "RANK")]
     if not tagged(terms, *ASKED) and (not ranked or asked):
         raise MisfitError("nothing is asked for")
     if ranked and tagged(terms, "GROUP"):
         raise DoubtError("the first of each group")
     asked = asked or [Term("LISTED", ranked[0].entity)]
     named = named_tables(terms)
-    entities = unique([term.entity for term in asked if term.entity])
+    entities = entities_of(asked)
     base = _deepest([*entities, *(field.entity for field in ranked)], named, schema)
     fields: list[Field] = []
     for term in sorted(asked, key=lambda term: term.tag != "GROUP"):
@@ -40,12 +41,12 @@ def rows_query(terms: list[Term], context: Context) -> Query:
         ):
             fields += schema.fields(base)
         else:
-            fields += names_of(term.meaning, schema)
+            fields += names_of(term.means(Entity), schema)
     if tagged(terms, "LISTED") or not tagged(terms, "SHOWN"):
         fields += _grounds(terms, base, named, schema)
     is_categories = all(f.column.kind in ("text", "enum") and f not in schema.label(base) for f in fields)
     is_categories |= schema.is_year(fields[0]) and not asked[0].definite
-    is_of_one = any(getattr(test, "subject", None) in schema.label(base) for test in meanings(terms, "TEST"))
+    is_of_one = any(test.subject in schema.label(base) for test in meanings(terms, Check, "TEST"))
     is_values = (
         len(fields) == 1 and is_categories and not is_of_one and not tagged(terms, "RANK", "SORTED", "LIMIT")
     )
@@ -58,9 +59,12 @@ def rows_query(terms: list[Term], context: Context) -> Query:
         fields = [*schema.label(base), *fields]
     if not is_of_one:  # Without its key, DISTINCT would merge namesakes.
         fields += [
-            key for entity in meanings(terms, "LISTED") if entity.role for key in schema.identity(entity)
+            key
+            for entity in meanings(terms, Entity, "LISTED")
+            if entity.role
+            for key in schema.identity(entity)
         ]
-    return Query(base, unique(fields), distinct=distinct, named=named)
+    return LogicalQuery(base, unique(fields), distinct=distinct, named=named)
 
 
 def _is_bare_list(terms: list[Term]) -> bool:
@@ -69,11 +73,11 @@ def _is_bare_list(terms: list[Term]) -> bool:
 
 def _grounds(terms: list[Term], base: Entity, named: frozenset[Table], schema: Schema) -> list[Field]:
     """The numbers and dates that a row was picked or placed by."""
-    checks = [check for check in meanings(terms, "TEST") if isinstance(check, Check)]
+    checks = meanings(terms, Check, "TEST")
     keys = [
         check.subject for check in checks if check.operator in ("<", "<=", ">", ">=", "between", "during")
     ]
-    keys += [ranking.key for ranking in meanings(terms, "RANK", "SORTED")]
+    keys += [ranking.bound_key for ranking in meanings(terms, Ranking, "RANK", "SORTED")]
     fields = [key for key in keys if isinstance(key, Field)]
     return [field for field in fields if not fans_out(schema.routes.find(base, field.entity, named))]
 

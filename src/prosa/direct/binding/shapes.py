@@ -6,22 +6,23 @@ from prosa.direct.binding.groups import figures_query
 from prosa.direct.binding.roles import ASKED
 from prosa.direct.binding.rows import rows_query
 from prosa.direct.binding.sorting import order_of
-from prosa.direct.logic import Measure, Query
 from prosa.direct.refusals import DoubtError
-from prosa.direct.terms import Context, Term, meanings, tagged, unique
+from prosa.direct.terms import Context, Ranking, entity_of, meanings, unique
+from prosa.language.terms import Term, tagged
+from prosa.semantic.logic import Check, LogicalQuery, Measure
 
 
-def shape(terms: list[Term], context: Context) -> Query:
+def shape(terms: list[Term], context: Context) -> LogicalQuery:
     """All of the query but its conditions."""
     if any(len(tagged(terms, tag)) > 1 for tag in ("RANK", "LIMIT", "WAY")):
         raise DoubtError("two rankings")
-    keys = [ranking.key for ranking in meanings(terms, "RANK", "SORTED")]
-    keys += [threshold.subject for threshold in meanings(terms, "THRESHOLD")]
-    measures = [*meanings(terms, "MEASURE"), *(key for key in keys if isinstance(key, Measure))]
+    keys = [ranking.key for ranking in meanings(terms, Ranking, "RANK", "SORTED")]
+    keys += [threshold.subject for threshold in meanings(terms, Check, "THRESHOLD")]
+    measures = [*meanings(terms, Measure, "MEASURE"), *(key for key in keys if isinstance(key, Measure))]
     query = figures_query(terms, unique(measures), context) if measures else rows_query(terms, context)
     ranks = tagged(terms, "RANK")
     is_plural = any(term.plural for term in ranks) or _subject(terms).plural
-    limit = next(iter(meanings(terms, "LIMIT")), 1 if ranks and not is_plural else None)
+    limit = next(iter(meanings(terms, int, "LIMIT")), 1 if ranks and not is_plural else None)
     is_vague = ranks and not limit and not ranks[0].plural and not tagged(terms, "WAY", "SORTED", "RANKING")
     if is_vague and not context.lexicon.head_first:
         raise DoubtError("in English, 'the cities with the most' may be all in order or only the first")
@@ -37,5 +38,5 @@ def _subject(terms: list[Term]) -> Term:
     before = terms[: terms.index(ranks[0])] if ranks else terms
     nouns = [term for term in tagged(before, "LISTED", "TABLE") if not term.verb]
     asked = tagged(terms, *ASKED)
-    own = [noun for noun in nouns if noun.entity in [term.entity for term in asked]]
+    own = [noun for noun in nouns if entity_of(noun) in [entity_of(term) for term in asked]]
     return next(iter(own or nouns or asked), terms[0])

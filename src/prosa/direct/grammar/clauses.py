@@ -8,21 +8,21 @@ from prosa.direct.grammar import (
     groups,
     measures,
     nouns,
-    numbers,
     orders,
     particles,
-    periods,
     states,
 )
-from prosa.direct.logic import Entity, Field
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, Term, tagged
+from prosa.direct.terms import Context, entities_of
+from prosa.language.periods import join_periods
+from prosa.language.terms import Tag, Term, tagged
+from prosa.semantic.logic import Entity, Field
 
 _LINKS = frozenset(
     """OF IN TO WITH BE THAT VERB BY AND OR COMMA STOP
     WHICH LIST DETAILS WHO POSSESSIVE FOLLOW ONLY""".split()  # noqa: SIM905
 )
-_DANGLING = ("OF", "IN", "TO", "WITH", "BE", "VERB")
+_DANGLING: tuple[Tag, ...] = ("OF", "IN", "TO", "WITH", "BE", "VERB")
 _CLAUSES = frozenset(
     """TABLE TEXT AMOUNT DATE UNIT WHEN COUNT MEASURE TOTAL RATE GROUP TEST PERIOD BOUND ABSENT THRESHOLD
     EVENT RANK RANKING LIMIT SORT SORTED BYKEY WAY DISTINCT""".split()  # noqa: SIM905
@@ -33,7 +33,7 @@ def parse(terms: Iterable[Term], context: Context) -> list[Term]:
     """Each clause, with the linking words before it in its `after`."""
     joined = _without_articles(terms, context)
     try:
-        joined = periods.rule.apply(numbers.rule.apply(joined, context), context)
+        joined = join_periods(particles.ones.apply(joined, context), context.today)
     except (ValueError, OverflowError) as error:
         raise MisfitError("no such date") from error
     joined = _without_articles(nouns.rule.apply(particles.rule.apply(joined, context), context), context)
@@ -99,7 +99,7 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
 
 def _require_objects(terms: list[Term], clauses: list[Term], context: Context) -> None:
     """A linking verb says something of its own when it has nothing to link: "pacientes atendidos"."""
-    tables = {term.entity.table for term in clauses if term.entity}
+    tables = {entity.table for entity in entities_of(clauses)}
     has_object = len(tables) > 1 or any(
         term.tag in ("GROUP", "BOUND", "RANK", "THRESHOLD")
         or (term.tag == "TEST" and getattr(term.meaning, "operator", "") != "during")

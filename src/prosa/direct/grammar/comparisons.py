@@ -3,17 +3,18 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from prosa.direct.grammar.calendar import is_whole_years
 from prosa.direct.grammar.nouns import equal_to_number
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Field, Operator, Period
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.schema import Schema
-from prosa.direct.schema.names import concepts_of, name_words
-from prosa.direct.terms import Bound, Context, Term
+from prosa.direct.terms import Bound, Context, operator_of
+from prosa.language.calendar import Period, is_whole_years
+from prosa.language.concepts import CONCEPTS
+from prosa.language.identifiers import concepts_of, name_words
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Quantity, Term
+from prosa.semantic.logic import Check, Field, Measure, Operator
+from prosa.semantic.schema import Schema
 
-rule = Rules()
+rule = Rules[Context]()
 
 _CURRENCIES = ("real", "dolar")
 _COMPLEMENTS: dict[Operator, Operator] = {">": "<=", "<": ">=", ">=": "<", "<=": ">"}
@@ -45,8 +46,9 @@ def compare(field: Field, bound: Bound, schema: Schema) -> Check:
 
 def as_bound(term: Term) -> Bound:
     """A bare number asks for exactly that."""
-    said = term.meaning
-    return said if isinstance(said, Bound) else Bound("in", (said.number,), said.unit)
+    if isinstance(term.meaning, Quantity):
+        return Bound("in", (term.meaning.number,), term.meaning.unit)
+    return term.means(Bound)
 
 
 def during(field: Field, period: Period, schema: Schema) -> Check:
@@ -73,7 +75,7 @@ rule.rewrite("COMPARE AMOUNT number", to="1 0 2")  # "above age 20"
     "number ORMORE",
 )
 def bound(match: Match, context: Context) -> Term | None:
-    quantities = [term.meaning for term in match.all("NUMBER", "YEAR")]
+    quantities = [term.means(Quantity) for term in match.all("NUMBER", "YEAR")]
     numbers = tuple(quantity.number for quantity in quantities)
     if len(numbers) == 2:
         is_sound = numbers[0] <= numbers[1] and quantities[0].unit in ("", quantities[1].unit)
@@ -82,28 +84,28 @@ def bound(match: Match, context: Context) -> Term | None:
             return None
         return match.become("BOUND", Bound("between", numbers, quantities[1].unit))
     word = match.term("COMPARE", "SINCE", "UNTIL", "ONLY", "ORMORE")
-    operator: Operator = "<=" if word.tag == "UNTIL" else "in" if word.tag == "ONLY" else word.meaning
+    operator: Operator = "<=" if word.tag == "UNTIL" else "in" if word.tag == "ONLY" else operator_of(word)
     return match.become("BOUND", Bound(operator, numbers, quantities[0].unit))
 
 
 @rule("NUMBER (TABLE|AMOUNT) ORMORE")
 def or_more_after_noun(match: Match, context: Context) -> list[Term]:
-    quantity = match[0].meaning
-    return [Term("BOUND", Bound(match[2].meaning, (quantity.number,), quantity.unit)), match[1]]
+    quantity = match[0].means(Quantity)
+    return [Term("BOUND", Bound(operator_of(match[2]), (quantity.number,), quantity.unit)), match[1]]
 
 
 @rule("COMPARE AGGREGATE")
 def against_average(match: Match, context: Context) -> Term | None:
-    return match.become("BOUND", Bound(match[0].meaning, ())) if match[1].meaning == "avg" else None
+    return match.become("BOUND", Bound(operator_of(match[0]), ())) if match[1].meaning == "avg" else None
 
 
 @rule("COMPARE MEASURE")
 def against_named_average(match: Match, context: Context) -> list[Term] | None:
     """As in "acima do preço médio"."""
-    measure = match[1].meaning
+    measure = match[1].means(Measure)
     if measure.function != "avg":
         return None
-    return [Term("BOUND", Bound(match[0].meaning, ())), match.become("AMOUNT", measure.field)]
+    return [Term("BOUND", Bound(operator_of(match[0]), ())), match.become("AMOUNT", measure.field)]
 
 
 @rule("(MOST|MORE) SCALE (THAN|THAT) (number|AGGREGATE)")
@@ -111,16 +113,18 @@ def comparative(match: Match, context: Context) -> Term | None:
     last = match[-1]
     if last.tag == "AGGREGATE" and last.meaning != "avg":
         return None
-    values, unit = ((), "") if last.tag == "AGGREGATE" else ((last.meaning.number,), last.meaning.unit)
+    values, unit = (
+        ((), "") if last.tag == "AGGREGATE" else ((last.means(Quantity).number,), last.means(Quantity).unit)
+    )
     return match.become(
-        "BOUND", Bound(">" if match[0].meaning == "desc" else "<", values, unit, match[1].meaning)
+        "BOUND", Bound(">" if match[0].meaning == "desc" else "<", values, unit, match[1].means(str))
     )
 
 
 @rule("(?<=WITH|THAT|AND|OR|TABLE|TEST|WHO|BE|VERB|OF) AMOUNT link* NOT? BE? BOUND (OF? AMOUNT)?")
 def amount_compared(match: Match, context: Context) -> Term | list[Term] | None:
-    amounts, comparison = match.all("AMOUNT"), match.value("BOUND")
-    field = amounts[0].meaning
+    amounts, comparison = match.all("AMOUNT"), match.value(Bound, "BOUND")
+    field = amounts[0].means(Field)
     if comparison.scale or (len(amounts) > 1 and amounts[1].meaning != field):
         return None
     check = compare(field, comparison, context.schema)
@@ -134,19 +138,19 @@ def amount_compared(match: Match, context: Context) -> Term | list[Term] | None:
 def counted_amount(match: Match, context: Context) -> Term | None:
     """As in "mais de 10 faltas". Over several rows that is their sum, which `totalled` tells the binder."""
     amount = match[-1]
-    check = compare(amount.meaning, as_bound(match[0]), context.schema)
-    is_sum = context.schema.is_additive(amount.meaning) and match[0].tag == "BOUND"
+    check = compare(amount.means(Field), as_bound(match[0]), context.schema)
+    is_sum = context.schema.is_additive(amount.means(Field)) and match[0].tag == "BOUND"
     return match.become("TEST", check)._replace(totalled=is_sum)
 
 
 @rule("(AMOUNT|TEXT) (OF|BE)* NUMBER (conjunction NUMBER)* (?!TABLE|MOST|TOP|EDGE|BEST)", "ORDINAL AMOUNT")
 def amount_equal(match: Match, context: Context) -> Term | None:
-    field = match.value("AMOUNT", "TEXT")
-    quantities = [term.meaning for term in match.all("NUMBER")]
+    field = match.value(Field, "AMOUNT", "TEXT")
+    quantities = [term.means(Quantity) for term in match.all("NUMBER")]
     if match[0].tag == "TEXT":
         check = equal_to_number(field, quantities, context)
     else:
-        numbers = tuple(quantity.number for quantity in quantities) or (match[0].meaning,)
+        numbers = tuple(quantity.number for quantity in quantities) or (match[0].means(Decimal),)
         check = compare(
             field, Bound("in", numbers, quantities[-1].unit if quantities else ""), context.schema
         )
@@ -156,7 +160,7 @@ def amount_equal(match: Match, context: Context) -> Term | None:
 
 @rule("(TEXT|DATE) (OF|BE|THAT)* BOUND (?!TABLE)")
 def code_or_year_compared(match: Match, context: Context) -> Term | None:
-    field, comparison = match[0].meaning, match[-1].meaning
+    field, comparison = match[0].means(Field), match[-1].means(Bound)
     if field.column.kind not in ("integer", "number") or comparison.unit or not comparison.values:
         return None
     return match.become("TEST", Check(field, comparison.operator, comparison.values))
@@ -166,4 +170,4 @@ def code_or_year_compared(match: Match, context: Context) -> Term | None:
 def date_in_period(match: Match, context: Context) -> Term | None:
     if any(term.meaning != "in" for term in match.all("COMPARE")):
         return None
-    return match.become("TEST", during(match[0].meaning, match[-1].meaning, context.schema))
+    return match.become("TEST", during(match[0].means(Field), match[-1].means(Period), context.schema))

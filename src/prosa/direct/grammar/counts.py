@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from prosa.direct.grammar.comparisons import as_bound
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Check, Entity, Field, Measure
 from prosa.direct.refusals import MisfitError
-from prosa.direct.schema import Schema
-from prosa.direct.terms import Context, Term
+from prosa.direct.terms import Bound, Context, entity_of
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Tag, Term
+from prosa.semantic.logic import Check, Entity, Field, Measure
+from prosa.semantic.schema import Schema
 
-rule = Rules()
+rule = Rules[Context]()
 
 
 @rule("(?<=COUNT|MOST|BOUND|WITHOUT|NUMBER|DISTINCT|EACH|RANKING|AGGREGATE) TEST+ (TABLE|TEXT)")
@@ -23,9 +24,9 @@ def adjectives_first(match: Match, context: Context) -> list[Term] | None:
 )
 def absent(match: Match, context: Context) -> Term | None:
     last = match[-1]
-    if last.tag == "MEASURE" and (not last.meaning.metric or last.meaning.metric.where):
+    if last.tag == "MEASURE" and (not last.means(Measure).metric or last.means(Measure).is_filtered):
         return None
-    return match.become("ABSENT", last.entity)
+    return match.become("ABSENT", entity_of(last))
 
 
 rule.rewrite("(?<=ABSENT) link* NONE")  # "não compraram nenhum produto"
@@ -34,8 +35,8 @@ rule.rewrite("(?<=ABSENT) link* NONE")  # "não compraram nenhum produto"
 @rule("(NOT|EXCEPT|WITHOUT) (link|BY)* TEST")
 def negated(match: Match, context: Context) -> Term | None:
     test = match[-1]
-    check = replace(test.meaning, negated=not test.meaning.negated)
-    said = {"EXCEPT" if match[0].tag == "EXCEPT" else "DENIED"}
+    check = replace(test.means(Check), negated=not test.means(Check).negated)
+    said: set[Tag] = {"EXCEPT" if match[0].tag == "EXCEPT" else "DENIED"}
     said |= {"CLAUSE"} if match.all("BE", "VERB", "WITH") else set()
     return match.become("TEST", check, like=test)._replace(after=frozenset(said))
 
@@ -52,8 +53,8 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
     if noun.verb or (is_serial and noun.tag != "AMOUNT"):
         return None
     if noun.tag == "AMOUNT" and not match.all("DISTINCT"):
-        is_tally = schema.counts_things(noun.meaning)
-        return match.become("MEASURE", noun.meaning.measured("sum")) if is_tally else None
+        is_tally = schema.counts_things(noun.means(Field))
+        return match.become("MEASURE", noun.means(Field).measured("sum")) if is_tally else None
     if noun.tag == "DATE" and not match.all("DISTINCT"):
         return None
     if function == "count" or (function == "sum" and (noun.tag == "TEXT" or match.all("DISTINCT"))):
@@ -63,7 +64,8 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
     if noun.tag == "TEXT" or function not in ("sum", "avg"):
         return None
     if any(
-        schema.own_concepts(field) == schema.concepts(noun.meaning) for field in schema.amounts(noun.meaning)
+        schema.own_concepts(field) == schema.concepts(noun.means(Entity))
+        for field in schema.amounts(noun.means(Entity))
     ):
         raise MisfitError("the column that is named like its table is the one to add up")
     return match.become("TOTAL" if function == "sum" else "RATE", noun.meaning)._replace(
@@ -74,16 +76,16 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
 @rule("AGGREGATE OF? MEASURE")
 def average_count(match: Match, context: Context) -> Term | None:
     """As in "número médio de pedidos"."""
-    measure = match[-1].meaning
+    measure = match[-1].means(Measure)
     is_plain_count = measure.function == "count" and not measure.field
     return match.become("RATE", measure.entity) if match[0].meaning == "avg" and is_plain_count else None
 
 
 @rule("BOUND (DISTINCT|OF)? (TABLE|TEXT) DISTINCT?", "(?<=WITH|VERB) NUMBER TABLE (?!MOST|TOP)")
 def count_compared(match: Match, context: Context) -> Term | None:
-    first, noun = match[0].meaning, match.term("TABLE", "TEXT")
-    operator, values, *_ = as_bound(match[0])
-    if noun.verb or first.unit or not values:
+    noun = match.term("TABLE", "TEXT")
+    operator, values, unit, _ = as_bound(match[0])
+    if noun.verb or unit or not values:
         return None
     if noun.tag == "TABLE" and (operator, values) in ((">=", (1,)), (">", (0,))):
         return match.become("TABLE", noun.meaning)
@@ -92,19 +94,20 @@ def count_compared(match: Match, context: Context) -> Term | None:
 
 @rule("(?<=WITH|THAT|TABLE|TEXT|TEST) MEASURE link* BOUND", "BOUND (OF|IN)? MEASURE")
 def measure_compared(match: Match, context: Context) -> Term | None:
-    comparison = match.value("BOUND")
+    comparison = match.value(Bound, "BOUND")
     if not comparison.values or comparison.scale or comparison.unit not in ("", "real", "dolar"):
         return None
-    return match.become("THRESHOLD", Check(match.value("MEASURE"), comparison.operator, comparison.values))
+    return match.become(
+        "THRESHOLD", Check(match.value(Measure, "MEASURE"), comparison.operator, comparison.values)
+    )
 
 
 def count_of(noun: Term, schema: Schema) -> Measure:
     if noun.tag != "TABLE":
-        return Measure("count", noun.meaning.entity, noun.meaning)
-    if noun.meaning.role:
+        return Measure("count", noun.means(Field).entity, noun.means(Field))
+    entity = noun.means(Entity)
+    if role := entity.role:
         # Only those whom the key points at: not every person is a tenant.
-        role, holder = noun.meaning.role, Entity(schema.holder(noun.meaning.role))
-        return Measure(
-            "count", holder, Field(noun.meaning, noun.meaning.table.columns[role.target_columns[0]])
-        )
-    return Measure("count", noun.meaning)
+        key = Field(entity, entity.table.columns[role.target_columns[0]])
+        return Measure("count", Entity(schema.holder(role)), key)
+    return Measure("count", entity)

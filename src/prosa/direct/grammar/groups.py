@@ -1,9 +1,11 @@
 """Sorting and grouping, which share the word "por"."""
 
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.terms import Context, Ranking, Term
+from prosa.direct.terms import Context, Ranking, key_of
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Tag, Term
+from prosa.semantic.logic import Entity
 
-rule = Rules()
+rule = Rules[Context]()
 
 
 @rule("SORT? IN? (DIRECTION|ALPHABETICAL)+ SORT?")
@@ -26,10 +28,10 @@ rule.rewrite("SORT BY COUNT WAY", to="3 AND 2")
 )
 def sorted_by(match: Match, context: Context) -> list[Term] | None:
     noun = match[-1]
-    keys = context.schema.label(noun.meaning) if noun.tag == "TABLE" else [noun.meaning]
+    keys = context.schema.label(noun.means(Entity)) if noun.tag == "TABLE" else [key_of(noun)]
     if len(keys) != 1 or (match[0].tag in ("AND", "COMMA") and noun.definite):
         return None
-    tag = "SORTED" if match[0].tag != "BY" else "BYKEY"
+    tag: Tag = "SORTED" if match[0].tag != "BY" else "BYKEY"
     return [match.become(tag, Ranking(keys[0], False, "UNSAID"), like=noun), *match.all("WAY")]
 
 

@@ -1,16 +1,22 @@
 """Counts, sums, averages and extremes."""
 
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.refusals import MisfitError
-from prosa.direct.terms import Context, Term
+from typing import get_args
 
-rule = Rules()
+from prosa.direct.refusals import MisfitError
+from prosa.direct.terms import Context
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Term
+from prosa.semantic.logic import Entity, Field, Function, Measure
+
+rule = Rules[Context]()
+
+_FUNCTIONS: dict[str, Function] = {function: function for function in get_args(Function)}
 
 
 @rule("(?<=WITH) AGGREGATE (?=OF? (AMOUNT|DATE|COUNT) (?!link* (COMPARE|number|BETWEEN|BOUND)))")
 def extreme_as_rank(match: Match, context: Context) -> Term | None:
     """As in "with the maximum capacity"."""
-    direction = {"max": "desc", "min": "asc"}.get(match[0].meaning)
+    direction = {"max": "desc", "min": "asc"}.get(match[0].means(str))
     return match.become("TOP", direction) if direction else None
 
 
@@ -27,7 +33,9 @@ def rank_as_extreme(match: Match, context: Context) -> Term:
 @rule("HOWMUCH BE? SPENT (WITH|IN|OF) TABLE")
 def spent_on(match: Match, context: Context) -> list[Term] | None:
     table = match[-1]
-    if context.schema.is_a("people", table.meaning) or context.schema.is_a("goods", table.meaning):
+    if context.schema.is_a("people", table.means(Entity)) or context.schema.is_a(
+        "goods", table.means(Entity)
+    ):
         return None
     return [Term("AGGREGATE", "sum"), match.term("SPENT")._replace(tag="WORTH", verb=""), Term("OF"), table]
 
@@ -42,24 +50,24 @@ def how_much(match: Match, context: Context) -> list[Term] | None:
     rest = [term for term in match if term is not asked and term.tag != "HOWMUCH"]
     schema = context.schema
     if asked.tag == "MEASURE":
-        metric = asked.meaning.metric
-        worth = schema.worth(asked.meaning.entity)
-        if asked.verb and worth and not any(field.column.name in metric.sql for field in worth):
+        metric = asked.means(Measure).metric
+        worth = schema.worth(asked.means(Measure).entity)
+        if asked.verb and metric and worth and not any(field.column.name in metric.sql for field in worth):
             raise MisfitError("'how much' asks for money, and this metric is none")
     elif asked.tag == "TABLE":
         if not asked.verb:
             return None
-        asked = asked._replace(tag="AMOUNT", meaning=context.choose(schema.worth(asked.meaning)))
+        asked = asked._replace(tag="AMOUNT", meaning=context.choose(schema.worth(asked.means(Entity))))
     averages = [term for term in rest if term.tag == "AGGREGATE"]
     rest = [term for term in rest if term.tag != "AGGREGATE"]
-    is_sum = asked.tag == "AMOUNT" and schema.is_additive(asked.meaning)
+    is_sum = asked.tag == "AMOUNT" and schema.is_additive(asked.means(Field))
     function = averages or ([Term("AGGREGATE", "sum")] if is_sum else [])
     return [Term("WHICH"), *function, asked._replace(verb=""), *rest]
 
 
 @rule("WORTH (AGGREGATE|link)* TABLE")
 def worth_of_table(match: Match, context: Context) -> list[Term]:
-    field = context.choose(context.schema.worth(match[-1].meaning))
+    field = context.choose(context.schema.worth(match[-1].means(Entity)))
     return [match[0]._replace(tag="AMOUNT", meaning=field), *match[1:]]
 
 
@@ -73,8 +81,11 @@ def total_number(match: Match, context: Context) -> list[Term] | None:
     "(AMOUNT|DATE) AGGREGATE ((COMMA? AND|COMMA) AGGREGATE)* (?!OF? (AMOUNT|DATE|COUNT))",
 )
 def aggregated(match: Match, context: Context) -> list[Term]:
-    column, functions = match.term("AMOUNT", "DATE"), [term.meaning for term in match.all("AGGREGATE")]
-    field = column.meaning
+    column, functions = (
+        match.term("AMOUNT", "DATE"),
+        [_FUNCTIONS[term.means(str)] for term in match.all("AGGREGATE")],
+    )
+    field = column.means(Field)
     if column.tag == "DATE" and not set(functions) <= {"min", "max"}:
         raise MisfitError("a sum of dates")
     first, *others = (field.measured(function) for function in functions)
@@ -85,11 +96,12 @@ def aggregated(match: Match, context: Context) -> list[Term]:
 @rule("(?<!AND) MEASURE (COMMA AMOUNT)* COMMA? AND AMOUNT (?=$|STOP|OF|IN|EACH|BY)")
 def one_function_for_all(match: Match, context: Context) -> list[Term] | None:
     """As in "the average height and weight"."""
-    function, others = match[0].meaning.function, match.all("AMOUNT")
+    function, others = match[0].means(Measure).function, match.all("AMOUNT")
     if context.lexicon.head_first or function == "metric" or any(term.definite for term in others):
         return None
     return [
-        t._replace(tag="MEASURE", meaning=t.meaning.measured(function)) if t in others else t for t in match
+        t._replace(tag="MEASURE", meaning=t.means(Field).measured(function)) if t in others else t
+        for t in match
     ]
 
 
@@ -103,6 +115,6 @@ def metric_restated(match: Match, context: Context) -> Term | None:
     """A metric is already a total."""
     metric = match.term("MEASURE")
     functions = [term.meaning for term in match.all("AGGREGATE")]
-    if not metric.meaning.metric or functions not in ([], ["sum"]):
+    if not metric.means(Measure).metric or functions not in ([], ["sum"]):
         return None
     return match.become("MEASURE", metric.meaning, like=metric._replace(verb=""))

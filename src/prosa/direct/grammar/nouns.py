@@ -1,14 +1,16 @@
 """Tables, columns and stored values that belong together."""
 
 from dataclasses import replace
+from typing import cast
 
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Check, Entity, Field
 from prosa.direct.refusals import DoubtError
-from prosa.direct.schema.names import concepts_of
-from prosa.direct.terms import Context, Quantity, Term
+from prosa.direct.terms import Context, field_tested
+from prosa.language.identifiers import concepts_of
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Quantity, Term
+from prosa.semantic.logic import Check, Entity, Field, Unit
 
-rule = Rules()
+rule = Rules[Context]()
 
 _ENDS = ("origem", "destino")
 AGREEMENT = 3
@@ -19,7 +21,7 @@ AGREEMENT = 3
 def value_of(match: Match, context: Context) -> list[Term] | None:
     """In "valor médio do frete", the first word is no column."""
     first, schema = match[0], context.schema
-    if first.tag == "AMOUNT" and schema.own_concepts(first.meaning) - {"total"} != {"valor"}:
+    if first.tag == "AMOUNT" and schema.own_concepts(first.means(Field)) - {"total"} != {"valor"}:
         return None
     aggregates = [Term("AGGREGATE", "sum")] if first.totalled else match.all("AGGREGATE")
     return [*aggregates, match[-1]]
@@ -28,8 +30,12 @@ def value_of(match: Match, context: Context) -> list[Term] | None:
 @rule("TABLE OF? TABLE")
 def table_in_role(match: Match, context: Context) -> Term | None:
     """As in "aeroporto de origem"."""
-    plain, cast = sorted(match.all("TABLE"), key=lambda term: term.meaning.role is not None)
-    is_one = cast.meaning.role and plain.meaning == Entity(cast.meaning.table) and not match[-1].definite
+    plain, cast = sorted(match.all("TABLE"), key=lambda term: term.means(Entity).role is not None)
+    is_one = (
+        cast.means(Entity).role
+        and plain.meaning == Entity(cast.means(Entity).table)
+        and not match[-1].definite
+    )
     return match.become("TABLE", cast.meaning, like=match[0]) if is_one else None
 
 
@@ -38,11 +44,11 @@ def noun_as_adjective(match: Match, context: Context) -> Term | None:
     """A "business category" is a category."""
     first, last = match
     is_one = not (context.lexicon.head_first or first.plural or first.verb or last.verb or last.definite)
-    if not is_one or first.meaning.role or first.meaning == last.meaning:
+    if not is_one or first.means(Entity).role or first.meaning == last.meaning:
         return None
-    routes, table = context.schema.routes, last.meaning.table
+    routes, table = context.schema.routes, last.means(Entity).table
     is_linked = any(
-        step.target == first.meaning.table for step in routes.parents(table) + routes.children(table)
+        step.target == first.means(Entity).table for step in routes.parents(table) + routes.children(table)
     )
     if not is_linked:
         raise DoubtError("a compound that names no table")
@@ -59,14 +65,14 @@ def journey(match: Match, context: Context) -> list[Term] | None:
 
 
 def _as_end(place: Term, end: str, context: Context) -> Term | None:
-    field, schema = place.meaning.subject, context.schema
+    field, schema = field_tested(place), context.schema
     if end not in schema.concepts(field):
         keys = [step.key for step in schema.routes.children(field.entity.table)]
         roles = [key for key in keys if end in concepts_of(schema.role_words(key))]
         if len(roles) != 1 or len([key for key in keys if key.table == roles[0].table]) < 2:
             return None
         field = replace(field, entity=Entity(field.entity.table, roles[0]))
-    return place._replace(meaning=replace(place.meaning, subject=field), cost=place.cost - AGREEMENT)
+    return place._replace(meaning=replace(place.means(Check), subject=field), cost=place.cost - AGREEMENT)
 
 
 @rule(
@@ -78,7 +84,7 @@ def compound(match: Match, context: Context) -> Term | None:
     """One name: "tipo de exame". But "tipo do exame" speaks of an exam, and is left as two."""
     table, column = match.term("TABLE"), match.term("TEXT", "AMOUNT", "DATE")
     is_apart = match[-1].tag == "TABLE" and (table.definite or table.plural)
-    if column.verb or table.verb or (is_apart and not table.meaning.role):
+    if column.verb or table.verb or (is_apart and not table.means(Entity).role):
         return None
     return _owned(match, table, column)
 
@@ -89,27 +95,29 @@ def qualified(match: Match, context: Context) -> Term | None:
 
 
 def _owned(match: Match, table: Term, column: Term) -> Term | None:
-    if column.meaning.entity.table != table.meaning.table:
+    if column.means(Field).entity.table != table.means(Entity).table:
         return None
-    field = replace(column.meaning, entity=table.meaning)
+    field = replace(column.means(Field), entity=table.means(Entity))
     return match.become(column.tag, field, like=column, bonus=AGREEMENT)
 
 
 @rule("UNIT OF DATE")
 def part_of_date(match: Match, context: Context) -> Term | None:
     """As in "por mês de pagamento"."""
-    field = match[-1].meaning
+    field = match[-1].means(Field)
     if context.schema.is_year(field):
         return match.become("DATE", field) if match[0].meaning == "year" else None
-    return match.become("DATE", replace(field, part=match[0].meaning), bonus=AGREEMENT)
+    return match.become("DATE", replace(field, part=cast(Unit, match[0].meaning)), bonus=AGREEMENT)
 
 
 @rule("VALUE conjunction (OF|IN|WITH|BY|TO)? VALUE")
 def value_list(match: Match, context: Context) -> Term | None:
     first, last = match[0], match[-1]
-    if first.meaning.subject != last.meaning.subject:
+    if first.means(Check).subject != last.means(Check).subject:
         return None
-    check = replace(first.meaning, values=tuple(dict.fromkeys(first.meaning.values + last.meaning.values)))
+    check = replace(
+        first.means(Check), values=tuple(dict.fromkeys(first.means(Check).values + last.means(Check).values))
+    )
     joined = match.become("VALUE", check, like=first, bonus=AGREEMENT)
     return joined._replace(after=first.after | {term.tag for term in match.all("AND")})
 
@@ -118,14 +126,14 @@ def value_list(match: Match, context: Context) -> Term | None:
     "(TEXT|KIND) (OF|IN|TO|BE|THAT|AND|COMPARE|NAMED)* (NOT|EXCEPT)? (OF|IN|BE)* VALUE", "VALUE (BE|OF)? TEXT"
 )
 def column_with_value(match: Match, context: Context) -> Term | None:
-    field, value = match.value("TEXT", "KIND"), match.term("VALUE")
-    subject = value.meaning.subject
+    field, value = match.value(Field, "TEXT", "KIND"), match.term("VALUE")
+    subject = field_tested(value)
     if (field.entity.table, field.column) != (subject.entity.table, subject.column):
         return None
     if any(term.meaning != "in" for term in match.all("COMPARE")):
         return None
     field = subject if subject.entity.role else field
-    check = replace(value.meaning, subject=field, negated=bool(match.all("NOT", "EXCEPT")))
+    check = replace(value.means(Check), subject=field, negated=bool(match.all("NOT", "EXCEPT")))
     return _named(match.become("TEST", check, like=value, bonus=2 * AGREEMENT))
 
 
@@ -133,7 +141,7 @@ def column_with_value(match: Match, context: Context) -> Term | None:
 def row_by_name(match: Match, context: Context) -> Term | None:
     """As in "o médico Paulo" or "com destino a Recife"."""
     table, value = match[0], match[-1]
-    entity, field = table.meaning, value.meaning.subject
+    entity, field = table.means(Entity), field_tested(value)
     if field.entity not in (entity, Entity(entity.table)) or any(
         term.meaning != "in" for term in match.all("COMPARE")
     ):
@@ -148,12 +156,12 @@ def row_by_name(match: Match, context: Context) -> Term | None:
         return None
     if match.all("OF") and entity.role and entity.role.table == entity.role.target:
         return None
-    return match.become("TEST", replace(value.meaning, subject=field), like=value, bonus=2 * AGREEMENT)
+    return match.become("TEST", replace(value.means(Check), subject=field), like=value, bonus=2 * AGREEMENT)
 
 
 @rule("TABLE (SERIAL|COUNT)? NUMBER (?!TABLE|AMOUNT|ORMORE|MOST|TOP)")
 def row_by_number(match: Match, context: Context) -> Term | None:
-    entity, quantity, schema = match[0].meaning, match[-1].meaning, context.schema
+    entity, quantity, schema = match[0].means(Entity), match[-1].means(Quantity), context.schema
     numbered = [field for field in schema.fields(entity) if schema.own_concepts(field) == {"numero"}]
     keys: list[Field] = numbered or schema.identity(entity)
     if match[0].plural or match[0].verb or quantity.unit or len(keys) != 1:

@@ -1,12 +1,13 @@
 """Rankings and limits."""
 
 from prosa.direct.grammar.counts import count_of
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Measure
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, Ranking, Term
+from prosa.direct.terms import Context, Ranking, key_of
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Quantity, Term
+from prosa.semantic.logic import Entity, Field, Measure
 
-rule = Rules()
+rule = Rules[Context]()
 
 _MAX_LIMIT = 1_000_000
 _LATE = {"recent": True, "early": False}
@@ -48,7 +49,7 @@ def from_one_end(match: Match, context: Context) -> Term | None:
     """As in "do mais caro para o mais barato", or "longest first"."""
     if match[-1].tag == "EDGE" and match[-1].meaning != "asc":
         return None
-    key = match.value("SCALE", "AMOUNT", "MEASURE")
+    key = key_of(match.term("SCALE", "AMOUNT", "MEASURE"))
     return match.become("SORTED", Ranking(key, _is_descending(match)))
 
 
@@ -56,20 +57,20 @@ def from_one_end(match: Match, context: Context) -> Term | None:
 def column_then_adjective(match: Match, context: Context) -> Term | None:
     """As in "o preço mais alto" or "a data mais recente"."""
     noun = match.term("AMOUNT", "DATE", "MEASURE")
-    upward = (_LATE if noun.tag == "DATE" else _LARGE).get(match.value("SCALE"))
+    upward = (_LATE if noun.tag == "DATE" else _LARGE).get(match.value(str, "SCALE"))
     if upward is None or noun.verb:
         return None
-    return match.become("RANK", Ranking(noun.meaning, upward == _is_descending(match)), like=noun)
+    return match.become("RANK", Ranking(key_of(noun), upward == _is_descending(match)), like=noun)
 
 
 @rule("MOST SCALE")
 def adjective(match: Match, context: Context) -> Term:
-    return match.become("RANK", Ranking(match[1].meaning, _is_descending(match), "SCALE"), like=match[1])
+    return match.become("RANK", Ranking(match[1].means(str), _is_descending(match), "SCALE"), like=match[1])
 
 
 @rule("MOST COMMON")
 def most_common(match: Match, context: Context) -> Term:
-    return match.become("RANK", Ranking(None, _is_descending(match), match[1].meaning), like=match[1])
+    return match.become("RANK", Ranking(None, _is_descending(match), match[1].means(str)), like=match[1])
 
 
 @rule("(?<=THAT) MOST TABLE")
@@ -95,7 +96,7 @@ def most(match: Match, context: Context) -> Term | None:
     if noun.tag == "TEXT" and not (noun.plural or match.all("DISTINCT")):
         raise DoubtError("an amount that is stored as text")
     is_counted = noun.tag == "TEXT" or (noun.tag == "TABLE" and not noun.verb)
-    key = count_of(noun, context.schema) if is_counted else noun.meaning
+    key = count_of(noun, context.schema) if is_counted else key_of(noun)
     ranking = Ranking(key, _is_descending(match), "MOST")
     return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
 
@@ -113,12 +114,12 @@ rule.rewrite("TOP TABLE BY (AMOUNT|MEASURE)", to="1 WITH 0 3")
 def top(match: Match, context: Context) -> Term | None:
     noun = match.term("AMOUNT", "DATE", "MEASURE", "TOTAL")
     word = match.term("TOP", "BEST", "RANKING", "EDGE")
-    key = noun.meaning
-    if noun.tag == "TOTAL":
+    key = key_of(noun)
+    if isinstance(key, Entity):
         is_counted = context.schema.is_a("counted", key) and not noun.totalled
         sums = [Measure("sum", key, field) for field in context.schema.worth(key) if not is_counted]
         key = context.choose([*sums, Measure("count", key)])
-    field = key.field if isinstance(key, Measure) else key
+    field = key.field if isinstance(key, Measure) else noun.means(Field)
     if word.tag == "BEST" and not noun.verb and not (field and context.schema.is_a("ratings", field)):
         return None
     ranking = Ranking(key, word.meaning != "asc", word.tag)
@@ -128,7 +129,7 @@ def top(match: Match, context: Context) -> Term | None:
 @rule("BEST TABLE")
 def best_rated(match: Match, context: Context) -> Term | None:
     """As in "mais bem avaliado"."""
-    entity, schema = match[1].meaning, context.schema
+    entity, schema = match[1].means(Entity), context.schema
     scores = [field for field in schema.amounts(entity) if schema.is_a("ratings", field)]
     if len(scores) != 1 or not schema.is_a("ratings", entity):
         return None
@@ -146,7 +147,7 @@ def number_first(match: Match, context: Context) -> list[Term]:
 def extreme_row(match: Match, context: Context) -> list[Term] | None:
     """The largest order is the one worth most, and the last is the latest."""
     word, table, schema = match[0], match[1], context.schema
-    entity, descending = table.meaning, _is_descending(match)
+    entity, descending = table.means(Entity), _is_descending(match)
     if table.verb:
         return None
     if word.tag == "EDGE":
@@ -162,8 +163,8 @@ def extreme_row(match: Match, context: Context) -> list[Term] | None:
 def noun_last(match: Match, context: Context) -> list[Term] | None:
     """As in "the youngest singer"."""
     rank, noun = match[0], match[-1]
-    is_adjective = rank.verb or not rank.meaning.key or isinstance(rank.meaning.key, str)
-    is_adjective = is_adjective and (noun.tag in ("TABLE", "TEXT") or not rank.meaning.key)
+    is_adjective = rank.verb or not rank.means(Ranking).key or isinstance(rank.means(Ranking).key, str)
+    is_adjective = is_adjective and (noun.tag in ("TABLE", "TEXT") or not rank.means(Ranking).key)
     if context.lexicon.head_first or not is_adjective or noun.verb:
         return None
     return [noun._replace(definite=True), *match[1:-1], rank._replace(plural=noun.plural)]
@@ -171,7 +172,7 @@ def noun_last(match: Match, context: Context) -> list[Term] | None:
 
 @rule("(?<=RANKING) NUMBER", "NUMBER (?=OF? (TABLE|TEXT|UNIT|RANK))", "NUMBER EDGE")
 def limit(match: Match, context: Context) -> Term | None:
-    number, unit = match[0].meaning
+    number, unit = match[0].means(Quantity)
     if unit or number != int(number) or not 1 <= number <= _MAX_LIMIT or match[-1].meaning == "desc":
         return None
     return match.become("LIMIT", int(number))

@@ -1,10 +1,28 @@
 """Small words whose sense depends on where they stand."""
 
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.refusals import MisfitError
-from prosa.direct.terms import Context, Term
+from decimal import Decimal
 
-rule = Rules()
+from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.terms import Context
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Term
+
+ones = Rules[Context]()
+"""These come before the numbers."""
+rule = Rules[Context]()
+
+
+@ones("(?<=COMPARE|ONLY|BETWEEN|RANKING) ONE", "ONE (?=ORMORE|MULTIPLIER)")
+def one(match: Match, context: Context) -> Term:
+    return match.become("NUMBER", Decimal(1))
+
+
+@ones("(?<=WITH|IN) ONE AMOUNT (?!link* (COMPARE|BETWEEN|number))")
+def one_or_any(match: Match, context: Context) -> None:
+    raise DoubtError("'com uma parcela' is exactly one, 'com um desconto' is any")
+
+
+ones.rewrite("ONE")
 
 
 @rule("^ (IN|OF)? THAT BE?", "(?<=STOP|COMMA|WHICH) THAT (?=TABLE|TEXT)")

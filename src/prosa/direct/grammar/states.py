@@ -3,35 +3,40 @@
 from decimal import Decimal
 
 from prosa.direct.grammar.nouns import AGREEMENT
-from prosa.direct.grammar.patterns import Match, Rules
-from prosa.direct.logic import Check, Operator
 from prosa.direct.refusals import MisfitError
-from prosa.direct.terms import Context, Term
+from prosa.direct.terms import Context, operator_of
+from prosa.language.patterns import Match, Rules
+from prosa.language.terms import Term
+from prosa.semantic.logic import Check, Entity, Field, Operator
 
-rule = Rules()
+rule = Rules[Context]()
 
 
 @rule("TEXT link* NOT? link* LIKE QUOTED", "WITH? (LIKE|WITH) QUOTED IN TEXT", "TABLE THAT? NOT? LIKE QUOTED")
 def text_like(match: Match, context: Context) -> Term | list[Term] | None:
-    fields = [match.value("TEXT")] if match.all("TEXT") else context.schema.label(match[0].meaning)
+    fields = (
+        [match.value(Field, "TEXT")] if match.all("TEXT") else context.schema.label(match[0].means(Entity))
+    )
     if len(fields) != 1 or fields[0].column.kind not in ("text", "enum"):
         return None
-    operator: Operator = match.value("LIKE") if match.all("LIKE") else "contains"
-    check = Check(fields[0], operator, (match.value("QUOTED"),), negated=bool(match.all("NOT")))
+    operator: Operator = operator_of(match.term("LIKE")) if match.all("LIKE") else "contains"
+    check = Check(fields[0], operator, (match.value(str, "QUOTED"),), negated=bool(match.all("NOT")))
     return [match[0], Term("TEST", check)] if match[0].tag == "TABLE" else match.become("TEST", check)
 
 
 @rule("(WITH|WITHOUT)? column link* NOT? BE? (EMPTY|FILLED)")
 def stated_emptiness(match: Match, context: Context) -> Term:
     is_filled = bool(match.all("FILLED")) ^ bool(match.all("NOT", "WITHOUT"))
-    return match.become("TEST", Check(match.value("TEXT", "AMOUNT", "DATE"), "missing", negated=is_filled))
+    return match.become(
+        "TEST", Check(match.value(Field, "TEXT", "AMOUNT", "DATE"), "missing", negated=is_filled)
+    )
 
 
 @rule("(WITHOUT|NOT (WITH|VERB)) NONE? column", "WITH column (?=$|STOP|COMMA|VERB|IN|BY|EACH|AND|OR)")
 def implied_emptiness(match: Match, context: Context) -> Term | None:
     """Without a price is no price at all; without stock is also none left."""
     column, has_it = match[-1], match[0].tag == "WITH"
-    field, schema = column.meaning, context.schema
+    field, schema = column.means(Field), context.schema
     is_tally = schema.is_additive(field) or "percentual" in schema.concepts(field)
     if has_it and (column.definite or not (field.column.nullable or is_tally)):
         return None
@@ -42,7 +47,7 @@ def implied_emptiness(match: Match, context: Context) -> Term | None:
 
 @rule("(?<=BY|EACH) FLAG")
 def flag_as_column(match: Match, context: Context) -> Term:
-    return match.become("TEXT", match[0].meaning.subject)
+    return match.become("TEXT", match[0].means(Check).subject)
 
 
 @rule("FLAG")
@@ -56,8 +61,8 @@ def happened(match: Match, context: Context) -> Term | None:
     date = match[0]
     if not date.verb:
         return None
-    if context.schema.is_a("deadlines", date.meaning):
+    if context.schema.is_a("deadlines", date.means(Field)):
         raise MisfitError("every bill has a due date, so 'vencidas' means more than having one")
-    if date.verb in context.lexicon.words["empty_verbs"] or not date.meaning.column.nullable:
+    if date.verb in context.lexicon.words["empty_verbs"] or not date.means(Field).column.nullable:
         return match.become("EVENT", date.meaning, like=date, bonus=-1)
-    return match.become("TEST", Check(date.meaning, "missing", negated=True), like=date, bonus=-1)
+    return match.become("TEST", Check(date.means(Field), "missing", negated=True), like=date, bonus=-1)

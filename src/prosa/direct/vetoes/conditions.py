@@ -3,9 +3,9 @@
 from decimal import Decimal
 from itertools import combinations, pairwise
 
-from prosa.direct.logic import Absent, Check, Either, Measure
-from prosa.direct.terms import tagged
 from prosa.direct.vetoes.draft import Draft, veto
+from prosa.language.terms import tagged
+from prosa.semantic.logic import Absent, Check, Either, Measure
 
 
 @veto
@@ -40,7 +40,7 @@ def a_denial_may_cover_more(draft: Draft) -> bool:
         and second.tag == "TEST"
         and not second.follows("AND", "COMMA")
         and first.meaning in draft.checks
-        and (first.follows("CLAUSE") or second.meaning.operator != "during")
+        and (first.follows("CLAUSE") or getattr(second.meaning, "operator", "") != "during")
         for first, second in pairwise(draft.terms)
     )
 

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from prosa.direct.logic import Absent, Check, Entity, Query
-from prosa.direct.schema import Schema
-from prosa.direct.schema.routes import Route
-from prosa.direct.terms import Term
+from prosa.language.terms import Term
+from prosa.semantic.logic import Absent, Check, Entity, LogicalQuery
+from prosa.semantic.routes import Route
+from prosa.semantic.schema import Schema
 
 
 class Draft(NamedTuple):
-    query: Query
+    query: LogicalQuery
     terms: list[Term]
     schema: Schema
 

@@ -3,11 +3,12 @@
 import re
 from itertools import pairwise
 
-from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Entity, Field, Measure
-from prosa.direct.schema.routes import fans_out
-from prosa.direct.terms import meanings, tagged
+from prosa.direct.terms import Ranking, entity_of, meanings
 from prosa.direct.vetoes.draft import Draft, veto
+from prosa.language.concepts import CONCEPTS
+from prosa.language.terms import tagged
+from prosa.semantic.logic import Entity, Field, Measure
+from prosa.semantic.routes import fans_out
 
 
 @veto
@@ -56,8 +57,8 @@ def months_would_be_in_alphabetical_order(draft: Draft) -> bool:
 def a_parents_column_is_measured_over_children(draft: Draft) -> bool:
     """In "o preço médio dos pedidos", each order would weigh in."""
     pairs = draft.pairs("MEASURE", "TABLE")
-    nouns = [b for a, b in pairs if a.meaning.function in ("sum", "avg", "median") and b.follows("OF")]
-    return any(fans_out(draft.route(noun.meaning)) for noun in nouns)
+    nouns = [b for a, b in pairs if a.means(Measure).function in ("sum", "avg", "median") and b.follows("OF")]
+    return any(fans_out(draft.route(noun.means(Entity))) for noun in nouns)
 
 
 @veto
@@ -75,7 +76,7 @@ def a_condition_may_be_for_one_figure(draft: Draft) -> bool:
     measures = tagged(draft.terms, "MEASURE")
     is_between = re.search(r"MEASURE .*(TEST|ABSENT) .*MEASURE", tags) is not None
     filters = {measure.metric.where if measure.metric else "" for measure in draft.query.measures}
-    return is_between or len(filters) > 1 or len(measures) > len(meanings(measures, "MEASURE"))
+    return is_between or len(filters) > 1 or len(measures) > len(meanings(measures, Measure, "MEASURE"))
 
 
 @veto
@@ -105,7 +106,7 @@ def a_number_is_taken_for_a_limit(draft: Draft) -> bool:
 def a_rate_is_taken_for_a_group(draft: Draft) -> bool:
     """As in "o valor médio por km"."""
     schema = draft.schema
-    amounts = [f for f in meanings(draft.terms, "GROUP") if isinstance(f, Field) and schema.is_amount(f)]
+    amounts = [f for f in meanings(draft.terms, Field, "GROUP") if schema.is_amount(f)]
     is_rate = any(schema.is_a("units", field) or schema.is_a("money", field) for field in amounts)
     return is_rate and any(measure.function != "count" for measure in draft.query.measures)
 
@@ -115,7 +116,7 @@ def a_calculation_is_taken_for_a_column(draft: Draft) -> bool:
     """ "O percentual de contratos rescindidos" is in no column, even if one is called so."""
     return any(
         first.tag == "SHOWN"
-        and draft.schema.own_concepts(first.meaning) <= CONCEPTS.kinds["calculations"]
+        and draft.schema.own_concepts(first.means(Field)) <= CONCEPTS.kinds["calculations"]
         and second.follows("OF")
         and not second.definite
         for first, second in pairwise(draft.terms)
@@ -135,7 +136,7 @@ def the_average_may_be_of_totals(draft: Draft) -> bool:
 def a_superlative_picks_a_row_for_each(draft: Draft) -> bool:
     """In "alunos reprovados na prova mais recente que fizeram", exams are picked and nobody is ranked."""
     for noun, rank in draft.pairs("TABLE", "RANK"):
-        if not noun.verb and noun.entity == rank.entity:
+        if not noun.verb and entity_of(noun) == entity_of(rank):
             is_of_one = not rank.plural and not draft.query.limit
-            return is_of_one or (noun.follows("IN") and isinstance(rank.meaning.key, Measure))
+            return is_of_one or (noun.follows("IN") and isinstance(rank.means(Ranking).key, Measure))
     return False

@@ -1,10 +1,11 @@
 """Ways in which a word could be about another thing than was meant."""
 
-from prosa.direct.lexicons import CONCEPTS
-from prosa.direct.logic import Check, Field
-from prosa.direct.schema.routes import fans_out
-from prosa.direct.terms import meanings, tagged
+from prosa.direct.terms import entities_of, entity_of, meanings
 from prosa.direct.vetoes.draft import Draft, veto
+from prosa.language.concepts import CONCEPTS
+from prosa.language.terms import tagged
+from prosa.semantic.logic import Check, Entity, Field
+from prosa.semantic.routes import fans_out
 
 _MAX_UNNAMED_STEPS = 3
 
@@ -13,8 +14,11 @@ _MAX_UNNAMED_STEPS = 3
 def a_personal_column_is_borrowed(draft: Draft) -> bool:
     """A pupil's phone is not their guardian's."""
     schema, terms = draft.schema, draft.terms
-    fields: list[Field] = [*meanings(terms, "SHOWN"), *(m.field for m in draft.query.measures if m.field)]
-    tested = {check.entity.table for check in meanings(terms, "TEST")}
+    fields: list[Field] = [
+        *meanings(terms, Field, "SHOWN"),
+        *(m.field for m in draft.query.measures if m.field),
+    ]
+    tested = {entity.table for entity in entities_of(tagged(terms, "TEST"))}
     owners = draft.query.named or tested
     return any(
         owners
@@ -43,12 +47,14 @@ def the_ranking_is_of_another_noun(draft: Draft) -> bool:
     if not ranks:
         return False
     before = draft.terms[: draft.terms.index(ranks[0])]
-    subjects = {term.entity for term in tagged(before, "LISTED", "SHOWN", "MEASURE", "GROUP")}
+    subjects = {entity_of(term) for term in tagged(before, "LISTED", "SHOWN", "MEASURE", "GROUP")}
     nouns = [term for term in tagged(before, "TABLE") if not term.verb and term.meaning not in subjects]
     functions = {measure.function for measure in draft.query.measures}
     if draft.query.limit == 1 and functions in ({"min"}, {"max"}):  # "The brand of the cheapest product".
-        nouns = [noun for noun in nouns if noun.plural or noun.entity != ranks[0].entity]
-    return bool(subjects) and any(noun.follows("OF") or noun.entity != ranks[0].entity for noun in nouns)
+        nouns = [noun for noun in nouns if noun.plural or entity_of(noun) != entity_of(ranks[0])]
+    return bool(subjects) and any(
+        noun.follows("OF") or entity_of(noun) != entity_of(ranks[0]) for noun in nouns
+    )
 
 
 @veto
@@ -56,9 +62,9 @@ def a_table_is_reached_twice(draft: Draft) -> bool:
     """In "o faturamento dos clientes que compraram X", these are other orders than those summed."""
     base, terms = draft.query.base, draft.terms
     for index, term in enumerate(terms):
-        is_again = term.follows("THAT", "WITH") or base in meanings(terms[:index], "LISTED")
+        is_again = term.follows("THAT", "WITH") or base in meanings(terms[:index], Entity, "LISTED")
         if term.tag == "TABLE" and term.meaning == base and is_again:
-            nouns = [t.entity for t in tagged(terms[:index], "TABLE", "MEASURE", "LISTED")]
+            nouns = [entity_of(t) for t in tagged(terms[:index], "TABLE", "MEASURE", "LISTED")]
             if base in nouns and nouns[-1] != base:
                 return True
     return False
@@ -112,10 +118,10 @@ def a_test_skips_the_noun_before_it(draft: Draft) -> bool:
     """In "artigos de autores da área X", the area is the authors', though articles have one too."""
     base, named = draft.query.base.table, draft.query.named
     for noun, test in draft.pairs("TABLE", "TEST"):
-        if test.follows("OF") and test.entity and not noun.meaning.role:
-            to_noun, to_test = draft.route(noun.meaning), draft.route(test.entity)
+        if test.follows("OF") and (tested := entity_of(test)) and not noun.means(Entity).role:
+            to_noun, to_test = draft.route(noun.means(Entity)), draft.route(tested)
             if to_test and to_test[: len(to_noun)] != to_noun:
-                onward = draft.schema.routes.find(noun.meaning, test.entity, named - {base})
+                onward = draft.schema.routes.find(noun.means(Entity), tested, named - {base})
                 if all(step.target != base for step in onward):
                     return True
     return False
@@ -133,18 +139,18 @@ def the_answer_would_repeat_the_question(draft: Draft) -> bool:
 @veto
 def an_owner_is_taken_for_what_it_owns(draft: Draft) -> bool:
     """ "Ana's pupils" are not the pupils called Ana, and she is not among "who lost to Ana"."""
-    roles = [entity for entity in meanings(draft.terms, "LISTED") if entity.role]
+    roles = [entity for entity in meanings(draft.terms, Entity, "LISTED") if entity.role]
     names = [field for entity in roles for field in draft.schema.label(entity)]
     tests = [term.meaning for term in tagged(draft.terms, "TEST") if not term.follows("NAMED")]
     pairs = draft.pairs("TEST", "TABLE") + draft.pairs("TEST", "LISTED")
-    is_owned = any(noun.follows("POSSESSIVE") and test.entity == noun.entity for test, noun in pairs)
+    is_owned = any(noun.follows("POSSESSIVE") and entity_of(test) == entity_of(noun) for test, noun in pairs)
     return is_owned or any(isinstance(t, Check) and t.operator == "in" and t.subject in names for t in tests)
 
 
 @veto
 def part_of_a_name_is_borrowed(draft: Draft) -> bool:
     near = {*draft.query.named, *(check.entity.table for check in draft.checks)}
-    parts = [term.meaning for term in tagged(draft.terms, "SHOWN") if term.partial]
+    parts = [term.means(Field) for term in tagged(draft.terms, "SHOWN") if term.partial]
     return bool(near) and any(f.entity.table not in near and not draft.schema.is_a("money", f) for f in parts)
 
 
@@ -152,7 +158,7 @@ def part_of_a_name_is_borrowed(draft: Draft) -> bool:
 def two_columns_may_share_a_word(draft: Draft) -> bool:
     """In "a data e o valor do pagamento", the date may be the payment's too."""
     own = draft.schema.own_concepts
-    for first, second in ((a.meaning, b.meaning) for a, b in draft.pairs("SHOWN", "SHOWN")):
+    for first, second in ((a.means(Field), b.means(Field)) for a, b in draft.pairs("SHOWN", "SHOWN")):
         shared = own(second) - own(first) - CONCEPTS.kinds["type_words"] if len(own(second)) > 1 else set()
         rivals = (field for field in draft.schema.fields(first.entity) if field not in draft.query.fields)
         if any(own(first) < own(field) <= own(first) | shared for field in rivals):
@@ -164,9 +170,10 @@ def two_columns_may_share_a_word(draft: Draft) -> bool:
 def a_row_is_taken_for_those_that_point_at_it(draft: Draft) -> bool:
     """ "Os funcionários do Rui" and "the staff supervised by Ana" are neither Rui nor Ana."""
     for noun, test in draft.pairs("TABLE", "TEST") + draft.pairs("LISTED", "TEST"):
-        entity, check = noun.meaning, test.meaning
-        is_named = isinstance(check, Check) and check.subject in draft.schema.label(entity)
-        if is_named and check.operator == "in" and test.after and not test.follows("NAMED"):
+        entity, check = noun.means(Entity), test.meaning
+        if not isinstance(check, Check) or check.subject not in draft.schema.label(entity):
+            continue
+        if check.operator == "in" and test.after and not test.follows("NAMED"):
             points_at_itself = any(key.target == entity.table.key for key in entity.table.foreign_keys)
             if points_at_itself or test.follows("BY"):
                 return True

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from prosa.caller import Caller
-from prosa.errors import SetupError
+from prosa.core.caller import Caller
+from prosa.core.errors import SetupError
 from prosa.evaluate.bench import Bench
 from prosa.evaluate.judge import RIGHT
 from prosa.evaluate.measures.measure import Figures, Measure, Outcome, Trial, percentile, share

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from prosa.caller import OWNER
+from prosa.core.caller import OWNER
 from prosa.evaluate.bench import Bench
 from prosa.evaluate.pack import Prediction, Question
 

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Sequence
 
-from prosa.caller import OWNER
 from prosa.catalog.describe import describe
 from prosa.catalog.search.finder import finder_of
 from prosa.catalog.search.model_files import find_model
-from prosa.errors import SetupError
+from prosa.core.caller import OWNER
+from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
 from prosa.evaluate.bench import Bench
 from prosa.evaluate.measures.measure import Figures, Measure, Outcome, Share, Trial, percentile, share
 from prosa.evaluate.pack import Prediction, Question
-from prosa.settings import Settings
 
 
 class Recall(Measure):

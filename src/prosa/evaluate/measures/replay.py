@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from prosa.caller import OWNER
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.caller import OWNER
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.results import Result
+from prosa.core.support_log import record_failure
 from prosa.evaluate.bench import Bench
 from prosa.evaluate.judge import RIGHT
 from prosa.evaluate.measures.measure import Figures, Measure, Outcome, Trial, share
 from prosa.evaluate.pack import Prediction, Question
-from prosa.results import Result
-from prosa.support_log import record_failure
 
 _PADDING = "; \t\r\n"
 

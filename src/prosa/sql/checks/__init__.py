@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from prosa.cancellation import CancelledError
-from prosa.messages import Language
-from prosa.messages.warnings import STORED_AS, WARNINGS
+from prosa.core.cancellation import CancelledError
+from prosa.core.messages import Language
+from prosa.core.messages.warnings import STORED_AS, WARNINGS
+from prosa.core.results import QueryWarning
+from prosa.core.support_log import record_failure
 from prosa.postgres.quoting import quote_text
-from prosa.results import QueryWarning
 from prosa.sql.checks import counts, dates, filters, joins, literals, nulls, numbers, repetition
 from prosa.sql.checks.review import Doubt, Review
-from prosa.support_log import record_failure
+from prosa.sql.probes import Reveal
 
 __all__ = ["Review", "check"]
 
@@ -37,10 +38,10 @@ _RULES = (
 )
 
 
-def check(review: Review, language: Language, share_rows: bool) -> list[QueryWarning]:
+def check(review: Review, language: Language, reveal: Reveal) -> list[QueryWarning]:
     doubts = list(dict.fromkeys(_doubts(review)))[:MAX_WARNINGS]
     by_message: dict[str, QueryWarning] = {}
-    for warning in (_word(doubt, language, share_rows) for doubt in doubts):
+    for warning in (_word(doubt, language, reveal) for doubt in doubts):
         # The user reads each sentence once; the author needs every place.
         if (first := by_message.setdefault(warning.message, warning)) is not warning:
             first.detail = f"{first.detail} {warning.detail}"
@@ -60,10 +61,9 @@ def _doubts(review: Review) -> Iterator[Doubt]:
             record_failure(f"checking a result for {rule.__name__}", bug, sql=review.result.sql)
 
 
-def _word(doubt: Doubt, language: Language, share_rows: bool) -> QueryWarning:
+def _word(doubt: Doubt, language: Language, reveal: Reveal) -> QueryWarning:
     message, detail = WARNINGS[doubt.kind].say(language), doubt.detail
-    if doubt.stored and share_rows:
-        stored = [value[:_MAX_SHOWN_CHARACTERS] for value in doubt.stored]
+    if stored := reveal(value[:_MAX_SHOWN_CHARACTERS] for value in doubt.stored):
         written = doubt.written[:_MAX_SHOWN_CHARACTERS]
         message += " " + STORED_AS.say(
             language, written=f"“{written}”", stored=", ".join(f"“{v}”" for v in stored)

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
+from prosa.catalog.binding import BoundColumn, Relation, Scope
+from prosa.core.results import Row
+from prosa.postgres.expressions import from_sql
 from prosa.postgres.quoting import quote_name
-from prosa.results import Row
-from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Review
 from prosa.sql.dependencies import equalities, fixed_by, grouped_fields, unique_keys
-from prosa.sql.expressions import from_sql
-from prosa.sql.fields import Field, Relation
 from prosa.sql.probes import SAMPLE_ROWS, over_rows, with_ctes
 
 
-def may_repeat(columns: set[Field], scope: Scope) -> bool:
+def may_repeat(columns: set[BoundColumn], scope: Scope) -> bool:
     """False where keys alone rule it out."""
     owners, everything = _owners(columns, scope), len(scope.relations)
     return (
@@ -22,7 +21,7 @@ def may_repeat(columns: set[Field], scope: Scope) -> bool:
 
 
 def is_repeated(
-    columns: set[Field],
+    columns: set[BoundColumn],
     scope: Scope,
     review: Review,
     *,
@@ -65,7 +64,7 @@ def is_repeated(
     )
 
 
-def _owners(columns: set[Field], scope: Scope) -> list[Relation]:
+def _owners(columns: set[BoundColumn], scope: Scope) -> list[Relation]:
     return [relation for relation in scope.relations if any(one.relation is relation for one in columns)]
 
 
@@ -80,7 +79,7 @@ def _key_of(relation: Relation) -> list[str]:
         key = min(keys, key=len)
     else:
         return []
-    return [Field(relation, name).sql for name in key] or ["true"]
+    return [BoundColumn(relation, name).sql for name in key] or ["true"]
 
 
 def _whole_row(relation: Relation) -> str:

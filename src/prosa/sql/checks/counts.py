@@ -5,11 +5,11 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import Scope
+from prosa.postgres.expressions import call_name, expression_sql, is_aggregate, number_literal, operator
 from prosa.postgres.parsing import unwrap
-from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review
 from prosa.sql.dependencies import equalities, fixed_by, grouped_fields
-from prosa.sql.expressions import call_name, expression_sql, is_aggregate, number_literal, operator
 from prosa.sql.probes import is_ever_true, over_rows
 
 

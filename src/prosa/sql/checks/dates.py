@@ -7,9 +7,8 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.postgres.parsing import unwrap
-from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import (
+from prosa.catalog.binding import BoundColumn
+from prosa.postgres.expressions import (
     arguments,
     call_name,
     expression_sql,
@@ -19,7 +18,8 @@ from prosa.sql.expressions import (
     text_literal,
     walk,
 )
-from prosa.sql.fields import Field
+from prosa.postgres.parsing import unwrap
+from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.probes import finds_rows, is_ever_true, over_rows
 from prosa.sql.value_kinds import TEMPORAL, kind_of
 
@@ -48,9 +48,9 @@ def last_day_cut_off(review: Review) -> Iterator[Doubt]:
 def _beneath_names(bound: Any, review: Review) -> Any:
     """The expression that a CTE of parameters gives this name to."""
     found = review.binding.field(bound)
-    while isinstance(found, Field) and found.relation.query:
+    while isinstance(found, BoundColumn) and found.relation.query:
         found = found.definition
-    return bound if found is None or isinstance(found, Field) else found
+    return bound if found is None or isinstance(found, BoundColumn) else found
 
 
 def _stored_moment(moment: Any, review: Review) -> Any:

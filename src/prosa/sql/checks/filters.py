@@ -7,9 +7,8 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.postgres.parsing import unwrap
-from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import (
+from prosa.catalog.binding import BoundColumn
+from prosa.postgres.expressions import (
     is_comparison,
     is_null_literal,
     number_literal,
@@ -17,7 +16,8 @@ from prosa.sql.expressions import (
     operator,
     text_literal,
 )
-from prosa.sql.fields import Field
+from prosa.postgres.parsing import unwrap
+from prosa.sql.checks.review import Doubt, Review, quoted
 
 
 def comparisons_with_null(review: Review) -> Iterator[Doubt]:
@@ -39,7 +39,7 @@ def contradictions(review: Review) -> Iterator[Doubt]:
     if len(review.nodes("A_Expr")) < 2 or not review.found_nothing:
         return
     for select in review.nodes("SelectStmt"):
-        demands: dict[Field, list[Any]] = defaultdict(list)
+        demands: dict[BoundColumn, list[Any]] = defaultdict(list)
         for condition in review.binding.scope_of(select).filters:
             is_simple = is_comparison(condition) and condition.kind == pg.AEXPR_OP
             if is_simple and (column := review.binding.field(unwrap(condition.lexpr))):

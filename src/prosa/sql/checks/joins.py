@@ -6,16 +6,15 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Relation, Scope
 from prosa.catalog.model import Column, ForeignKey, Table, TableKey
+from prosa.language.folding import words
+from prosa.postgres.expressions import conjuncts, operator, uncast
 from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_name
-from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Doubt, Review
 from prosa.sql.dependencies import equalities, fixed_by
-from prosa.sql.expressions import conjuncts, operator, uncast
-from prosa.sql.fields import Field, Relation
 from prosa.sql.probes import finds_rows
-from prosa.text import words
 
 Origin = tuple[Table, Column]
 KeysOf = Callable[[TableKey], Sequence[ForeignKey]]
@@ -50,7 +49,7 @@ def unrelated_keys(review: Review) -> Iterator[Doubt]:
             yield Doubt("unrelated_join", f"No key relates {left.sql} to {right.sql}.{known}")
 
 
-def _matched_fields(review: Review) -> Iterator[tuple[Field, Field]]:
+def _matched_fields(review: Review) -> Iterator[tuple[BoundColumn, BoundColumn]]:
     binding = review.binding
     for select in review.nodes("SelectStmt"):
         yield from ((left, right) for left, right, _ in equalities(binding.scope_of(select)) if right)
@@ -63,7 +62,7 @@ def _matched_fields(review: Review) -> Iterator[tuple[Field, Field]]:
     for link in review.nodes("SubLink"):
         if link.sub_link_type == pg.ANY_SUBLINK and (tested := binding.field(unwrap(link.testexpr))):
             outputs = binding.scope_of(unwrap(link.subselect)).outputs.values()
-            yield from ((tested, output) for output in outputs if isinstance(output, Field))
+            yield from ((tested, output) for output in outputs if isinstance(output, BoundColumn))
 
 
 def _referred_to(origin: Origin, keys_of: KeysOf) -> set[tuple[TableKey, str]]:
@@ -183,7 +182,7 @@ def captured_columns(review: Review) -> Iterator[Doubt]:
             continue
         inner = review.binding.scope_of(unwrap(link.subselect))
         for output in inner.outputs.values():
-            if isinstance(output, Field) and inner.relations and output.relation not in inner.relations:
+            if isinstance(output, BoundColumn) and inner.relations and output.relation not in inner.relations:
                 yield Doubt(
                     "missing_join",
                     f"The subquery after IN has no column {quote_name(output.name)}, "

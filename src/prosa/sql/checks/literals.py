@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from postgast import pg_query_pb2 as pg
 from rapidfuzz import fuzz
 
+from prosa.language.folding import fold, words
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.checks.searches import Search, searches_in
 from prosa.sql.probes import sample_of
 from prosa.sql.spellings import is_no_and_yes, stored_spellings
-from prosa.text import fold, words
 
 _TYPO_SIMILARITY = 82
 _MAX_CODE_CHARACTERS = 3

@@ -5,10 +5,8 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.postgres.parsing import names, unwrap
-from prosa.sql.binding import Scope
-from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import (
+from prosa.catalog.binding import BoundColumn, Relation, Scope
+from prosa.postgres.expressions import (
     arguments,
     call_name,
     column_references,
@@ -16,7 +14,8 @@ from prosa.sql.expressions import (
     from_sql,
     select_sql,
 )
-from prosa.sql.fields import Field, Relation
+from prosa.postgres.parsing import names, unwrap
+from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.probes import finds_rows, is_ever_true, over_groups, over_rows, with_ctes
 from prosa.sql.value_kinds import may_be_null
 
@@ -69,7 +68,7 @@ def _comes_from_nulls(value: Any, scope: Scope, review: Review) -> bool:
     """For a query that is too slow to ask again, or cannot run apart from the one around it."""
     if call_name(value) in ("sum", "avg", "min", "max"):
         value = arguments(value)[0]
-    field = value if isinstance(value, Field) else review.binding.field(value)
+    field = value if isinstance(value, BoundColumn) else review.binding.field(value)
     if not field or field.relation.item is None:
         return False
     own = [one for one in scope.filters if _reads_only(field.relation, one, review)]

@@ -6,10 +6,8 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.postgres.parsing import unwrap
-from prosa.sql.checks.nulls import shown_at
-from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import (
+from prosa.language.folding import words
+from prosa.postgres.expressions import (
     arguments,
     call_name,
     cast_type,
@@ -18,9 +16,11 @@ from prosa.sql.expressions import (
     number_literal,
     operator,
 )
+from prosa.postgres.parsing import unwrap
+from prosa.sql.checks.nulls import shown_at
+from prosa.sql.checks.review import Doubt, Review, quoted
 from prosa.sql.probes import is_ever_true, over_groups, over_rows, sample_of
 from prosa.sql.value_kinds import WHOLE, kind_of
-from prosa.text import words
 
 _TEXT_TYPES = ("text", "character varying")
 _WHOLE_LABEL = re.compile(r"(?:inteir|complet|chei|fechad)[ao]s?|whole|full|complete|faixa|bucket|band")

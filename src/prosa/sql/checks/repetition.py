@@ -5,12 +5,11 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Scope
+from prosa.postgres.expressions import arguments, call_name, expression_sql, is_aggregate, operator, walk
 from prosa.postgres.parsing import unwrap
-from prosa.sql.binding import Scope
 from prosa.sql.checks.copies import is_repeated, may_repeat
 from prosa.sql.checks.review import Doubt, Review, quoted
-from prosa.sql.expressions import arguments, call_name, expression_sql, is_aggregate, operator, walk
-from prosa.sql.fields import Field
 from prosa.sql.probes import group_keys_sql
 from prosa.sql.value_kinds import case_results
 
@@ -66,21 +65,23 @@ def _terms(expression: Any) -> list[Any]:
     return [expression]
 
 
-def _is_unique(column: Field) -> bool:
+def _is_unique(column: BoundColumn) -> bool:
     return bool((origin := column.origin) and (origin[1].name,) in origin[0].unique_keys)
 
 
-def _repeated_beneath(measured: set[Field], scope: Scope, review: Review, among_others: bool) -> str:
+def _repeated_beneath(measured: set[BoundColumn], scope: Scope, review: Review, among_others: bool) -> str:
     """The join may be in a CTE or subquery that only passes its rows on."""
     sources = {column.relation for column in measured}
     inner = sources.pop().query if len(sources) == 1 else None
     if not inner or inner.is_grouped or inner.select.distinct_clause or inner.select.HasField("limit_count"):
         return ""
 
-    def beneath(columns: set[Field]) -> set[Field]:
+    def beneath(columns: set[BoundColumn]) -> set[BoundColumn]:
         shown = [column.definition for column in columns if column.relation.query is inner]
         made_of = [
-            {one} if isinstance(one, Field) else inner.fields_in(one) for one in shown if one is not None
+            {one} if isinstance(one, BoundColumn) else inner.fields_in(one)
+            for one in shown
+            if one is not None
         ]
         return set().union(*made_of)
 
@@ -103,7 +104,7 @@ def repeated_rows(review: Review) -> Iterator[Doubt]:
     if len(rows) < 2 or select.distinct_clause:
         return
     scope = review.top
-    shown = {column for column in scope.outputs.values() if isinstance(column, Field)}
+    shown = {column for column in scope.outputs.values() if isinstance(column, BoundColumn)}
     if len(shown) != len(review.result.columns) or _are_distinct(rows) or scope.is_grouped:
         return
     # Columns of several tables describe what links them, such as a sale, and two sales may look alike.
@@ -121,5 +122,5 @@ def _are_distinct(rows: list[Any]) -> bool:
         return len(set(map(repr, rows))) == len(rows)
 
 
-def _aliases(columns: set[Field]) -> str:
+def _aliases(columns: set[BoundColumn]) -> str:
     return ", ".join(sorted({column.relation.alias for column in columns}))

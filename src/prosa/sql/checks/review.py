@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from prosa.catalog.binding import Binding, Scope
 from prosa.catalog.knowledge import Knowledge
-from prosa.results import Result
-from prosa.sql.binding import Binding, Scope
-from prosa.sql.expressions import expression_sql
+from prosa.core.results import Result
+from prosa.postgres.expressions import expression_sql
 from prosa.sql.probes import Probe
 
 _MAX_QUOTED_CHARACTERS = 200

@@ -6,13 +6,12 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Scope
 from prosa.catalog.model import Column, Table
+from prosa.postgres.expressions import arguments, call_name, expression_sql, operands, operator, text_literal
 from prosa.postgres.parsing import unwrap
 from prosa.postgres.quoting import quote_name, quote_text
-from prosa.sql.binding import Scope
 from prosa.sql.checks.review import Review
-from prosa.sql.expressions import arguments, call_name, expression_sql, operands, operator, text_literal
-from prosa.sql.fields import Field
 from prosa.sql.probes import finds_rows
 
 # Each with the operator that finds what it looks for, or leaves out.
@@ -26,7 +25,7 @@ class Search:
     condition: Any
     subject: Any
     """The column, or an expression such as `lower(column)`."""
-    field: Field
+    field: BoundColumn
     table: Table
     column: Column
     matcher: str

@@ -1,7 +1,7 @@
 """Deciding, before the database sees it, that a statement only reads the user's data."""
 
 from prosa.catalog.model import Catalog
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
 from prosa.postgres.parsing import Statement, parse_statement
 from prosa.sql.guard import fields, functions, relations, statements
 

@@ -6,11 +6,11 @@ from typing import Any
 from postgast.pg_query_pb2 import COERCE_EXPLICIT_CALL
 
 from prosa.catalog.model import Catalog
-from prosa.errors import ToolError
+from prosa.catalog.references import table_references
+from prosa.core.errors import ToolError
 from prosa.postgres.parsing import Statement, names, unwrap
 from prosa.sql.guard.functions import reachable, refuse_any_unsafe, taking
 from prosa.sql.guard.relations import refuse_catalog_type
-from prosa.sql.references import table_references
 
 
 def refuse_unsafe_field_calls(statement: Statement, catalog: Catalog) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from postgast.pg_query_pb2 import COERCE_SQL_SYNTAX
 
 from prosa.catalog.model import Catalog, Function
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
 from prosa.postgres.parsing import Statement, names
 from prosa.sql.guard.verdicts import objection_to
 

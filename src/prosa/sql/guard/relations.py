@@ -3,9 +3,9 @@
 import re
 
 from prosa.catalog.model import Catalog
-from prosa.errors import ErrorKind, ToolError
+from prosa.catalog.references import table_references
+from prosa.core.errors import ErrorKind, ToolError
 from prosa.postgres.parsing import Statement, names
-from prosa.sql.references import table_references
 
 # Casting a number to one of these prints the name of any table, role or function.
 _CATALOG_TYPES = re.compile(

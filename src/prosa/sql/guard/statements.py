@@ -1,7 +1,7 @@
 """The rule on what kind of statement runs."""
 
 from prosa.catalog.model import Catalog
-from prosa.errors import ErrorKind, ToolError
+from prosa.core.errors import ErrorKind, ToolError
 from prosa.postgres.parsing import Statement
 
 _WRITING_CLAUSES = {

@@ -17,12 +17,12 @@ from prosa.sql.repairs import (
     types,
     values,
 )
-from prosa.sql.repairs.failure import Failure, UnrepairableError
+from prosa.sql.repairs.failed_query import FailedQuery, UnrepairableError
 from prosa.sql.repairs.text import Edit, apply_edits
 
-__all__ = ["Failure", "Repairer", "with_stored_spellings"]
+__all__ = ["FailedQuery", "Repairer", "with_stored_spellings"]
 
-Rule = Callable[[Failure], Iterable[Edit]]
+Rule = Callable[[FailedQuery], Iterable[Edit]]
 
 MAX_REPAIRED_CHARACTERS = 20_000
 
@@ -80,11 +80,11 @@ _SIGNS_OF_ANOTHER_DIALECT = (
 class Repairer:
     """The rounds of one query."""
 
-    def __init__(self, written: Failure) -> None:
+    def __init__(self, written: FailedQuery) -> None:
         self._written = written
         self._rules_used: set[Rule] = set()
 
-    def next_attempt(self, failure: Failure) -> str | None:
+    def next_attempt(self, failure: FailedQuery) -> str | None:
         """None when no rule is sure."""
         if len(failure.sql) > MAX_REPAIRED_CHARACTERS:
             return None
@@ -94,7 +94,7 @@ class Repairer:
                 return self._with_the_meaning_of_its_dialect(replace(failure, sql=sql))
         return None
 
-    def _with_the_meaning_of_its_dialect(self, attempt: Failure) -> str | None:
+    def _with_the_meaning_of_its_dialect(self, attempt: FailedQuery) -> str | None:
         is_foreign = not self._rules_used.isdisjoint(_SIGNS_OF_ANOTHER_DIALECT)
         if not is_foreign and dialect_functions.translate_functions not in self._rules_used:
             return attempt.sql
@@ -110,12 +110,12 @@ class Repairer:
         return attempt.sql
 
 
-def with_stored_spellings(failure: Failure) -> str:
+def with_stored_spellings(failure: FailedQuery) -> str:
     """The last step, for SQL that runs only since it was repaired."""
     return _apply(stored_values.respell_literals, failure)
 
 
-def _apply(rule: Rule, failure: Failure) -> str:
+def _apply(rule: Rule, failure: FailedQuery) -> str:
     try:
         return apply_edits(failure.sql, rule(failure))
     except UnrepairableError:

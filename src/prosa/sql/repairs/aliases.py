@@ -5,17 +5,16 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Relation, Scope
+from prosa.postgres.expressions import column_references, is_comparison
 from prosa.postgres.parsing import names, unwrap
-from prosa.sql.binding import Scope
 from prosa.sql.dependencies import equal_to, fixed_by, grouped_fields
-from prosa.sql.expressions import column_references, is_comparison
-from prosa.sql.fields import Field, Relation
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.names import fields_of, name_span, relations_called, spelled_like, squeezed
 from prosa.sql.repairs.text import Edit
 
 
-def move_column_to_its_table(failure: Failure) -> Iterator[Edit]:
+def move_column_to_its_table(failure: FailedQuery) -> Iterator[Edit]:
     """`p.nome`, where only `c` has a `nome`."""
     for reference in failure.blamed("ColumnRef"):
         *path, name = names(reference.fields)
@@ -43,7 +42,7 @@ def _plays_two_roles(owner: Relation, named: Relation) -> bool:
     return sum(owner.table is not None and key.target == owner.table.key for key in keys) > 1
 
 
-def _would_repeat(reference: Any, column: Field, scope: Scope) -> bool:
+def _would_repeat(reference: Any, column: BoundColumn, scope: Scope) -> bool:
     """Nobody means to join a table to its own row, or to show a column twice."""
     binding = scope.binding
     parent = next(binding.ancestors(reference))
@@ -54,7 +53,7 @@ def _would_repeat(reference: Any, column: Field, scope: Scope) -> bool:
     return type(parent) is pg.ResTarget and column in shown
 
 
-def qualify_ambiguous_columns(failure: Failure) -> Iterator[Edit]:
+def qualify_ambiguous_columns(failure: FailedQuery) -> Iterator[Edit]:
     """Where the join makes the namesakes equal, or GROUP BY lets only one of them be shown."""
     for reference in failure.blamed("ColumnRef"):
         scope = failure.binding.scope_of(reference)
@@ -66,5 +65,5 @@ def qualify_ambiguous_columns(failure: Failure) -> Iterator[Edit]:
             yield Edit(*name_span(failure, reference), found[0].sql)
 
 
-def _are_one_value(columns: list[Field], scope: Scope) -> bool:
+def _are_one_value(columns: list[BoundColumn], scope: Scope) -> bool:
     return bool(columns) and set(columns) <= equal_to(columns[0], scope)

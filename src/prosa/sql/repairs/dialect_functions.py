@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from prosa.sql.repairs import dialect_dates as dates
 from prosa.sql.repairs.dialect_syntax import TYPE_NAMES
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.text import MAX_PLACES, Edit, atom, find, mask, own_level
 
 _DATE_PARTS = {part: part for part in ("year", "quarter", "month", "day", "hour", "minute")} | {
@@ -133,7 +133,7 @@ _TRANSLATORS: dict[str, Callable[[list[str]], str | None]] = {
 _NAMES = "|".join({*_TRANSLATORS, *(name for name, _ in _BY_SIGNATURE)})
 
 
-def translate_functions(failure: Failure) -> Iterator[Edit]:
+def translate_functions(failure: FailedQuery) -> Iterator[Edit]:
     """Every call of the function in which the error lies, the innermost if there are several."""
     calls = list(islice(_calls(failure), MAX_PLACES))
     for name in [name for name, start, end, _ in reversed(calls) if failure.is_within(start, end)]:
@@ -147,7 +147,7 @@ def translate_functions(failure: Failure) -> Iterator[Edit]:
                 return
 
 
-def _calls(failure: Failure) -> Iterator[tuple[str, int, int, list[str]]]:
+def _calls(failure: FailedQuery) -> Iterator[tuple[str, int, int, list[str]]]:
     for call in find(rf"(?<![\w.])({_NAMES})\s*+\(", failure.masked):
         inside = own_level(failure.masked, call.end())
         close = call.end() + len(inside)

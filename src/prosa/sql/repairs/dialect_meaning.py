@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.postgres.expressions import arguments, call_name, cast_type, is_pattern_match, number_literal
 from prosa.postgres.parsing import unwrap
-from prosa.sql.expressions import arguments, call_name, cast_type, is_pattern_match, number_literal
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.text import Edit, find
 from prosa.sql.value_kinds import kind_of, may_be_null
 
@@ -20,7 +20,7 @@ _UNSETTLED = (
 _TRUNCATES_IN_A_CAST = re.compile(rf"{_SQL_SERVER}|\b(?:julianday|strftime)\s*\(", re.IGNORECASE)
 
 
-def has_no_one_meaning(written: Failure) -> bool:
+def has_no_one_meaning(written: FailedQuery) -> bool:
     """`^` is XOR and `log` natural in MySQL; Snowflake's week starts at 0; SQL Server's LIKE has `[a-c]`."""
     masked = written.masked
     if any(any(find(sign, masked)) and any(find(construct, masked)) for sign, construct in _UNSETTLED):
@@ -29,11 +29,11 @@ def has_no_one_meaning(written: Failure) -> bool:
     return any(find(_SQL_SERVER, masked)) and any("[" in pattern for pattern in patterns)
 
 
-def truncates_in_a_cast(written: Failure) -> bool:
+def truncates_in_a_cast(written: FailedQuery) -> bool:
     return bool(_TRUNCATES_IN_A_CAST.search(written.masked))
 
 
-def truncate_casts(failure: Failure) -> Iterator[Edit]:
+def truncate_casts(failure: FailedQuery) -> Iterator[Edit]:
     """SQLite and SQL Server drop the fraction, where PostgreSQL rounds."""
     for cast in failure.nodes("TypeCast"):
         value = unwrap(cast.arg)
@@ -44,7 +44,7 @@ def truncate_casts(failure: Failure) -> Iterator[Edit]:
             yield failure.replace(value, f"trunc({failure.text(value)})")
 
 
-def count_from_the_end(failure: Failure) -> Iterator[Edit]:
+def count_from_the_end(failure: FailedQuery) -> Iterator[Edit]:
     """`substr(cpf, -2)`, which here would be the whole text."""
     for call in (call for call in failure.nodes("FuncCall") if call_name(call) in ("substr", "substring")):
         given = arguments(call)
@@ -53,7 +53,7 @@ def count_from_the_end(failure: Failure) -> Iterator[Edit]:
             yield failure.replace(call, f"left({end}, {failure.text(given[2])})" if given[2:] else end)
 
 
-def keep_case_and_null_rules(failure: Failure) -> Iterator[Edit]:
+def keep_case_and_null_rules(failure: FailedQuery) -> Iterator[Edit]:
     """In SQLite, MySQL and SQL Server alike, LIKE ignores case and DESC puts NULL last."""
     binding = failure.binding
     for match in filter(is_pattern_match, failure.nodes("A_Expr")):

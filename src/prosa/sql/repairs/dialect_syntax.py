@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from prosa.postgres.expressions import call_name, number_literal, operands, operator
 from prosa.postgres.parsing import names
-from prosa.sql.expressions import call_name, number_literal, operands, operator
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.text import MAX_PLACES, Edit, find, own_level
 
 TYPE_NAMES = {
@@ -45,7 +45,7 @@ _RESPELLINGS = {
 _SET_OPERATION = r"\b(?:union|intersect|except|minus)\b"
 
 
-def respell(failure: Failure) -> Iterator[Edit]:
+def respell(failure: FailedQuery) -> Iterator[Edit]:
     for pattern, replacement in _RESPELLINGS.items():
         matches = list(find(pattern, failure.masked))
         # The parser may take the word for an alias, and stumble only on the next.
@@ -53,14 +53,14 @@ def respell(failure: Failure) -> Iterator[Edit]:
             yield from (Edit(*match.span(), match.expand(replacement)) for match in matches)
 
 
-def rename_types(failure: Failure) -> Iterator[Edit]:
+def rename_types(failure: FailedQuery) -> Iterator[Edit]:
     pattern = rf"(?:\bas\s|::)\s*+(({'|'.join(TYPE_NAMES)})(?:\s++int(?:eger)?)?)\b(?!\s++precision)"
     for match in find(pattern, failure.masked):
         if failure.is_within(*match.span(1)):
             yield Edit(*match.span(1), TYPE_NAMES[match[2].lower()])
 
 
-def turn_top_into_limit(failure: Failure) -> Iterator[Edit]:
+def turn_top_into_limit(failure: FailedQuery) -> Iterator[Edit]:
     clause = r"top(?:\s++(\d++)|\s*+\((\d++)\))\s*+(with\s++ties\s++)?+"
     tops = find(rf"\bselect\s++(?:distinct\s++)?({clause})(?!percent\b)", failure.masked)
     for top in islice(tops, MAX_PLACES):
@@ -76,12 +76,12 @@ def _before_at_own_level(masked: str, end: int) -> str:
     return own_level(masked[:end][::-1].translate(str.maketrans("()[]", ")(][")))[::-1]
 
 
-def split_limit_and_offset(failure: Failure) -> Iterator[Edit]:
+def split_limit_and_offset(failure: FailedQuery) -> Iterator[Edit]:
     for limit in find(r"\blimit\s++(\d++)\s*+,\s*+(\d++)", failure.masked):
         yield Edit(*limit.span(), f"LIMIT {limit[2]} OFFSET {limit[1]}")
 
 
-def move_order_into_string_agg(failure: Failure) -> Iterator[Edit]:
+def move_order_into_string_agg(failure: FailedQuery) -> Iterator[Edit]:
     for call in failure.blamed("FuncCall"):
         if call_name(call) == "string_agg" and call.agg_within_group:
             start, end = failure.span(call)
@@ -89,7 +89,7 @@ def move_order_into_string_agg(failure: Failure) -> Iterator[Edit]:
                 yield Edit(start + gap.start(), start + gap.end(), " ")
 
 
-def turn_rownum_into_limit(failure: Failure) -> Iterator[Edit]:
+def turn_rownum_into_limit(failure: FailedQuery) -> Iterator[Edit]:
     """Oracle counts rows before it sorts or groups them, so only a SELECT that does neither."""
     for reference in failure.blamed("ColumnRef"):
         scope = failure.binding.scope_of(reference)
@@ -110,7 +110,7 @@ def turn_rownum_into_limit(failure: Failure) -> Iterator[Edit]:
                 )
 
 
-def cross_joins_without_condition(failure: Failure) -> Iterator[Edit]:
+def cross_joins_without_condition(failure: FailedQuery) -> Iterator[Edit]:
     """SQLite and MySQL let the condition come later. With nothing after it, the text was cut off."""
     table = r"""[\w."#]++(?:\s++(?:as\s++)?(?!(?:inner|join|where|on|using)\b)\w++)?+"""
     for join in find(rf"\b(\w++)\s++(join)\s++(?={table}\s++(?:inner|join|where)\b)", failure.masked):

@@ -5,19 +5,18 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Scope
+from prosa.postgres.expressions import arguments, call_name, has_aggregate, is_aggregate, walk
 from prosa.postgres.parsing import names, unwrap
-from prosa.sql.binding import Scope
 from prosa.sql.dependencies import fixed_by, grouped_fields, unique_keys
-from prosa.sql.expressions import arguments, call_name, has_aggregate, is_aggregate, walk
-from prosa.sql.fields import Field
 from prosa.sql.probes import over_groups, with_ctes
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.names import name_span
 from prosa.sql.repairs.text import Edit, atom
 from prosa.sql.value_kinds import may_be_null
 
 
-def expand_output_alias(failure: Failure) -> Iterator[Edit]:
+def expand_output_alias(failure: FailedQuery) -> Iterator[Edit]:
     """`HAVING total > 1`, `ORDER BY a / b`."""
     for reference in failure.blamed("ColumnRef"):
         scope = failure.binding.scope_of(reference)
@@ -39,7 +38,7 @@ def _may_stand_at(reference: Any, value: Any, scope: Scope) -> bool:
     return not (before_grouping and (has_window or has_aggregate(value)))
 
 
-def group_by_determined_column(failure: Failure) -> Iterator[Edit]:
+def group_by_determined_column(failure: FailedQuery) -> Iterator[Edit]:
     """A column with one value in each group joins GROUP BY, which then leaves the groups as they were."""
     for reference in failure.blamed("ColumnRef"):
         column, scope = failure.binding.field(reference), failure.binding.scope_of(reference)
@@ -52,7 +51,7 @@ def group_by_determined_column(failure: Failure) -> Iterator[Edit]:
             yield failure.replace(keys[-1], f"{failure.text(keys[-1])}, {failure.text(reference)}")
 
 
-def _is_fixed_by_keys(column: Field, scope: Scope) -> bool:
+def _is_fixed_by_keys(column: BoundColumn, scope: Scope) -> bool:
     # A unique column still has many rows in its NULL group.
     grouped = [
         key
@@ -62,7 +61,7 @@ def _is_fixed_by_keys(column: Field, scope: Scope) -> bool:
     return fixed_by(scope, grouped, outer_joins=False).includes(column)
 
 
-def _is_fixed_in_the_data(column: Field, scope: Scope, failure: Failure) -> bool:
+def _is_fixed_in_the_data(column: BoundColumn, scope: Scope, failure: FailedQuery) -> bool:
     """For keys that nobody declared."""
     groups = over_groups(
         scope, f"count(DISTINCT ROW({column.sql}))", without=unwrap(scope.select.having_clause)
@@ -70,7 +69,7 @@ def _is_fixed_in_the_data(column: Field, scope: Scope, failure: Failure) -> bool
     return failure.probe(with_ctes(scope, f"SELECT max(n) FROM ({groups}) AS counted(n)")) == [[1]]
 
 
-def aggregate_over_the_groups(failure: Failure) -> Iterator[Edit]:
+def aggregate_over_the_groups(failure: FailedQuery) -> Iterator[Edit]:
     """Oracle's `SELECT max(count(*)) ... GROUP BY`, which gives one row."""
     for inner in failure.blamed("FuncCall"):
         scope = failure.binding.scope_of(inner)

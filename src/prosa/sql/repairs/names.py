@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
+from prosa.catalog.binding import BoundColumn, Relation, Scope
 from prosa.catalog.model import Catalog, Table
+from prosa.catalog.references import table_references
+from prosa.language.folding import fold
 from prosa.postgres.parsing import names
 from prosa.postgres.quoting import quote_name
-from prosa.sql.binding import Scope
-from prosa.sql.fields import Field, Relation
-from prosa.sql.references import table_references
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.text import MAX_PLACES, Edit
-from prosa.text import fold
 
 T = TypeVar("T")
 
@@ -37,13 +36,13 @@ def spelled_like(name: str, things: Iterable[T], name_of: Callable[[T], str]) ->
     return []
 
 
-def name_span(failure: Failure, node: Any) -> tuple[int, int]:
+def name_span(failure: FailedQuery, node: Any) -> tuple[int, int]:
     start = failure.binding.statement.position_of(node)
     written = _DOTTED_NAME.match(failure.masked, start)
     return written.span() if written else failure.span(node)
 
 
-def respell_tables(failure: Failure) -> Iterator[Edit]:
+def respell_tables(failure: FailedQuery) -> Iterator[Edit]:
     """Also adds a schema that was left out, where only one has such a table."""
     by_name: dict[str, list[Table]] = defaultdict(list)
     for table in failure.catalog.tables.values():
@@ -51,9 +50,9 @@ def respell_tables(failure: Failure) -> Iterator[Edit]:
     for reference in table_references(failure.binding.statement):
         if failure.catalog.locate(reference.schemaname, reference.relname):
             continue
-        ctes = (
-            [] if reference.schemaname else [cte.ctename for cte in failure.binding.visible_ctes(reference)]
-        )
+        above = list(failure.binding.ancestors(reference))
+        defined = [cte for cte in failure.nodes("CommonTableExpr") if cte.location < reference.location]
+        ctes = [cte.ctename for cte in defined if not reference.schemaname and cte not in above]
         found = [quote_name(name) for name in spelled_like(reference.relname, ctes, str)]
         alike = by_name[squeezed(reference.relname)]
         found = found or [table.sql_name for table in _tables_meant_by(reference, alike, failure.catalog)]
@@ -72,19 +71,19 @@ def _tables_meant_by(reference: Any, alike: list[Table], catalog: Catalog) -> li
     return spelled_like(reference.relname, meant, lambda table: table.name)
 
 
-def respell_columns(failure: Failure) -> Iterator[Edit]:
+def respell_columns(failure: FailedQuery) -> Iterator[Edit]:
     for reference in unknown_columns(failure):
         if spelling := _respelled(reference, failure.binding.scope_of(reference)):
             yield Edit(*name_span(failure, reference), spelling)
 
 
-def unknown_columns(failure: Failure) -> list[Any]:
+def unknown_columns(failure: FailedQuery) -> list[Any]:
     """The reference that the server blamed, and the others that it is sure to blame next."""
     blamed = list(failure.blamed("ColumnRef"))
     return [*blamed, *islice(_unbound_columns(failure), MAX_PLACES)] if blamed else []
 
 
-def _unbound_columns(failure: Failure) -> Iterator[Any]:
+def _unbound_columns(failure: FailedQuery) -> Iterator[Any]:
     for reference in failure.nodes("ColumnRef"):
         scope, name = failure.binding.scope_of(reference), names(reference.fields)[-1]
         if (
@@ -130,5 +129,5 @@ def relations_called(qualifier: str, scope: Scope) -> list[Relation]:
     )
 
 
-def fields_of(relations: Iterable[Relation]) -> list[Field]:
-    return [Field(relation, name) for relation in relations for name in relation.columns]
+def fields_of(relations: Iterable[Relation]) -> list[BoundColumn]:
+    return [BoundColumn(relation, name) for relation in relations for name in relation.columns]

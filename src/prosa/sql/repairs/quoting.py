@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from prosa.language.folding import fold
 from prosa.postgres.quoting import quote_name
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.text import Edit, find
-from prosa.text import fold
 
 _BEFORE_AN_OPERAND = (
     r"(?:[,(.=<>+*/|-]|\b(?:select|distinct|from|join|on|where|and|or|not|by|having|when|then|else))"
@@ -14,7 +14,7 @@ _BEFORE_AN_OPERAND = (
 _PLAIN_WORD = re.compile(r"[^\W\d]\w*")
 
 
-def requote_backticks(failure: Failure) -> Iterator[Edit]:
+def requote_backticks(failure: FailedQuery) -> Iterator[Edit]:
     for quoted in find(r"`#+`", failure.masked):
         name = failure.sql[quoted.start() + 1 : quoted.end() - 1]
         # BigQuery quotes a whole path.
@@ -23,7 +23,7 @@ def requote_backticks(failure: Failure) -> Iterator[Edit]:
         yield Edit(*quoted.span(), ".".join(map(quote_name, parts)))
 
 
-def requote_square_brackets(failure: Failure) -> Iterator[Edit]:
+def requote_square_brackets(failure: FailedQuery) -> Iterator[Edit]:
     """Where a name may start: after a value, a bracket is a subscript."""
     for quoted in find(rf"(?:{_BEFORE_AN_OPERAND}|\bas|\btop\s+\d+)\s*+(\[[^\[\]\n'\"]+\])", failure.masked):
         start, end = quoted.span(1)
@@ -34,13 +34,13 @@ def requote_square_brackets(failure: Failure) -> Iterator[Edit]:
             yield Edit(start, end, quote_name(name))
 
 
-def requote_text_as_alias(failure: Failure) -> Iterator[Edit]:
+def requote_text_as_alias(failure: FailedQuery) -> Iterator[Edit]:
     for alias in find(r"\bas\s++('#+')", failure.masked):
         start, end = alias.span(1)
         yield Edit(start, end, quote_name(failure.sql[start + 1 : end - 1].replace("''", "'")))
 
 
-def quote_names_with_symbols(failure: Failure) -> Iterator[Edit]:
+def quote_names_with_symbols(failure: FailedQuery) -> Iterator[Edit]:
     """`f.Valor Total`, when the error lies in it."""
     text = "".join(folded if len(folded := fold(letter)) == 1 else letter for letter in failure.masked)
     awkward = [name for name in _names_in_reach(failure) if not _PLAIN_WORD.fullmatch(name)]
@@ -53,7 +53,7 @@ def quote_names_with_symbols(failure: Failure) -> Iterator[Edit]:
             return
 
 
-def quote_reserved_words(failure: Failure) -> Iterator[Edit]:
+def quote_reserved_words(failure: FailedQuery) -> Iterator[Edit]:
     """A table or column called `order`, where the error is at it or at the word after it."""
     reserved = {name.lower() for name in _names_in_reach(failure) if quote_name(name.lower()) != name.lower()}
     pattern = rf"{_BEFORE_AN_OPERAND}\s*+(?=(\w++)(?!\s*+(?:by\b|\())(\s*+.?))"
@@ -66,7 +66,7 @@ def quote_reserved_words(failure: Failure) -> Iterator[Edit]:
             yield Edit(*word.span(1), quote_name(word[1].lower()))
 
 
-def _names_in_reach(failure: Failure) -> set[str]:
+def _names_in_reach(failure: FailedQuery) -> set[str]:
     """Of the tables that the text seems to mention, and of their columns."""
     text = fold(failure.sql)
     tables = [table for table in failure.catalog.tables.values() if fold(table.name) in text]

@@ -6,20 +6,19 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
+from prosa.catalog.binding import BoundColumn, Scope
 from prosa.catalog.model import Catalog, Table
+from prosa.postgres.expressions import walk
 from prosa.postgres.parsing import names, unwrap
 from prosa.postgres.quoting import quote_name
-from prosa.sql.binding import Scope
-from prosa.sql.expressions import walk
-from prosa.sql.fields import Field
-from prosa.sql.repairs.failure import Failure, UnrepairableError
+from prosa.sql.repairs.failed_query import FailedQuery, UnrepairableError
 from prosa.sql.repairs.names import name_span, spelled_like, squeezed, unknown_columns
 from prosa.sql.repairs.text import Edit
 
 _ALIAS = re.compile(r'\s*(?:as\s+)?(?:"#*"|[\w$]+)', re.IGNORECASE)
 
 
-def join_the_other_half(failure: Failure) -> Iterator[Edit]:
+def join_the_other_half(failure: FailedQuery) -> Iterator[Edit]:
     """`SELECT cpf FROM pessoa`, where `pessoa_fisica` has it and shares the primary key.
 
     Every SELECT gets its join in the same round, or a subquery would take the column of the outer one.
@@ -30,7 +29,7 @@ def join_the_other_half(failure: Failure) -> Iterator[Edit]:
         yield from _join_for(own, scope, failure)
 
 
-def _join_for(references: list[Any], scope: Scope, failure: Failure) -> Iterator[Edit]:
+def _join_for(references: list[Any], scope: Scope, failure: FailedQuery) -> Iterator[Edit]:
     # An author who joined tables, and still lacks the column, has some other plan.
     if len(scope.relations) != 1 or not (table := scope.relations[0].table) or scope.has_star:
         raise UnrepairableError
@@ -52,14 +51,15 @@ def _join_for(references: list[Any], scope: Scope, failure: Failure) -> Iterator
     end = _end_of_table(unwrap(scope.select.from_clause[0]), failure)
     for half in needed:
         pairs = (
-            f"{quote_name(half.name)}.{quote_name(b)} = {Field(relation, a).sql}" for a, b in halves[half]
+            f"{quote_name(half.name)}.{quote_name(b)} = {BoundColumn(relation, a).sql}"
+            for a, b in halves[half]
         )
         # LEFT, so that the rows are those that the author asked for.
         yield Edit(end, end, f" LEFT JOIN {half.sql_name} ON {' AND '.join(pairs)}")
         yield from _keep_names_bound(half, scope, failure)
 
 
-def _end_of_table(item: Any, failure: Failure) -> int:
+def _end_of_table(item: Any, failure: FailedQuery) -> int:
     if type(item) is not pg.RangeVar:
         raise UnrepairableError
     end = name_span(failure, item)[1]
@@ -84,7 +84,7 @@ def _other_halves(table: Table, catalog: Catalog) -> dict[Table, list[tuple[str,
     return halves
 
 
-def _keep_names_bound(half: Table, scope: Scope, failure: Failure) -> Iterator[Edit]:
+def _keep_names_bound(half: Table, scope: Scope, failure: FailedQuery) -> Iterator[Edit]:
     """The new table must not take over a name that already meant something."""
     if scope.relations[0].alias == half.name or any(target.name in half.columns for target in scope.targets):
         raise UnrepairableError

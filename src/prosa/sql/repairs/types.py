@@ -5,9 +5,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.postgres.parsing import unwrap
-from prosa.postgres.quoting import quote_text
-from prosa.sql.expressions import (
+from prosa.postgres.expressions import (
     arguments,
     call_name,
     column_references,
@@ -19,8 +17,10 @@ from prosa.sql.expressions import (
     operator,
     text_literal,
 )
+from prosa.postgres.parsing import unwrap
+from prosa.postgres.quoting import quote_text
 from prosa.sql.probes import finds_rows, is_stored, sample_of
-from prosa.sql.repairs.failure import Failure
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.text import Edit
 from prosa.sql.value_kinds import NUMERIC, TEMPORAL, kind_of
 
@@ -45,7 +45,7 @@ _DATE_ARGUMENT = {"extract": 1, "date_part": 1, "date_trunc": 1, "to_char": 0, "
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 
 
-def cast_arguments(failure: Failure) -> Iterator[Edit]:
+def cast_arguments(failure: FailedQuery) -> Iterator[Edit]:
     """`round` of a float, `sum` of a condition, `lower` of an enum, the year of a date kept as text."""
     for blamed in failure.blamed("FuncCall"):
         # GROUP BY must go on naming the same expression as SELECT.
@@ -56,7 +56,7 @@ def cast_arguments(failure: Failure) -> Iterator[Edit]:
                 yield from _cast_argument(call, failure)
 
 
-def _cast_argument(call: Any, failure: Failure) -> Iterator[Edit]:
+def _cast_argument(call: Any, failure: FailedQuery) -> Iterator[Edit]:
     name, given = call_name(call), arguments(call)
     kind = kind_of(given[0], failure.binding)
     if name in ("sum", "avg") and kind == "boolean":
@@ -74,12 +74,12 @@ def _cast_argument(call: Any, failure: Failure) -> Iterator[Edit]:
             yield from _read_text_as("timestamp", moment, failure)
 
 
-def _cast_once(node: Any, type_name: str, failure: Failure) -> Iterator[Edit]:
+def _cast_once(node: Any, type_name: str, failure: FailedQuery) -> Iterator[Edit]:
     if not failure.text(node).endswith(f"::{type_name}") or type(node) is not pg.TypeCast:
         yield failure.cast(node, type_name)
 
 
-def _read_text_as(type_name: str, node: Any, failure: Failure) -> Iterator[Edit]:
+def _read_text_as(type_name: str, node: Any, failure: FailedQuery) -> Iterator[Edit]:
     """Only where the stored text has one reading."""
     if type(node) is pg.A_Const and (text_literal(node) or "")[4:5] == "-":
         yield failure.cast(node, type_name)
@@ -97,7 +97,7 @@ def _read_text_as(type_name: str, node: Any, failure: Failure) -> Iterator[Edit]
         yield failure.cast(node, type_name)
 
 
-def reconcile_operands(failure: Failure) -> Iterator[Edit]:
+def reconcile_operands(failure: FailedQuery) -> Iterator[Edit]:
     for operation in failure.blamed("A_Expr"):
         left, rights = operands(operation)
         if left is None:
@@ -112,7 +112,7 @@ def reconcile_operands(failure: Failure) -> Iterator[Edit]:
             yield from _reconcile_arithmetic(operation, [left, *rights], failure)
 
 
-def _reconcile_compared(symbol: str, left: Any, right: Any, failure: Failure) -> Iterator[Edit]:
+def _reconcile_compared(symbol: str, left: Any, right: Any, failure: FailedQuery) -> Iterator[Edit]:
     for one, other in ((left, right), (right, left)):
         kind, other_kind = (kind_of(side, failure.binding) for side in (one, other))
         number = number_literal(other)
@@ -130,7 +130,7 @@ def _reconcile_compared(symbol: str, left: Any, right: Any, failure: Failure) ->
                 yield from _read_text_as("numeric", one, failure)
 
 
-def _reconcile_arithmetic(operation: Any, sides: list[Any], failure: Failure) -> Iterator[Edit]:
+def _reconcile_arithmetic(operation: Any, sides: list[Any], failure: FailedQuery) -> Iterator[Edit]:
     kinds = [kind_of(side, failure.binding) for side in sides]
     is_text = [
         kind == "text" or text_literal(side) is not None for side, kind in zip(sides, kinds, strict=True)

@@ -5,10 +5,8 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.postgres.parsing import names, unwrap
-from prosa.postgres.quoting import quote_text
-from prosa.sql.binding import Binding
-from prosa.sql.expressions import (
+from prosa.catalog.binding import Binding
+from prosa.postgres.expressions import (
     call_name,
     column_references,
     is_aggregate,
@@ -18,13 +16,15 @@ from prosa.sql.expressions import (
     operator,
     walk,
 )
-from prosa.sql.repairs.failure import Failure
+from prosa.postgres.parsing import names, unwrap
+from prosa.postgres.quoting import quote_text
+from prosa.sql.repairs.failed_query import FailedQuery
 from prosa.sql.repairs.names import name_span, spelled_like, unknown_columns
 from prosa.sql.repairs.text import Edit
 from prosa.sql.value_kinds import NUMERIC, kind_of
 
 
-def turn_quoted_word_into_text(failure: Failure) -> Iterator[Edit]:
+def turn_quoted_word_into_text(failure: FailedQuery) -> Iterator[Edit]:
     """Only as the value compared with a real column, so that an invented column stays an error."""
     binding = failure.binding
     for reference in unknown_columns(failure):
@@ -53,7 +53,7 @@ def _compared_with(value: Any, binding: Binding) -> Any:
     return None
 
 
-def respell_enum_label(failure: Failure) -> Iterator[Edit]:
+def respell_enum_label(failure: FailedQuery) -> Iterator[Edit]:
     for literal in failure.blamed("A_Const"):
         origin = failure.binding.origin(_compared_with(literal, failure.binding))
         labels = spelled_like(literal.sval.sval, origin[1].enum_labels if origin else (), str)
@@ -61,14 +61,14 @@ def respell_enum_label(failure: Failure) -> Iterator[Edit]:
             yield failure.replace(literal, quote_text(labels[0]))
 
 
-def turn_empty_name_into_text(failure: Failure) -> Iterator[Edit]:
+def turn_empty_name_into_text(failure: FailedQuery) -> Iterator[Edit]:
     """`nome <> ""`, which does not even parse."""
     start = failure.error.position or 0
     if failure.masked.startswith('""', start) and failure.masked[:start].rstrip().endswith(("=", "<>")):
         yield Edit(start, start + 2, "''")
 
 
-def match_any_key_of_a_lookup(failure: Failure) -> Iterator[Edit]:
+def match_any_key_of_a_lookup(failure: FailedQuery) -> Iterator[Edit]:
     """`cliente_id = (SELECT id FROM clientes WHERE ...)` stands for a join, however many it finds."""
     binding = failure.binding
     for link in failure.nodes("SubLink"):
@@ -83,7 +83,7 @@ def match_any_key_of_a_lookup(failure: Failure) -> Iterator[Edit]:
             yield Edit(start, start + 1, "IN" if failure.sql[start - 1].isspace() else " IN")
 
 
-def leave_undefined_ratios_empty(failure: Failure) -> Iterator[Edit]:
+def leave_undefined_ratios_empty(failure: FailedQuery) -> Iterator[Edit]:
     """Division by zero is NULL in SQLite and MySQL. Inside an aggregate, it would leave rows out unseen."""
     binding = failure.binding
     for division in (node for node in failure.nodes("A_Expr") if operator(node) == "/"):

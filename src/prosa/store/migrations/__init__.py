@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 
-from prosa.errors import SetupError
+from prosa.core.errors import SetupError
 from prosa.store.backend import Backend
 from prosa.store.tables import REVISION
 

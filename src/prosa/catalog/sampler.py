@@ -1,0 +1,36 @@
+"""Looking at stored rows, as one role and only briefly."""
+
+import math
+import time
+from dataclasses import dataclass, field
+
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.results import Row
+from prosa.postgres.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Sampler:
+    database: Database
+    role: str | None
+    cancellation: Cancellation = field(default_factory=Cancellation)
+    max_seconds: float = math.inf
+
+    def rows(self, sql: str, *, max_rows: int, seconds: float, deadline: float) -> list[Row] | None:
+        """None when the query fails or time runs out: one broken or slow view must not stop the rest.
+
+        Raises `ToolError` only when the whole database is out of reach.
+        """
+        timeout_ms = int(min(seconds, self.max_seconds, deadline - time.monotonic()) * 1000)
+        if timeout_ms <= 0:
+            return None
+        batches = self.database.stream(
+            sql, self.role, self.cancellation, max_rows=max_rows, timeout_ms=timeout_ms
+        )
+        try:
+            return [row for batch in batches for row in batch.rows]
+        except ToolError as error:
+            if error.kind is ErrorKind.UNAVAILABLE:
+                raise
+            return None

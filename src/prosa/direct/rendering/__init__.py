@@ -1,1 +1,0 @@
-"""A logical query as SQL and in plain words."""

@@ -1,0 +1,1 @@
+"""Portuguese and English: folding, inflection, word lists, numbers and periods."""

@@ -1,0 +1,1 @@
+"""Calling a model: providers and retries. Importing `llm.model` loads CrewAI."""

@@ -1,0 +1,1 @@
+"""What a result looks like, for every front end."""

@@ -1,0 +1,159 @@
+"""One database's meaning: what its columns are for, and how its tables relate."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from weakref import WeakKeyDictionary
+
+from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.model import ForeignKey, Table
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import Phrase, fold, words
+from prosa.language.identifiers import concepts_of
+from prosa.language.inflection import looks_plural
+from prosa.semantic import roles
+from prosa.semantic.logic import Check, Entity, Field, Value
+from prosa.semantic.naming import Naming
+from prosa.semantic.routes import Routes
+
+_namings: WeakKeyDictionary[Knowledge, Naming] = WeakKeyDictionary()
+_NUMBERS = ("integer", "number")
+_NAME_PARTS = ({"primeiro", "nome"}, {"ultimo", "nome"}, {"sobrenome"})
+_WHOLE_NAMES = [set(concepts_of(name.split())) for name in ("nome completo", "razao social", "nome fantasia")]
+
+
+class Schema:
+    """Made for one question. Only the naming is kept between two."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        if knowledge not in _namings:
+            _namings[knowledge] = Naming(knowledge.catalog)
+        self.naming = _namings[knowledge]
+        self.catalog = knowledge.catalog
+        self.values = knowledge.values
+        self.routes = Routes(knowledge.catalog, knowledge.joins)
+
+    def fields(self, entity: Entity) -> list[Field]:
+        return [Field(entity, column) for column in entity.table.columns.values()]
+
+    def words(self, field: Field) -> Phrase:
+        return self.naming.column_words[field.entity.table, field.column.name]
+
+    def concepts(self, named: Field | Entity) -> set[str]:
+        if isinstance(named, Entity):
+            return set(concepts_of(self.naming.table_words[named.table]))
+        return {"idade"} if named.part == "age" else set(concepts_of(self.words(named)))
+
+    def own_concepts(self, field: Field) -> set[str]:
+        return set(concepts_of(self.naming.own_words[field.entity.table, field.column.name]))
+
+    def is_a(self, kind: str, named: Field | Entity) -> bool:
+        """`kind` is one of those in concepts.toml."""
+        return not CONCEPTS.kinds[kind].isdisjoint(self.concepts(named))
+
+    def key_of(self, field: Field) -> ForeignKey | None:
+        keys = (step.key for step in self.routes.parents(field.entity.table))
+        return next((key for key in keys if key.columns == (field.column.name,)), None)
+
+    def is_identifier(self, field: Field) -> bool:
+        is_primary = field.entity.table.primary_key == (field.column.name,)
+        return is_primary or "id" in self.concepts(field) or self.key_of(field) is not None
+
+    def is_amount(self, field: Field) -> bool:
+        is_number = field.column.kind in _NUMBERS and not self.is_year(field)
+        is_key = self.is_identifier(field) or roles.names_a_key(self.words(field))
+        return field.part == "age" or (is_number and not is_key)
+
+    def is_additive(self, field: Field) -> bool:
+        """Whether adding it up is what people mean by asking for it per group."""
+        if field.part or not self.is_amount(field):
+            return False
+        by_name = roles.adds_up(self.words(field))
+        return self.counts_things(field) if by_name is None else by_name
+
+    def counts_things(self, field: Field) -> bool:
+        """Like "vagas", "qtd_itens" or "number_of_seats"."""
+        own = self.naming.own_words[field.entity.table, field.column.name]
+        is_plural = looks_plural(own[0]) and not self.is_a("ratings", field)
+        is_tally = len(own) > 1 and CONCEPTS.of(own[0]) == "numero"
+        return is_plural or is_tally or self.is_a("tallies", field)
+
+    def is_year(self, field: Field) -> bool:
+        phrase = self.words(field)
+        is_named_so = any(word == "ano" or word.endswith("year") for word in phrase) and "por" not in phrase
+        return is_named_so and field.column.kind in (*_NUMBERS, "text")
+
+    def dates(self, entity: Entity) -> list[Field]:
+        """Years included."""
+        return [f for f in self.fields(entity) if f.column.kind in ("date", "timestamp") or self.is_year(f)]
+
+    def amounts(self, entity: Entity) -> list[Field]:
+        return [field for field in self.fields(entity) if self.is_amount(field)]
+
+    def worth(self, entity: Entity) -> list[Field]:
+        """The fields that may be what one row is worth in money: one, if its name leaves no doubt."""
+        money = [
+            f for f in self.amounts(entity) if self.is_a("money", f) and "quantidade" not in self.concepts(f)
+        ]
+        for plain in ({"valor", "total"}, {"total"}, {"valor"}, {"preco"}, {"preco", "venda"}):
+            if found := [field for field in money if self.own_concepts(field) == plain]:
+                return found
+        return money
+
+    def quantity(self, entity: Entity) -> Field | None:
+        return next((f for f in self.amounts(entity) if self.own_concepts(f) == {"quantidade"}), None)
+
+    def label(self, entity: Entity) -> list[Field]:
+        """What people call a row by. Empty if it has no name."""
+        texts = [field for field in self.fields(entity) if field.column.kind in ("text", "enum")]
+        if len(key := entity.table.primary_key) > 1:
+            texts = [field for field in texts if field.column.name not in key]
+        parts = [field for field in texts if self.own_concepts(field) in _NAME_PARTS]
+        for wanted in ({"nome"}, *_WHOLE_NAMES, {"titulo"}, self.concepts(entity)):
+            if found := [field for field in texts if self.own_concepts(field) == wanted]:
+                return found[:1] + (parts if wanted == {"nome"} and len(parts) == 1 else [])
+        unique = [
+            f for f in texts if (f.column.name,) in entity.table.unique_keys and not self.is_identifier(f)
+        ]
+        return parts or unique[:1] or [field for field in texts if self.own_concepts(field) == {"descricao"}]
+
+    def identity(self, entity: Entity) -> list[Field]:
+        """The fields that tell its rows apart. Empty if none is known to."""
+        table = entity.table
+        targets = (step.key.target_columns for step in self.routes.children(table))
+        names = table.primary_key or next(targets, ())
+        return [Field(entity, table.columns[name]) for name in names]
+
+    def singles_out(self, field: Field) -> bool:
+        """Whether people take one value of it for one row."""
+        return field in self.label(field.entity) or [field] == self.identity(field.entity)
+
+    def flag(self, field: Field) -> Check | None:
+        """The check that a yes-or-no field says yes."""
+        yes: Iterable[Value] = ()
+        if field.column.kind == "boolean":
+            yes = [True]
+        elif field.column.kind == "integer":
+            is_flag = _is_marked_as_flag(field) or self.concepts(field) in ({"ativo"}, {"exclusao"})
+            yes = [Decimal(1)] if is_flag else []
+        elif field.column.kind == "text" and "sexo" not in self.concepts(field):
+            answers = [
+                stored.value
+                for word in CONCEPTS.names["yes"] | CONCEPTS.names["no"]
+                for stored in self.values.exact(word)
+                if (stored.table, stored.column) == (field.entity.table.key, field.column.name)
+            ]
+            labels = self.values.labels(field.entity.table.key, field.column.name)
+            if labels and set(labels) <= set(answers) and (len(labels) > 1 or _is_marked_as_flag(field)):
+                yes = sorted(answer for answer in answers if fold(answer) in CONCEPTS.names["yes"])
+        return Check(field, "in", tuple(yes)) if yes else None
+
+    def role_words(self, role: ForeignKey) -> Phrase:
+        return self.naming.column_words[self.holder(role), role.columns[0]]
+
+    def holder(self, role: ForeignKey) -> Table:
+        return self.catalog.tables[role.table]
+
+
+def _is_marked_as_flag(field: Field) -> bool:
+    first, *_, last = (words(field.column.name) or [""]) * 2
+    return first in CONCEPTS.names["flag_prefixes"] or last in CONCEPTS.names["flag_suffixes"]
