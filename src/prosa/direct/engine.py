@@ -53,9 +53,8 @@ def read_question(
     found = _read_everywhere(question, schemas, language, today, earlier)
     contenders = _contenders(found)
     if len(contenders) == 1 and (only := contenders[0].only):
-        return Reading(
-            contenders[0].schema.catalog.database, only.sql, only.paraphrase, contenders[0].language
-        )
+        schema, language = contenders[0].schema, contenders[0].language
+        return Reading(schema.catalog.database, only.sql, only.paraphrase, language, only.query, schema)
     return _explain(question, found, language, today)
 
 

@@ -29,6 +29,7 @@ from prosa.language.terms import Term
 from prosa.language.verbs import verbs_of
 from prosa.semantic.compiler import compile_query
 from prosa.semantic.errors import IndefiniteError, UnrelatedError
+from prosa.semantic.logic import LogicalQuery
 from prosa.semantic.schema import Schema
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class Candidate(NamedTuple):
     paraphrase: str
     clauses: list[Term]
     """What a follow-up builds on."""
+    query: LogicalQuery
 
 
 @dataclass
@@ -130,7 +132,7 @@ def _try(terms: list[Term], earlier: list[Term], context: Context) -> Iterator[C
         apply_vetoes(Draft(query, bound, schema))
         wording = Wording(schema, context.lexicon.language)
         sql = compile_query(query, schema, wording.column_names(query))
-        yield Candidate(cost, sql, paraphrase(query, schema, wording), clauses)
+        yield Candidate(cost, sql, paraphrase(query, schema, wording), clauses, query)
     except (DoubtError, IndefiniteError) as doubt:
         yield cost, str(doubt)
     except (MisfitError, UnrelatedError):

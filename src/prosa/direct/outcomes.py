@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from prosa.core.messages import Language
+from prosa.semantic.logic import LogicalQuery
+from prosa.semantic.schema import Schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +16,8 @@ class Reading:
     paraphrase: str
     """The same query in plain words, a phrase with no full stop: "número de pedidos, por cidade"."""
     language: Language
+    query: LogicalQuery
+    schema: Schema
 
 
 @dataclass(frozen=True, slots=True)
