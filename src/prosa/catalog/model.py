@@ -27,6 +27,8 @@ class Column:
     synonyms: tuple[str, ...] = ()
     noted_labels: tuple[str, ...] = ()
     """The notes' `(a|b|c)`, which the comment shows too."""
+    format: str = ""
+    """How to show a value: an ISO currency, `percent` (of a fraction) or `integer`."""
 
     @property
     def sql_name(self) -> str:
@@ -62,6 +64,10 @@ class Table:
     """The tables that it inherits from, which show its rows too."""
     bypasses_row_security: bool = False
     """A view or materialized view that reads a row-secured table with its owner's rights."""
+    label: str = ""
+    """The column that names a row, if the notes say."""
+    date: str = ""
+    """The column that a period means when the question names none, if the notes say."""
 
     @property
     def key(self) -> TableKey:
@@ -103,16 +109,20 @@ class Function:
 
 @dataclass(frozen=True, slots=True)
 class Metric:
-    """A named calculation from the notes: one aggregate over one table's columns."""
+    """A named calculation from the notes: one aggregate over one table, or a formula over such metrics."""
 
     name: str
     table: TableKey
+    """For a formula, the table of its first metric."""
     sql: str
     """An aggregate expression with bare column names: `sum(quantidade * preco)`."""
     where: str = ""
     """A condition that always goes with it, also with bare column names."""
     description: str = ""
     synonyms: tuple[str, ...] = ()
+    format: str = ""
+    formula: str = ""
+    """Arithmetic over the names of other metrics, in place of `sql` and `where`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +154,8 @@ class Catalog:
     allowed_functions: frozenset[str] = frozenset()
     hidden: frozenset[TableKey] = frozenset()
     """Left out of `tables` by the notes. They still shadow their namesakes later on the search path."""
+    trusted: frozenset[TableKey] = frozenset()
+    """Views and functions, by schema and name, that may reach hidden tables or go round row security."""
 
     def locate(self, schema: str | None, name: str) -> TableKey | None:
         """The relation that the server would take this name for, whether or not it may be queried."""

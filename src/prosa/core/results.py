@@ -12,6 +12,8 @@ class ResultColumn(BaseModel):
     name: str
     type: str
     """As PostgreSQL names it, without modifiers: `integer`, `numeric`, `timestamp with time zone`."""
+    format: str | None = Field(default=None, exclude_if=lambda format: format is None)
+    """From the notes: an ISO currency such as `BRL`, `percent` (of a fraction) or `integer`."""
 
 
 class QueryWarning(BaseModel):
@@ -26,8 +28,12 @@ class QueryWarning(BaseModel):
 
 class Result(BaseModel):
     sql: str
-    """What ran, after repairs."""
+    """The author's query, after repairs."""
     columns: list[ResultColumn]
     rows: list[Row]
     truncated: bool = False
     warnings: list[QueryWarning] = Field(default_factory=list)
+    metrics: list[str] = Field(default_factory=list)
+    """The names of the notes' metrics that it used."""
+    expanded_sql: str | None = Field(default=None, exclude_if=lambda sql: sql is None)
+    """What PostgreSQL ran, when the notes changed the query."""
