@@ -142,6 +142,15 @@ class Client:
         path = f"/v1/conversations/{_segment(conversation_id)}"
         return Conversation(**self._call("GET", path, limit=limit, before=before))
 
+    def rename_conversation(self, conversation_id: str, title: str) -> ConversationSummary:
+        path = f"/v1/conversations/{_segment(conversation_id)}"
+        return ConversationSummary(**self._call("PATCH", path, {"title": title}))
+
+    def set_conversation_database(self, conversation_id: str, database: str | None) -> ConversationSummary:
+        """For its next questions. None is all of them."""
+        path = f"/v1/conversations/{_segment(conversation_id)}"
+        return ConversationSummary(**self._call("PATCH", path, {"database": database}))
+
     def delete_conversation(self, conversation_id: str) -> None:
         self._call("DELETE", f"/v1/conversations/{_segment(conversation_id)}")
 

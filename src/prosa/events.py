@@ -1,6 +1,7 @@
 """What happens during one turn of a conversation. Every front end renders this one stream."""
 
 from typing import ClassVar, Literal
+from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
@@ -61,6 +62,7 @@ class Token(BaseModel):
 
 class Answer(BaseModel):
     event: ClassVar[str] = "final"
+    id: str = Field(default_factory=lambda: uuid4().hex)
     conversation_id: str
     text: str
     results: list[ChatResult]
@@ -68,6 +70,10 @@ class Answer(BaseModel):
     usage: Usage = Field(default_factory=Usage)
     suggestions: list[str] = Field(default_factory=list)
     """Questions that can be answered, offered when this one could not."""
+    partial: bool = False
+    """Whether a part of the question was left unanswered."""
+    mark_id: str | None = None
+    """The user's own mark, when that is what answered."""
 
 
 class Failure(BaseModel):

@@ -57,7 +57,7 @@ def create_app(application: Application) -> FastAPI:
     for router in (
         chat_routes(application, turns),
         export_routes(application, turns),
-        history_routes(application.store),
+        history_routes(application),
         account_routes(application),
         database_routes(application),
     ):

@@ -123,7 +123,8 @@ class Chat:
         def work(abandoned: Cancellation) -> Answer:
             if asked.conversation_id:
                 records.resume(asked.conversation_id)
-            reachable = self._databases.reach(asked.database, asked.caller)
+            database = records.choose_database(asked.database, self._sources.names)
+            reachable = self._databases.reach(database, asked.caller)
             source = Responder(self._services, asked, reachable, progress, records, abandoned).answer()
             return Answer(
                 conversation_id=records.conversation.id,
@@ -132,6 +133,7 @@ class Chat:
                 source=source,
                 usage=progress.usage,
                 suggestions=progress.suggestions,
+                partial=progress.partial,
             )
 
         return progress.supervisor.run(work, cancellation, self._settings.prosa_turn_timeout_seconds)

@@ -1,6 +1,7 @@
 """One turn's use of the store. A store that fails costs the user their memory, never their answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from prosa.chat.progress import Progress
@@ -9,6 +10,7 @@ from prosa.core.errors import ErrorKind
 from prosa.core.resources import Mark
 from prosa.core.support_log import record_failure
 from prosa.events import Answer, Failure
+from prosa.language.folding import name_meant
 from prosa.store import OpenConversation, Store
 
 T = TypeVar("T")
@@ -25,6 +27,12 @@ class Records:
         if not (conversation := self._get_store().conversations.open(self._caller.user, conversation_id)):
             raise LookupError("The user has no such conversation.")
         self.conversation = conversation
+
+    def choose_database(self, named: str | None, served: Sequence[str]) -> str | None:
+        """A conversation stays with the database last named in it."""
+        if named and (meant := name_meant(named, served)):
+            self.conversation = replace(self.conversation, database=meant)
+        return named or self.conversation.database
 
     def memory(self) -> dict[str, str]:
         return self._try("memory was not read", lambda store: store.memory.read(self._caller.user)) or {}

@@ -1,14 +1,16 @@
 """What the HTTP API takes and returns, besides the events of a turn. The client shares these."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from prosa.core.messages import Language
 from prosa.events import AnswerSource, ChatResult
 
 MAX_MEMORY_CHARS = 2000
+MAX_TITLE_CHARS = 120
+Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE_CHARS)]
 ExportFormat = Literal["csv", "xlsx"]
 
 
@@ -24,7 +26,7 @@ class Problem(BaseModel):
 class ChatRequest(BaseModel):
     message: str = Field(min_length=1, examples=["quais os 3 produtos mais vendidos?"])
     conversation_id: str | None = Field(None, description="Left out, a new conversation starts.")
-    database: str | None = Field(None, description="Left out, Prosa chooses.")
+    database: str | None = Field(None, description="Left out, the conversation's; with none, Prosa chooses.")
     stream: bool = Field(False, description="Answer with server-sent events.")
 
 
@@ -105,6 +107,14 @@ class ConversationSummary(BaseModel):
     id: str
     title: str
     updated_at: datetime
+    database: str | None = Field(None, description="The one last named in it. Null is all of them.")
+
+
+class ConversationChange(BaseModel):
+    """What is left out stays as it is."""
+
+    title: Title = ""
+    database: str | None = None
 
 
 class Conversation(ConversationSummary):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import bindparam, delete, func, select, update
 
 from prosa.core.resources import Conversation, ConversationSummary, Query, Turn
 from prosa.events import AnswerSource, ChatResult
@@ -17,13 +17,15 @@ from prosa.store.tables import conversations, marks, results, turns
 
 _RECENT_TURNS = 20
 _RECENT = (
-    select(turns.c.question, turns.c.text, turns.c.source, turns.c.queries_json)
+    select(turns.c.question, turns.c.text, turns.c.source, turns.c.queries_json, conversations.c.database)
     .join(conversations)
     .where(conversations.c.id == bindparam("id"), conversations.c.user_name == bindparam("user"))
     .order_by(turns.c.asked_at.desc())
     .limit(_RECENT_TURNS)
 )
-_SUMMARY = select(conversations.c.id, conversations.c.title, conversations.c.updated_at)
+_SUMMARY = select(
+    conversations.c.id, conversations.c.title, conversations.c.updated_at, conversations.c.database
+)
 
 
 def new_id() -> str:
@@ -47,6 +49,8 @@ class OpenConversation:
     asked_at: datetime
     recent: list[PastTurn]
     """Oldest first. Empty in a new conversation, which is stored with its first turn."""
+    database: str | None = None
+    """The one that its questions are about. None leaves the choice to each turn."""
 
     @classmethod
     def new(cls) -> Self:
@@ -64,7 +68,7 @@ class Conversations:
         recent = [
             PastTurn(row.question, row.text, row.source, read_queries(row.queries_json)) for row in rows
         ]
-        return OpenConversation(conversation_id, now(), recent[::-1]) if recent else None
+        return OpenConversation(conversation_id, now(), recent[::-1], rows[0].database) if recent else None
 
     def summaries(self, user: str, limit: int = 200, offset: int = 0) -> list[ConversationSummary]:
         """The latest first."""
@@ -118,6 +122,15 @@ class Conversations:
                 .where(results.c.id == result_id, conversations.c.user_name == user)
             )
         return _read_result(saved) if saved else None
+
+    def change(self, user: str, conversation_id: str, **fields: str | None) -> ConversationSummary | None:
+        """Its `title`, its `database`, or both."""
+        theirs = {"id": conversation_id, "user_name": user}
+        with self._backend.writing() as connection:
+            if fields:
+                connection.execute(update(conversations).filter_by(**theirs).values(fields))
+            row = connection.execute(_SUMMARY.filter_by(**theirs)).mappings().first()
+        return ConversationSummary(**row) if row else None
 
     def delete(self, user: str, conversation_id: str) -> bool:
         with self._backend.writing() as connection:

@@ -14,6 +14,7 @@ from prosa.store.credentials import Credentials
 from prosa.store.memory import Memory, save_field
 from prosa.store.migrations import migrate
 from prosa.store.postgresql import PostgresBackend
+from prosa.store.readings import Readings
 from prosa.store.sqlite import SqliteBackend
 from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation
 from prosa.store.users import Users
@@ -30,6 +31,7 @@ class Store:
         self.memory = Memory(backend)
         self.conversations = Conversations(backend)
         self.verified = Verified(backend)
+        self.readings = Readings(backend)
         self.audit = Audit(backend)
 
     def save_turn(

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from prosa.core.caller import Caller
+from prosa.core.resources import MAX_TITLE_CHARS
 from prosa.core.text import one_line
 from prosa.events import Answer, ChatResult, Failure
 from prosa.store.audit import new_line
@@ -16,11 +17,10 @@ from prosa.store.tables import conversations, results, turns, users
 Ending = Answer | Failure | None
 """None is a turn that was cancelled."""
 
-_TITLE_CHARS = 120
 _TOUCH = (
     update(conversations)
     .where(conversations.c.id == bindparam("conversation"), conversations.c.user_name == bindparam("user"))
-    .values(updated_at=bindparam("at"))
+    .values(updated_at=bindparam("at"), database=bindparam("chosen"))
 )
 _ADDED_SINCE = select(users.c.name).where(
     users.c.name == bindparam("user"), users.c.created_at > bindparam("at")
@@ -34,17 +34,15 @@ def keep_conversation(
     """False when, during the turn, the conversation was deleted or the user's name went to someone else."""
     at = conversation.asked_at
     if conversation.recent:
-        return bool(
-            connection.execute(_TOUCH, {"conversation": conversation.id, "user": user, "at": at}).rowcount
-        )
+        touch = {"conversation": conversation.id, "user": user, "at": at, "chosen": conversation.database}
+        return bool(connection.execute(_TOUCH, touch).rowcount)
     if connection.scalar(_ADDED_SINCE, {"user": user, "at": at}):
         return False
     title = one_line(question)
-    if len(title) > _TITLE_CHARS:
-        title = title[: _TITLE_CHARS - 1] + "…"
-    connection.execute(
-        _INSERT_CONVERSATION, {"id": conversation.id, "user_name": user, "title": title, "updated_at": at}
-    )
+    if len(title) > MAX_TITLE_CHARS:
+        title = title[: MAX_TITLE_CHARS - 1] + "…"
+    row = {"id": conversation.id, "user_name": user, "title": title, "updated_at": at}
+    connection.execute(_INSERT_CONVERSATION, row | {"database": conversation.database})
     return True
 
 
@@ -69,6 +67,7 @@ def insert_turn(
     }
     if isinstance(ending, Answer):
         turn.update(text=ending.text, source=ending.source, suggestions_json=_to_json(ending.suggestions))
+        turn.update(id=ending.id, partial=ending.partial, mark_id=ending.mark_id)
     elif ending:
         turn.update(text=ending.message, reference=ending.reference)
     connection.execute(_INSERT_TURN, turn)

@@ -23,6 +23,8 @@ class User:
     name: str
     role: str | None
     created_at: datetime
+    curator: bool
+    email: str | None
 
 
 class Users:
@@ -78,5 +80,6 @@ def _known(connection: Connection, name: str) -> str:
 
 
 def _erase_data(connection: Connection, name: str) -> None:
-    for table in (tables.credentials, tables.memory, tables.conversations, tables.marks):
-        connection.execute(delete(table).where(table.c.user_name == name))
+    for table in tables.metadata.sorted_tables:
+        if "user_name" in table.c and table is not tables.audit:
+            connection.execute(delete(table).where(table.c.user_name == name))

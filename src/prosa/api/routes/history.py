@@ -6,13 +6,14 @@ from fastapi import APIRouter, Query
 
 from prosa.api.gate import SignedIn
 from prosa.api.problems import RefusalError, documented
+from prosa.application import Application
 from prosa.core.messages.api import NOT_FOUND
-from prosa.core.resources import Conversation, ConversationSummary, Mark
-from prosa.store import Store
+from prosa.core.resources import Conversation, ConversationChange, ConversationSummary, Mark
 
 
-def history_routes(store: Store) -> APIRouter:
+def history_routes(application: Application) -> APIRouter:
     router = APIRouter(tags=["history"], responses=documented(404))
+    store = application.store
 
     @router.get("/v1/conversations")
     def list_conversations(
@@ -34,6 +35,17 @@ def history_routes(store: Store) -> APIRouter:
         if not (conversation := store.conversations.get(caller.user, id, limit, before)):
             raise RefusalError(404, NOT_FOUND)
         return conversation
+
+    @router.patch("/v1/conversations/{id}")
+    def change_conversation(id: str, change: ConversationChange, caller: SignedIn) -> ConversationSummary:
+        """Rename it, or choose the database of its next questions: null is all of them."""
+        if change.database is not None:
+            change.database = application.sources.get(change.database).name
+        if not (
+            summary := store.conversations.change(caller.user, id, **change.model_dump(exclude_unset=True))
+        ):
+            raise RefusalError(404, NOT_FOUND)
+        return summary
 
     @router.delete("/v1/conversations/{id}", status_code=204)
     def delete_conversation(id: str, caller: SignedIn) -> None:
