@@ -30,7 +30,6 @@ WRAPPINGS = [
     "Let us go with this: {} That should do it.",
     "With pleasure: {}. Anything else?",
     "<sql>{}</sql>",
-    "<function=executar_sql>\n<parameter=sql>\n{}\n</parameter>\n</function>",
 ]
 PIECES = st.lists(
     st.sampled_from(
@@ -82,10 +81,9 @@ def test_another_dialect_is_found_without_the_prose_after_it():
     ]
 
 
-def test_several_statements_and_a_call_written_as_json_are_found():
+def test_several_statements_are_found():
     assert find_sql("A:\n```sql\nSELECT 1\n```\nB:\n```sql\nSELECT 2\n```") == ["SELECT 1", "SELECT 2"]
     assert find_sql("SELECT 1;\nSELECT 2;") == ["SELECT 1", "SELECT 2"]
-    assert find_sql('{"name": "executar_sql", "arguments": {"sql": "SELECT \\"a\\""}}') == ['SELECT "a"']
     assert unfence("SELECT '```a```'") == "SELECT '```a```'"
 
 

@@ -101,7 +101,7 @@ def shop_url(server):
 @pytest.fixture
 def start(shop_url, monkeypatch):
     """`start(*urls, provider="openai", **settings)` gives a `Session`; `provider=None` has no model."""
-    monkeypatch.setattr("prosa.llm.model._FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("prosa.llm.faults._FIRST_PAUSE_SECONDS", 0)
     with ExitStack() as stack:
 
         def open_session(*urls, provider="openai", **overrides):

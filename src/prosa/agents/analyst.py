@@ -6,22 +6,26 @@ from typing import Any
 from prosa.agents import policy, prompts
 from prosa.agents.assignment import Findings, NoAnswerError
 from prosa.agents.figures import invented_figures
+from prosa.agents.imitations import WrittenCall, calls_in
 from prosa.agents.kickoff import Run, kick_off
 from prosa.agents.policy import GoOn, Looked, Outcome, Said, decide
-from prosa.agents.sql_in_text import find_sql
+from prosa.agents.sql_in_text import has_ended
 from prosa.agents.toolbox import Toolbox
 from prosa.core.messages.failures import CALL_IGNORED
 from prosa.events import Usage
 from prosa.llm.attempt import Message
+from prosa.llm.errors import BadReplyError, ToolsRefusedError
 from prosa.llm.model import Model, Reply
+from prosa.llm.reasoning import strip_reasoning
 from prosa.query.digest import compact_json
+
+_LONGEST_TEXT_REPLY = 4000
 
 
 class Analyst(Run):
     def __init__(self, model: Model, toolbox: Toolbox, usage: Usage) -> None:
-        assignment = toolbox.assignment
-        super().__init__(prompts.ANALYST, assignment.reference, assignment.request, toolbox.declarations())
         self._model, self._toolbox, self._usage = model, toolbox, usage
+        self._brief()
         self._steps: list[list[Outcome]] = []
         self._reply = Reply("", [], None)
         """The last one, as the model gave it."""
@@ -30,7 +34,11 @@ class Analyst(Run):
 
     def work(self) -> Findings:
         """Raises `NoAnswerError`, `ModelError` or `CancelledError`."""
-        kick_off(self)
+        try:
+            kick_off(self)
+        except ToolsRefusedError:
+            self._brief()
+            kick_off(self)
         # The analyst stood by these, or ran out of steps: the user sees them with their warnings.
         for doubted in policy.open_doubts(self._steps):
             self._toolbox.show(doubted.database, doubted.result, self._steps)
@@ -46,15 +54,17 @@ class Analyst(Run):
 
     def ask_model(self, messages: list[Message], tools: list[Message]) -> Reply:
         steps, toolbox = self._steps, self._toolbox
+        offered = tools if self._model.habit.offers_tools else []
         self._reply = reply = self._model.complete(
             messages,
-            [tool for tool in tools if toolbox.can_help(tool["function"]["name"])],
+            [tool for tool in offered if toolbox.can_help(tool["function"]["name"])],
             toolbox.call.cancellation,
             self._usage,
             may_be_empty=policy.may_say_nothing(steps),
+            is_whole=_is_whole if self.persona is prompts.TEXT_ANALYST else None,
         )
         # Once there are results, SQL in the text only describes them.
-        calls = reply.calls or [_call_of(sql) for sql in find_sql(reply.text) if policy.owes_a_query(steps)]
+        calls = reply.calls or (self._written_calls(reply.text) if policy.owes_a_query(steps) else [])
         steps.append([] if calls else [self._said(reply.text, messages)])
         return replace(reply, calls=calls)
 
@@ -76,6 +86,21 @@ class Analyst(Run):
         self._steps[-1].append(outcome)
         return compact_json(told)
 
+    def _brief(self) -> None:
+        assignment, in_text = self._toolbox.assignment, self._model.habit.writes_text
+        super().__init__(
+            prompts.TEXT_ANALYST if in_text else prompts.ANALYST,
+            assignment.reference,
+            assignment.short_request if in_text else assignment.request,
+            self._toolbox.declarations(),
+        )
+
+    def _written_calls(self, text: str) -> list[Message]:
+        calls = calls_in(text)
+        if calls and not self._steps:
+            self._model.habit.saw_lapse(any(call.imitated for call in calls))
+        return list(map(_as_message, calls))
+
     def _said(self, text: str, messages: list[Message]) -> Said:
         prompt = [str(message["content"]) for message in messages if message["role"] != "assistant"]
         return Said(text, invented_figures(text, prompt + policy.saved_values(self._steps)))
@@ -95,5 +120,11 @@ class Analyst(Run):
             ]
 
 
-def _call_of(sql: str) -> Message:
-    return {"function": {"name": "executar_sql", "arguments": {"sql": sql}}}
+def _as_message(call: WrittenCall) -> Message:
+    return {"function": {"name": call.name, "arguments": call.arguments}}
+
+
+def _is_whole(text: str) -> bool:
+    if len(visible := strip_reasoning(text)) > _LONGEST_TEXT_REPLY:
+        raise BadReplyError("The reply does not end.")
+    return has_ended(visible)

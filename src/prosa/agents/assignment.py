@@ -16,6 +16,8 @@ class Assignment:
     reference: str
     """What is the same from one question to the next: the schemas that fit whole."""
     request: str
+    short_request: str
+    """For a model that writes its SQL as text."""
     databases: Sequence[str]
     choose_database: Callable[[str, str], str]
     """From the name that the model gave, which may be empty, and its SQL."""

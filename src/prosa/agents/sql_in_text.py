@@ -1,6 +1,5 @@
 """Finding the SQL in a reply that should have been a tool call."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -11,9 +10,7 @@ from prosa.core.errors import ToolError
 from prosa.postgres.parsing import parse_statement
 from prosa.sql.fences import fenced_blocks, unfence, without_fenced_blocks
 
-_CALL_AS_JSON = re.compile(r'"sql"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+")')
-# As a tag of its own, or as the argument of a Qwen tool call that the server did not parse.
-_TAGGED = re.compile(r"<(?:parameter=)?sql>(.*?)(?:</(?:sql|parameter)>|\Z)", re.DOTALL | re.IGNORECASE)
+_TAGGED = re.compile(r"<sql>(.*?)(?:</sql>|\Z)", re.DOTALL | re.IGNORECASE)
 # In prose, "select" and "with" are also words: case, place and shape tell them from SQL.
 _START = re.compile(
     r"""
@@ -47,6 +44,8 @@ _PROSE = re.compile(
 _SENTENCE_LINE = re.compile(r"\n[A-ZÀ-Þ][a-zà-ÿ']*+(?:,? [^\W_]++){3}[^\n]*[.!:]$", re.MULTILINE)
 _READS_DATA = re.compile(r"(?i)\bfrom\b|[\d*']")
 _MAX_TRIES = 30
+# Room for the sentence that brings in a query, or the next part's.
+_ASIDE_CHARS = 120
 
 
 def find_sql(text: str) -> list[str]:
@@ -54,9 +53,15 @@ def find_sql(text: str) -> list[str]:
     return list(islice(filter(None, _offered(text)), _MAX_TRIES))
 
 
+def has_ended(text: str) -> bool:
+    """Whether a reply that is still coming has given its SQL, and has gone on to explain it."""
+    lead_in, *blocks = text.split("```")
+    closed = len(blocks) >= 2 and len(blocks) % 2 == 0
+    # A long lead-in may be reasoning that no tag announced, with drafts in it.
+    return closed and len(lead_in) < _ASIDE_CHARS < len(blocks[-1]) and bool(find_sql(text))
+
+
 def _offered(text: str) -> Iterable[str]:
-    if calls := _CALL_AS_JSON.findall(text):
-        return [unfence(json.loads(argument, strict=False)) for argument in calls]
     if tagged := _TAGGED.findall(text):
         return [unfence(body.strip()) for body in tagged]
     fenced = [

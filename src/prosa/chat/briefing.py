@@ -1,8 +1,10 @@
 """What the agents are shown for one question, each part within its own budget."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import get_args
 
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment
@@ -13,11 +15,14 @@ from prosa.catalog.tokens import estimate_tokens
 from prosa.chat.databases import Reachable
 from prosa.chat.follow_ups import thread_of
 from prosa.chat.verified import Verified
+from prosa.core.messages import Language
 from prosa.core.resources import TOPIC_FIELD
 from prosa.core.settings import Settings
 from prosa.core.text import one_line, shorten
 from prosa.events import ChatResult
 from prosa.language.folding import words
+from prosa.language.lexicon import lexicon_of
+from prosa.language.periods import periods_in
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.presentation.facts import summary
 from prosa.query.sharing import Sharing
@@ -34,6 +39,7 @@ _NOTE_CHARS = 200
 _PAST_TEXT_CHARS = 500
 _SQL_CHARS = 2000
 _QUESTIONS_FOR_WRITER = 3
+_A_YEAR = timedelta(days=366)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,9 +54,9 @@ class Briefing:
 
     def for_analyst(self, examples: Sequence[Verified], in_chat: bool) -> Assignment:
         stable, searched = self._schemas()
-        request = prompts.analyst_request(
+        request = functools.partial(
+            prompts.analyst_request,
             self.question,
-            self.now,
             schema=searched,
             values=_fitting(self.sharing.stored(self._values()), _VALUE_TOKENS),
             examples=_fitting((self._case(e.question, e.queries) for e in examples), _EXAMPLE_TOKENS),
@@ -63,7 +69,8 @@ class Briefing:
                 [self.question, *(turn.question for turn in self.history), *self.memory.values()]
             ),
             reference=stable,
-            request=request,
+            request=request(self.now),
+            short_request=request(self.now if self._needs_the_date() else None),
             databases=[*self.reachable.knowledge, *self.reachable.down],
             choose_database=self.reachable.choose,
             schema_is_complete=not searched,
@@ -83,6 +90,14 @@ class Briefing:
             notes=_fitting(notes, _NOTE_TOKENS),
             results=[(shorten(result.sql, _SQL_CHARS), summary(result)) for result in results],
             partial=partial,
+        )
+
+    def _needs_the_date(self) -> bool:
+        """Shown a date that the question does not need, a small model filters by it."""
+        today = self.now.date()
+        return any(
+            periods_in(self.question, lexicon, today) != periods_in(self.question, lexicon, today - _A_YEAR)
+            for lexicon in map(lexicon_of, get_args(Language))
         )
 
     def _schemas(self) -> tuple[str, str]:

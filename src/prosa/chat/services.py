@@ -36,7 +36,7 @@ class Services:
                 if self._closed:
                     raise CancelledError
                 tools = data_tools(self.sources, self.settings, self.get_store)
-                self._loaded = Model(choice), Bridge(tools, self.settings)
+                self._loaded = Model(choice, self.settings.prosa_home), Bridge(tools, self.settings)
             return self._loaded
 
     def close(self) -> None:

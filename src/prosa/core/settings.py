@@ -1,11 +1,13 @@
 """Every setting, declared once. Each comes from the environment or from `.env`."""
 
+import os
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
+from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -16,6 +18,7 @@ from prosa.core.messages import Language
 ENV_FILE = Path(".env")
 # Windows editors start the file with a byte order mark.
 _ENCODING = "utf-8-sig"
+_NETWORK = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
@@ -28,6 +31,8 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_base_url: str | None = None
     llm_timeout_seconds: float = Field(60, gt=0)
+    llm_tools: Literal["auto", "on", "off"] = "auto"
+    llm_reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
     openai_api_key: SecretStr | None = None
     anthropic_api_key: SecretStr | None = None
     gemini_api_key: SecretStr | None = None
@@ -65,11 +70,17 @@ class Settings(BaseSettings):
     def _accept_any_region(cls, tag: str) -> str:
         return {"pt": "pt-BR", "en": "en"}.get(tag.strip().lower().replace("_", "-").partition("-")[0], tag)
 
+    @field_validator("llm_tools", "llm_reasoning_effort", mode="before")
+    @classmethod
+    def _accept_any_case(cls, word: str | None) -> str | None:
+        return word and {"true": "on", "false": "off"}.get(word := word.strip().lower(), word)
+
     @classmethod
     def load(cls, **overrides: Any) -> Self:
         try:
             if ENV_FILE.is_file():
                 _refuse_lost_lines(ENV_FILE)
+                _export_network_settings(ENV_FILE)
             return cls(_env_file=ENV_FILE, **overrides)
         except ValidationError as error:
             problem = error.errors()[0]
@@ -98,6 +109,13 @@ class Settings(BaseSettings):
                 f"PROSA_HOME ({self.prosa_home}) cannot be used: {error.strerror}. Choose a folder you own."
             ) from None
         return self.prosa_home
+
+
+def _export_network_settings(path: Path) -> None:
+    """HTTP libraries look for these in the environment alone."""
+    for name, value in dotenv_values(path, encoding=_ENCODING).items():
+        if value and name.upper() in _NETWORK and not (os.getenv(name.upper()) or os.getenv(name.lower())):
+            os.environ[name.upper()] = value
 
 
 def _refuse_lost_lines(path: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from prosa.core.cancellation import Cancellation
 from prosa.core.text import encodable
+from prosa.llm.errors import BadReplyError
 from prosa.llm.framework import (
     LLMCallCompletedEvent,
     LLMStreamChunkEvent,
@@ -21,14 +22,13 @@ Message = dict[str, Any]
 _MAX_REPLY_CHARS = 200_000
 
 
-class BadReplyError(Exception):
-    """The provider answered, but not with a whole reply. Another try may do better."""
-
-
 @dataclass
 class Attempt:
     cancellation: Cancellation
     on_text: Callable[[str], None] | None = None
+    is_whole: Callable[[str], bool] | None = None
+    """Whether the text so far is all that is wanted. Only chat completions are stopped early."""
+    temperature: float | None = None
     text: str = ""
     finish_reason: str | None = None
     usage: dict[str, Any] = field(default_factory=dict)

@@ -18,6 +18,8 @@ class ModelChoice:
     key: str = field(repr=False)
     base_url: str | None
     timeout_seconds: float
+    tools: str
+    reasoning_effort: str | None
 
     @property
     def key_setting(self) -> str:
@@ -39,7 +41,15 @@ def choose_model(settings: Settings) -> ModelChoice:
     key = _read_key(
         settings, provider, optional=provider == "ollama" or bool(base_url and provider == "openai")
     )
-    return ModelChoice(provider, name, key, base_url, settings.llm_timeout_seconds)
+    return ModelChoice(
+        provider,
+        name,
+        key,
+        base_url,
+        settings.llm_timeout_seconds,
+        settings.llm_tools,
+        settings.llm_reasoning_effort,
+    )
 
 
 def _checked_url(url: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 
 from prosa.core.cancellation import Cancellation
+from prosa.core.errors import SetupError
 from prosa.llm.attempt import current_attempt
 
 _CONNECT_SECONDS = 10
@@ -43,8 +44,16 @@ class Connections(httpx.BaseTransport):
 
     def __init__(self, timeout_seconds: float) -> None:
         self._timeout = httpx.Timeout(timeout_seconds, connect=min(timeout_seconds, _CONNECT_SECONDS))
-        self._tls = httpx.create_ssl_context()
-        self._idle: list[_Line] = []
+        try:
+            self._tls = httpx.create_ssl_context()
+        except OSError:
+            raise SetupError("SSL_CERT_FILE names no readable file of PEM certificates. Check it.") from None
+        try:
+            self._idle = [_Line(self._tls)]
+        except (ValueError, ImportError, httpx.InvalidURL):
+            raise SetupError(
+                "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY cannot be used. Write it like http://proxy.example:3128."
+            ) from None
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         attempt = current_attempt.get()

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
@@ -11,9 +11,10 @@ from crewai.llms.providers.openai.completion import OpenAICompletion
 from crewai.llms.providers.openai_compatible.completion import OpenAICompatibleCompletion
 from httpx_sse import EventSource
 
-from prosa.llm.attempt import Attempt, BadReplyError, Message, current_attempt
+from prosa.llm.attempt import Attempt, Message, current_attempt
 from prosa.llm.choice import ModelChoice
-from prosa.llm.providers import BlockingOnly
+from prosa.llm.errors import BadReplyError, BlockedError
+from prosa.llm.providers import BlockingOnly, responses
 
 
 class _ChatCompletions(BlockingOnly):
@@ -25,30 +26,68 @@ class _ChatCompletions(BlockingOnly):
 
     def _handle_streaming_completion(self, params: dict[str, Any], *_: Any, **__: Any) -> Any:
         """CrewAI's own reader drops the signatures on calls, and takes most of a question's CPU time."""
+        if (temperature := current_attempt.get().temperature) is not None:
+            params = params | {"temperature": temperature}
+        return self._stream("/chat/completions", params, _assemble)
+
+    def _stream(self, path: str, params: dict[str, Any], assemble: Callable[..., Message]) -> Any:
         attempt = current_attempt.get()
-        response = self._client.post("/chat/completions", body=params, cast_to=httpx.Response, stream=True)
-        with closing(response):
-            message = _assemble(_chunks(response), attempt)
+        with closing(self._client.post(path, body=params, cast_to=httpx.Response, stream=True)) as response:
+            message = assemble(_chunks(response), attempt)
+        # Anything else breaks CrewAI, and the provider when it is sent back. The tool will say what it lacks.
+        for call in message.get("tool_calls", ()):
+            if not _is_object(call["function"]["arguments"]):
+                call["function"]["arguments"] = "{}"
         attempt.echo = message
         return message.get("tool_calls") or attempt.text
 
 
 class _OpenAI(_ChatCompletions, OpenAICompletion):
-    pass
+    @staticmethod
+    def _offers_reasoning_effort_none(error: BaseException) -> bool:
+        """Told that tools need either no reasoning or the Responses API, CrewAI would drop the reasoning."""
+        return False
+
+    def _convert_tools_for_responses(self, tools: list[Any]) -> list[Message]:
+        return [responses.declare(tool) for tool in tools]
+
+    @staticmethod
+    def _to_responses_input(message: Any) -> Any:
+        return message.get("output") or OpenAICompletion._to_responses_input(message)
+
+    def _handle_streaming_responses(self, params: dict[str, Any], *_: Any, **__: Any) -> Any:
+        """Nothing is stored with the provider, so the reasoning travels with the messages."""
+        params = params | {"store": False, "include": ["reasoning.encrypted_content"]}
+        return self._stream("/responses", params, responses.assemble)
 
 
 class _Compatible(_ChatCompletions, OpenAICompatibleCompletion):
     pass
 
 
+class _OpenRouter(_Compatible):
+    def _prepare_completion_params(self, *arguments: Any, **named: Any) -> dict[str, Any]:
+        params = super()._prepare_completion_params(*arguments, **named)
+        if effort := params.pop("reasoning_effort", None):
+            params["reasoning"] = {"effort": effort}
+        # Claude caches only what is marked. Other vendors need no mark.
+        first, *rest = params["messages"]
+        if "anthropic/" in self.model and first["role"] == "system":
+            part = {"type": "text", "text": first["content"], "cache_control": {"type": "ephemeral"}}
+            params["messages"] = [first | {"content": [part]}, *rest]
+        return params
+
+
 def connect_openai(choice: ModelChoice, http: httpx.Client) -> OpenAICompletion:
-    return (_OpenAI if choice.provider == "openai" else _Compatible)(
+    clients: dict[str, type[OpenAICompletion]] = {"openai": _OpenAI, "openrouter": _OpenRouter}
+    return clients.get(choice.provider, _Compatible)(
         model=choice.name,
         provider=choice.provider,
         api_key=choice.key,
         base_url=choice.base_url,
         stream=True,
         max_retries=0,
+        reasoning_effort=choice.reasoning_effort,
         # With no headers of ours, OpenRouter would be told that CrewAI is calling.
         client_params={"http_client": http, "default_headers": None},
     )
@@ -77,24 +116,46 @@ def _assemble(chunks: Iterator[dict[str, Any] | None], attempt: Attempt) -> Mess
         if chunk is None:
             attempt.finish_reason = attempt.finish_reason or "stop"
             continue
-        if chunk.get("error"):
-            raise BadReplyError(f"An error came inside the reply: {chunk['error']}")
+        if error := chunk.get("error"):
+            code = error.get("code") if isinstance(error, dict) else None
+            raise BadReplyError(f"An error came inside the reply: {error}", code)
         attempt.usage = chunk.get("usage") or attempt.usage
         for choice in chunk.get("choices") or ():
             attempt.finish_reason = choice.get("finish_reason") or attempt.finish_reason
             delta = choice.get("delta") or choice.get("message") or {}
-            if delta.get("content"):
-                attempt.add_text(delta["content"])
-            for name in ("reasoning_details", "reasoning_content"):
-                if part := delta.get(name):
-                    message[name] = message[name] + part if name in message else part
+            if delta.get("refusal"):
+                raise BlockedError("The model refused.")
+            if text := _text_of(delta.get("content") or ""):
+                attempt.add_text(text)
+            if reasoning := delta.get("reasoning_content"):
+                message["reasoning_content"] = message.get("reasoning_content", "") + reasoning
+            for detail in delta.get("reasoning_details") or ():
+                _add_detail(message.setdefault("reasoning_details", []), detail)
             for piece in delta.get("tool_calls") or ():
                 _add_to_call(calls, by_index, piece)
-    for call in calls:
-        # Anything else breaks CrewAI, and the provider when it is sent back. The tool will say what it lacks.
-        if not _is_object(call["function"]["arguments"]):
-            call["function"]["arguments"] = "{}"
+        if not (calls or attempt.finish_reason) and attempt.is_whole and attempt.is_whole(attempt.text):
+            attempt.finish_reason = "stop"
+            break
     return message | {"content": attempt.text or None} | ({"tool_calls": calls} if calls else {})
+
+
+def _text_of(content: str | list[dict[str, Any]]) -> str:
+    """Mistral's reasoning models send a list of parts, their thinking among them."""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part.get("type") == "text")
+
+
+def _add_detail(details: list[dict[str, Any]], piece: dict[str, Any]) -> None:
+    """OpenRouter streams a block in pieces, the last with a signature that holds only for the whole."""
+    field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
+    last = details[-1] if details else {}
+    same_block = all(last.get(key) == piece.get(key, last.get(key)) for key in ("type", "index"))
+    if field and same_block and not last.get("signature"):
+        whole = (last.get(field) or "") + (piece.get(field) or "")
+        last |= {key: value for key, value in piece.items() if value} | {field: whole}
+    else:
+        details.append(dict(piece))
 
 
 def _is_object(text: str) -> bool:
