@@ -28,18 +28,7 @@ class _ChatCompletions(BlockingOnly):
         """CrewAI's own reader drops the signatures on calls, and takes most of a question's CPU time."""
         if (temperature := current_attempt.get().temperature) is not None:
             params = params | {"temperature": temperature}
-        return self._stream("/chat/completions", params, _assemble)
-
-    def _stream(self, path: str, params: dict[str, Any], assemble: Callable[..., Message]) -> Any:
-        attempt = current_attempt.get()
-        with closing(self._client.post(path, body=params, cast_to=httpx.Response, stream=True)) as response:
-            message = assemble(_chunks(response), attempt)
-        # Anything else breaks CrewAI, and the provider when it is sent back. The tool will say what it lacks.
-        for call in message.get("tool_calls", ()):
-            if not _is_object(call["function"]["arguments"]):
-                call["function"]["arguments"] = "{}"
-        attempt.echo = message
-        return message.get("tool_calls") or attempt.text
+        return _stream(self._client, "/chat/completions", params, _assemble)
 
 
 class _OpenAI(_ChatCompletions, OpenAICompletion):
@@ -58,7 +47,7 @@ class _OpenAI(_ChatCompletions, OpenAICompletion):
     def _handle_streaming_responses(self, params: dict[str, Any], *_: Any, **__: Any) -> Any:
         """Nothing is stored with the provider, so the reasoning travels with the messages."""
         params = params | {"store": False, "include": ["reasoning.encrypted_content"]}
-        return self._stream("/responses", params, responses.assemble)
+        return _stream(self._client, "/responses", params, responses.assemble)
 
 
 class _Compatible(_ChatCompletions, OpenAICompatibleCompletion):
@@ -91,6 +80,18 @@ def connect_openai(choice: ModelChoice, http: httpx.Client) -> OpenAICompletion:
         # With no headers of ours, OpenRouter would be told that CrewAI is calling.
         client_params={"http_client": http, "default_headers": None},
     )
+
+
+def _stream(client: Any, path: str, params: dict[str, Any], assemble: Callable[..., Message]) -> Any:
+    attempt = current_attempt.get()
+    with closing(client.post(path, body=params, cast_to=httpx.Response, stream=True)) as response:
+        message = assemble(_chunks(response), attempt)
+    # Anything else breaks CrewAI, and the provider when it is sent back. The tool will say what it lacks.
+    for call in message.get("tool_calls", ()):
+        if not _is_object(call["function"]["arguments"]):
+            call["function"]["arguments"] = "{}"
+    attempt.echo = message
+    return message.get("tool_calls") or attempt.text
 
 
 def _chunks(response: httpx.Response) -> Iterator[dict[str, Any] | None]:
