@@ -59,3 +59,12 @@ def test_every_setting_is_documented():
 def test_the_home_folder_is_closed_to_other_users(private_home):
     private_home.mkdir(mode=0o755)
     assert Settings.load().private_home().stat().st_mode & 0o777 == 0o700
+
+
+def test_a_misspelt_variable_in_the_environment_is_an_error_and_anothers_is_not(monkeypatch):
+    for name in ("PROSA_SERVICE_HOST", "PROSA_PORT", "PROSA_TOKEN"):
+        monkeypatch.setenv(name, "1")
+    assert Settings.load().prosa_share_rows
+    monkeypatch.setenv("PROSA_SHARE_ROW", "false")
+    with pytest.raises(SetupError, match="Did you mean PROSA_SHARE_ROWS"):
+        Settings.load()

@@ -1,6 +1,7 @@
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
+from prosa.core.caller import OWNER
 from prosa.core.errors import SetupError
 from prosa.core.settings import Settings
 from prosa.postgres.database import Database
@@ -27,6 +28,8 @@ def test_the_command_line_comes_before_the_url_and_the_url_before_the_parts():
         ([], "No database was given"),
         (["postgresql://127.0.0.1/a", "postgresql://localhost/a"], "Two databases are called a"),
         (["postgresql://127.0.0.1"], "names no database"),
+        (["postgresql://ana:segredo@127.0.0.1/a?sslmode=require&tenant=7"], "does not know: tenant"),
+        (["postgresql://ana:x?segredo=1&y/z@127.0.0.1/a"], "percent-encoded"),
         (["mysql://ana:segredo@127.0.0.1/a"], "not valid"),
         (["postgresql://ana:se@segredo@127.0.0.1/a"], "percent-encoded"),
         (["postgresql://ana:segredo/x@127.0.0.1/a"], "percent-encoded"),
@@ -47,3 +50,30 @@ def test_any_password_works_in_pg_password(server, awkward_url, monkeypatch):
     database = Database(find_targets(settings)[0], settings)
     assert database.execute("SELECT current_user").rows == [["simbolos"]]
     database.close()
+
+
+@pytest.mark.parametrize(
+    ("printed", "path"),
+    [
+        ("schema=public", "public"),
+        ("pgbouncer=true&connection_limit=1&schema=Loja%20A", '"Loja A"'),
+        ("currentSchema=a,public&application_name=x", "a,public"),
+        ("ssl=false&supa=base-pooler.x", '"$user", public'),
+    ],
+)
+def test_a_url_connects_as_its_host_prints_it(awkward_url, open_source, printed, path):
+    database = open_source(f"{awkward_url.partition('?')[0]}?{printed}").database
+    assert database.fetch("SHOW search_path") == [[path]]
+
+
+def test_the_url_says_what_the_bytes_of_an_sql_ascii_database_mean(server, awkward_url, open_source):
+    run_sql(
+        server.url(),
+        "CREATE DATABASE bytes ENCODING SQL_ASCII LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
+    )
+    run_sql(server.url("bytes"), r"CREATE TABLE t AS SELECT E'S\xe3o Paulo \x80'::text AS cidade")
+    source = open_source(server.url("bytes") + "&client_encoding=WIN1252")
+    result = source.run("SELECT cidade AS região FROM t WHERE cidade LIKE 'São%'", OWNER)
+    assert (result.columns[0].name, result.rows) == ("região", [["São Paulo €"]])
+    assert [found.value for found in source.knowledge(OWNER).values.search("sao", 1)] == ["São Paulo €"]
+    assert open_source(awkward_url + "&client_encoding=LATIN1").run("SELECT '☕'", OWNER).rows == [["☕"]]

@@ -46,10 +46,12 @@ class Settings(BaseSettings):
     pg_databases: str | None = None
     pg_statement_timeout_ms: int = Field(15_000, gt=0, lt=2**31)
     pg_pool_size: int = Field(10, gt=0)
+    pg_max_connections: int = Field(20, gt=0)
 
     prosa_max_rows: int = Field(1000, gt=0)
     prosa_home: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("prosa"))
     prosa_state_url: SecretStr | None = None
+    prosa_retention_days: int | None = Field(None, gt=0, le=36_500)
     prosa_notes: UserPath | None = None
     prosa_lang: Language = "pt-BR"
     prosa_timezone: ZoneInfo | None = None
@@ -62,6 +64,8 @@ class Settings(BaseSettings):
     prosa_max_question_chars: int = Field(8000, gt=0)
     prosa_max_concurrent_turns: int = Field(200, gt=0)
     prosa_turns_per_minute: int = Field(600, gt=0)
+    prosa_mcp_max_bytes: int = Field(100_000, ge=10_000)
+    prosa_allowed_origins: str = ""
     prosa_export_max_rows: int = Field(5_000_000, gt=0)
     prosa_export_timeout_seconds: float = Field(300, gt=0)
 
@@ -77,6 +81,7 @@ class Settings(BaseSettings):
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:
+        _refuse_misspelt_variables()
         try:
             if ENV_FILE.is_file():
                 _refuse_lost_lines(ENV_FILE)
@@ -116,6 +121,16 @@ def _export_network_settings(path: Path) -> None:
     for name, value in dotenv_values(path, encoding=_ENCODING).items():
         if value and name.upper() in _NETWORK and not (os.getenv(name.upper()) or os.getenv(name.lower())):
             os.environ[name.upper()] = value
+
+
+def _refuse_misspelt_variables() -> None:
+    """Only near misses: the environment also holds others' names, such as Kubernetes's PROSA_SERVICE_HOST."""
+    known = [name.upper() for name in Settings.model_fields if name.startswith("prosa_")]
+    for name in os.environ:
+        if name.upper().startswith("PRO") and name.upper() not in known:
+            cutoff = 0 if name.upper().startswith("PROSA_SHAR") else 0.85
+            for nearest in get_close_matches(name.upper(), known, n=1, cutoff=cutoff):
+                raise SetupError(f"The environment sets {name}, which is no setting. Did you mean {nearest}?")
 
 
 def _refuse_lost_lines(path: Path) -> None:

@@ -1,14 +1,16 @@
 """The one read-only path to a database, bounded in time, rows and bytes."""
 
+import json
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import timedelta, timezone, tzinfo
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import psycopg
-from psycopg.pq.abc import PGresult
+from psycopg.conninfo import conninfo_to_dict
 
 from prosa.core.caller import NOT_ROLES
 from prosa.core.cancellation import Cancellation
@@ -16,13 +18,17 @@ from prosa.core.errors import ErrorKind, OutageError, SetupError, ToolError
 from prosa.core.results import Result, Row
 from prosa.core.settings import Settings
 from prosa.core.text import one_line
-from prosa.postgres.pool import Pool
+from prosa.postgres.lookout import Lookout
+from prosa.postgres.pool import STORE_CONNECTIONS, Pool, address_of
 from prosa.postgres.rows import RowReader
 from prosa.postgres.sqlstate import to_tool_error
-from prosa.postgres.targets import Target
+from prosa.postgres.targets import Target, parse_state_url
 from prosa.postgres.transaction import ReadOnlyTransaction
 from prosa.postgres.types import ColumnTypes
 from prosa.postgres.zone import chosen_zone
+
+Plan = dict[str, Any]
+"""A node of EXPLAIN's JSON."""
 
 MAX_ROW_BYTES = 2 * 2**20
 MAX_RESULT_CHARACTERS = 8 * 2**20
@@ -30,6 +36,7 @@ MAX_RESULT_CHARACTERS = 8 * 2**20
 # The server stops a slow query itself; this much later we give up on a server that hangs.
 _GRACE_SECONDS = 2
 _OWN_QUERY_TIMEOUT_MS = 30_000
+_LOOKOUT_TIMEOUT_MS = 2000
 _BATCH_ROWS = 2000
 
 # libpq buffers a whole row, so the server must turn a huge one down. Asking repeat() for 2 GB does that
@@ -51,6 +58,8 @@ _FIXED_SETTINGS = {
     "standard_conforming_strings": "on",
     # Compiling cannot be interrupted, and takes longer than most of these queries.
     "jit": "off",
+    # Queries that wait on a locked table would fill the pool, and keep the other tables from everyone.
+    "lock_timeout": "1000",
 }
 
 
@@ -62,7 +71,11 @@ class Database:
         self._settings = settings
         self._zone = chosen_zone(settings)
         self._fixed_settings = _FIXED_SETTINGS | ({"TimeZone": self._zone.key} if self._zone else {})
-        self._pool = Pool(target.conninfo, settings.pg_pool_size)
+        if target.search_path:
+            self._fixed_settings["search_path"] = target.search_path
+        self._pool = Pool(target.conninfo, settings.pg_pool_size, _server_limit(target, settings))
+        self.server = self._pool.server
+        self._lookout = Lookout(partial(self.fetch, timeout_ms=_LOOKOUT_TIMEOUT_MS, spare=True))
         self._types = ColumnTypes(self.fetch)
 
     def execute(
@@ -106,9 +119,27 @@ class Database:
                     batch, characters = [], 0
         yield Result(sql=sql, columns=reader.decode(batch, self._types), rows=batch)
 
-    def fetch(self, sql: str, role: str | None = None, timeout_ms: int = _OWN_QUERY_TIMEOUT_MS) -> list[Row]:
+    def plan(self, sql: str, role: str | None, cancellation: Cancellation | None) -> Plan:
+        """What the planner expects of a SELECT that has passed the guard, which is not run."""
+        before = "EXPLAIN (FORMAT JSON) SELECT * FROM (\n"
+        explain = f"{before}{sql}\n) AS q"
+        timeout_ms = self._settings.pg_statement_timeout_ms
+        [(_, [[text]])] = (
+            chunk for chunk in self._read(explain, len(before), role, cancellation, timeout_ms) if chunk[1]
+        )
+        plan: Plan = json.loads(text)[0]["Plan"]
+        return plan
+
+    def fetch(
+        self,
+        sql: str,
+        role: str | None = None,
+        timeout_ms: int = _OWN_QUERY_TIMEOUT_MS,
+        *,
+        spare: bool = False,
+    ) -> list[Row]:
         """Every row of a query that Prosa wrote about the catalog. Never for SQL from elsewhere."""
-        chunks = list(self._read(sql, 0, role, None, timeout_ms))
+        chunks = list(self._read(sql, 0, role, None, timeout_ms, spare=spare))
         rows = [row for _, chunk in chunks for row in chunk]
         chunks[0][0].decode(rows, self._types)
         return rows
@@ -146,28 +177,39 @@ class Database:
         cancellation: Cancellation | None,
         timeout_ms: int | None,
     ) -> Generator[tuple[RowReader, list[Row]], None, None]:
-        bounded = _BEFORE + sql + _AFTER.format(limit=limit)
+        tag = self._lookout.new_tag()
+        bounded = tag + _BEFORE + sql + _AFTER.format(limit=limit)
         timeout_ms = timeout_ms or self._settings.pg_statement_timeout_ms
-        return self._read(bounded, len(_BEFORE), role, cancellation, timeout_ms)
+        give_way = partial(self._lookout.give_way, tag)
+        return self._read(bounded, len(tag + _BEFORE), role, cancellation, timeout_ms, give_way)
 
     def _read(
-        self, sql: str, offset: int, role: str | None, cancellation: Cancellation | None, timeout_ms: int
+        self,
+        sql: str,
+        offset: int,
+        role: str | None,
+        cancellation: Cancellation | None,
+        timeout_ms: int,
+        while_long: Callable[[], None] = lambda: None,
+        spare: bool = False,
     ) -> Generator[tuple[RowReader, list[Row]], None, None]:
         # libpq would stop reading at the NUL and run what came before it.
         if "\0" in sql:
             raise ToolError(ErrorKind.SYNTAX, "SQL cannot hold a NUL character.")
-        reader = None
         try:
-            with closing(self._run(sql.encode(), role, cancellation or Cancellation(), timeout_ms)) as chunks:
-                for chunk in chunks:
-                    reader = reader or RowReader(chunk)
-                    yield reader, reader.read(chunk)
+            yield from self._run(sql, role, cancellation or Cancellation(), timeout_ms, while_long, spare)
         except psycopg.Error as error:
             raise to_tool_error(error, offset) from error
 
     def _run(
-        self, sql: bytes, role: str | None, cancellation: Cancellation, timeout_ms: int
-    ) -> Generator[PGresult, None, None]:
+        self,
+        sql: str,
+        role: str | None,
+        cancellation: Cancellation,
+        timeout_ms: int,
+        while_long: Callable[[], None],
+        spare: bool,
+    ) -> Generator[tuple[RowReader, list[Row]], None, None]:
         settings = self._fixed_settings | {"statement_timeout": str(timeout_ms)}
         if role is not None:
             if role in NOT_ROLES:
@@ -176,10 +218,15 @@ class Database:
         seconds = timeout_ms / 1000 + _GRACE_SECONDS
         while True:
             cancellation.check()
-            with self._pool.borrow(time.monotonic() + seconds, cancellation) as (connection, reused):
-                transaction = ReadOnlyTransaction(connection.pgconn, time.monotonic() + seconds, cancellation)
+            with self._pool.borrow(time.monotonic() + seconds, cancellation, spare=spare) as borrowed:
+                connection, reused = borrowed
+                reader, encoding = None, connection.info.encoding
+                deadline = time.monotonic() + seconds
+                transaction = ReadOnlyTransaction(connection.pgconn, deadline, cancellation, while_long)
                 try:
-                    yield from transaction.run(sql, settings)
+                    for chunk in transaction.run(sql, settings, encoding):
+                        reader = reader or RowReader(chunk, connection, encoding)
+                        yield reader, reader.read(chunk)
                     return
                 except psycopg.Error as error:
                     if transaction.began and not transaction.configured and role:
@@ -188,3 +235,10 @@ class Database:
                         raise
             # The server restarted under an idle connection, and so under all of them.
             self._pool.drop_idle()
+
+
+def _server_limit(target: Target, settings: Settings) -> int:
+    """A store on the same server takes its connections out of the same allowance."""
+    store = parse_state_url(settings)
+    shared = store and address_of(store) == address_of(conninfo_to_dict(target.conninfo))
+    return max(settings.pg_max_connections - (STORE_CONNECTIONS if shared else 0), 1)

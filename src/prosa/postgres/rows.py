@@ -6,6 +6,7 @@ from psycopg.pq import Format
 from psycopg.pq.abc import PGresult
 
 from prosa.core.results import ResultColumn, Row
+from prosa.postgres.pool import Connection
 from prosa.postgres.types import ColumnTypes
 
 _TEXT = types["text"].oid
@@ -16,14 +17,14 @@ _LOADED_WHOLE = frozenset(types[name].oid for name in ("int2", "int4", "bool"))
 class RowReader:
     """Reads the chunks of one query. Decoding is a separate step, since it may have to look a type up."""
 
-    def __init__(self, first_chunk: PGresult) -> None:
+    def __init__(self, first_chunk: PGresult, connection: Connection, encoding: str) -> None:
         positions = range(first_chunk.nfields)
-        self._names = [(first_chunk.fname(position) or b"").decode() for position in positions]
+        self._names = [(first_chunk.fname(position) or b"").decode(encoding) for position in positions]
         self._oids = [first_chunk.ftype(position) for position in positions]
         self._text_positions = [
             position for position in positions if self._oids[position] not in _LOADED_WHOLE
         ]
-        self._loader = Transformer()
+        self._loader = Transformer(None if encoding == "utf-8" else connection)
         self._loader.set_loader_types(
             [oid if oid in _LOADED_WHOLE else _TEXT for oid in self._oids], Format.TEXT
         )

@@ -39,6 +39,7 @@ _FIXED_DETAILS = {
     ErrorKind.UNAVAILABLE: "",
     ErrorKind.UNKNOWN: "",
 }
+_LOCKED = "A table is locked by other work on the database. The query is not at fault: try again later."
 _MAX_DETAIL_CHARS = 600
 
 
@@ -54,5 +55,7 @@ def to_tool_error(error: psycopg.Error, offset: int) -> ToolError:
     # The hint for a missing column may name one that the role cannot read.
     hint = None if kind is ErrorKind.UNDEFINED_COLUMN else report.message_hint
     detail = _FIXED_DETAILS.get(kind, ". ".join(filter(None, [report.message_primary, hint])))
+    if error.sqlstate == "55P03":
+        detail = _LOCKED
     position = int(report.statement_position) - 1 - offset if report.statement_position else None
     return ToolError(kind, detail[:_MAX_DETAIL_CHARS], sqlstate=error.sqlstate, position=position)

@@ -7,7 +7,7 @@ nothing stays on a connection that a pooler hands to someone else.
 
 import select
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from psycopg.errors import error_from_result
@@ -16,6 +16,7 @@ from psycopg.pq.abc import PGconn, PGresult
 
 from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ErrorKind, ToolError
+from prosa.postgres.lookout import PATIENCE_SECONDS
 from prosa.postgres.pool import POLL_SECONDS
 
 # libpq holds a whole chunk in memory, so this times the size of a row bounds what a query can cost.
@@ -31,21 +32,32 @@ def _set_locally(names: tuple[str, ...]) -> bytes:
 
 
 class ReadOnlyTransaction:
-    def __init__(self, wire: PGconn, deadline: float, cancellation: Cancellation) -> None:
+    def __init__(
+        self, wire: PGconn, deadline: float, cancellation: Cancellation, while_long: Callable[[], None]
+    ) -> None:
+        """`while_long` is called again and again once the statement runs long, and may raise to end it."""
         self.began = False
         self.configured = False
         self._wire = wire
         self._deadline = deadline
         self._cancellation = cancellation
+        self._while_long = while_long
+        self._long_after = time.monotonic() + PATIENCE_SECONDS
         self._poll = select.poll()
 
-    def run(self, sql: bytes, settings: Mapping[str, str]) -> Iterator[PGresult]:
+    def run(self, sql: str, settings: Mapping[str, str], encoding: str) -> Iterator[PGresult]:
         """Yield the rows in chunks; there is always one. Stopping early leaves the connection unusable."""
         wire = self._wire
+        try:
+            text, *values = (part.encode(encoding) for part in (sql, *settings.values()))
+        except UnicodeEncodeError:
+            raise ToolError(
+                ErrorKind.INVALID_VALUE, f"The query has a character outside {encoding}."
+            ) from None
         wire.enter_pipeline_mode()
         wire.send_query_params(b"BEGIN READ ONLY", None)
-        wire.send_query_params(_set_locally(tuple(settings)), [value.encode() for value in settings.values()])
-        wire.send_query_params(sql, None)
+        wire.send_query_params(_set_locally(tuple(settings)), values)
+        wire.send_query_params(text, None)
         self._roll_back()
 
         failure = self._failure_of_next_command()
@@ -69,7 +81,7 @@ class ReadOnlyTransaction:
             return
         if len(failure.error_message) > _MAX_ERROR_BYTES:
             raise ToolError(ErrorKind.TOO_LARGE, "The query fails on a huge value. Cut it with left().")
-        raise error_from_result(failure)
+        raise error_from_result(failure, encoding)
 
     def _roll_back(self) -> None:
         self._wire.send_query_params(b"ROLLBACK", None)
@@ -96,8 +108,10 @@ class ReadOnlyTransaction:
 
     def _wait(self, events: int) -> None:
         self._cancellation.check()
-        if time.monotonic() > self._deadline:
+        if (now := time.monotonic()) > self._deadline:
             raise ToolError(ErrorKind.TIMEOUT, "The database did not answer in time.")
+        if now > self._long_after:
+            self._while_long()
         self._poll.register(self._wire.socket, events)
         if self._poll.poll(POLL_SECONDS * 1000):
             self._wire.consume_input()

@@ -14,6 +14,7 @@ from prosa.core.results import Result
 from prosa.core.settings import Settings
 from prosa.core.support_log import record_failure
 from prosa.postgres.database import Database
+from prosa.query.cost import refuse_runaway_join
 from prosa.query.details import explain
 from prosa.query.probing import Prober
 from prosa.query.sharing import sharing_of
@@ -35,11 +36,13 @@ class Execution:
 
     def run(self, sql: str, seconds: float | None = None) -> Result:
         statement = guard(sql, self.knowledge.catalog)
+        binding = Binding(statement, self.knowledge.catalog)
+        refuse_runaway_join(
+            binding, lambda: self.database.plan(statement.body, self.caller.role, self.cancellation)
+        )
         result = self._read(statement.body, seconds)
         result.sql = statement.text
-        review = Review(
-            Binding(statement, self.knowledge.catalog), result, self.knowledge, Prober(self._probe)
-        )
+        review = Review(binding, result, self.knowledge, Prober(self._probe))
         result.warnings = check(review, self.settings.prosa_lang, sharing_of(self.settings).stored)
         return result
 
