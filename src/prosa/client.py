@@ -25,7 +25,7 @@ from prosa.core.resources import (
     Schema,
     Session,
 )
-from prosa.events import Answer, Event, Failure
+from prosa.events import Answer, Chart, ChatResult, Event, Failure
 
 _EVENT_TYPES = {event_type.event: event_type for event_type in get_args(Event)}
 # The server sends a comment every 15 s while a turn is silent.
@@ -164,8 +164,25 @@ class Client:
     def unmark(self, mark_or_result_id: str) -> None:
         self._call("DELETE", f"/v1/verified/{_segment(mark_or_result_id)}")
 
-    def export(self, result_id: str, format: ExportFormat, file: IO[bytes]) -> None:
-        with self.download(f"/v1/results/{_segment(result_id)}/export?format={format}") as response:
+    def result(self, result_id: str, *, sort: int | None = None, descending: bool = False) -> ChatResult:
+        """`sort` is the position of a column. Where the rows were cut, the database sorts them all."""
+        path = f"/v1/results/{_segment(result_id)}"
+        return ChatResult(**self._call("GET", path, sort=sort, descending=descending))
+
+    def choose_chart(self, result_id: str, chart: Chart) -> None:
+        self._call("PUT", f"/v1/results/{_segment(result_id)}/chart", chart.model_dump())
+
+    def export(
+        self,
+        result_id: str,
+        format: ExportFormat,
+        file: IO[bytes],
+        *,
+        sort: int | None = None,
+        descending: bool = False,
+    ) -> None:
+        order = "" if sort is None else f"&sort={sort:d}&descending={descending}"
+        with self.download(f"/v1/results/{_segment(result_id)}/export?format={format}{order}") as response:
             file.writelines(response.iter_bytes())
 
     def download(self, link_url: str) -> AbstractContextManager[httpx.Response]:
@@ -173,8 +190,18 @@ class Client:
         # Nothing is sent until the whole file is ready, which the server bounds.
         return self._open("GET", link_url, timeout=httpx.Timeout(None, connect=5))
 
-    def export_link(self, result_id: str, format: ExportFormat) -> ExportLink:
-        return ExportLink(**self._call("POST", f"/v1/results/{_segment(result_id)}/link", format=format))
+    def export_link(
+        self, result_id: str, format: ExportFormat, *, sort: int | None = None, descending: bool = False
+    ) -> ExportLink:
+        return ExportLink(
+            **self._call(
+                "POST",
+                f"/v1/results/{_segment(result_id)}/link",
+                format=format,
+                sort=sort,
+                descending=descending,
+            )
+        )
 
     def _call(self, method: str, path: str, body: object = None, **params: object) -> Any:
         given = {name: value for name, value in params.items() if value is not None}

@@ -1,5 +1,6 @@
 """What happens during one turn of a conversation. Every front end renders this one stream."""
 
+from html import escape
 from typing import ClassVar, Literal
 from uuid import uuid4
 
@@ -9,12 +10,13 @@ from prosa.core.errors import ErrorKind
 from prosa.core.results import Result
 
 AnswerSource = Literal["model", "verified", "direct", "none"]
+ChartKind = Literal["number", "bar", "stacked", "line", "share", "scatter", "heatmap", "waterfall", "none"]
 
 
 class Chart(BaseModel):
     """A description, never code. Columns are given by position, since their names may repeat."""
 
-    kind: Literal["line", "bar", "number", "none"] = "none"
+    kind: ChartKind = "none"
     x: int | None = None
     y: list[int] = Field(default_factory=list)
     series: int | None = None
@@ -46,6 +48,7 @@ class ChatResult(Result):
     event: ClassVar[str] = "result"
     id: str
     database: str
+    title: str = ""
     chart: Chart = Field(default_factory=Chart)
 
 
@@ -74,6 +77,9 @@ class Answer(BaseModel):
     """Whether a part of the question was left unanswered."""
     mark_id: str | None = None
     """The user's own mark, when that is what answered."""
+
+    def _repr_html_(self) -> str:
+        return "".join([f"<p>{escape(self.text)}</p>", *(result._repr_html_() for result in self.results)])
 
 
 class Failure(BaseModel):

@@ -1,13 +1,13 @@
 import csv
 import io
 import zipfile
-from datetime import datetime
+from datetime import UTC, datetime
 
 import openpyxl
 import pytest
 
 from prosa.presentation.exports import ExportTooLargeError, write_csv
-from prosa.presentation.exports.xlsx_file import write_xlsx
+from prosa.presentation.exports.xlsx_file import Sheet, write_xlsx
 
 ORDINARY = """
 SELECT 'São Paulo; "SP"' AS "Região", -1234.50 AS valor, 0.1::float8 + 0.2 AS real, true AS pago,
@@ -17,7 +17,17 @@ EXTREME = """
 SELECT 9007199254740993::bigint, 12345678901234567890.123456789, 'NaN'::float8, '-Infinity'::numeric,
        date '1899-12-31', 'infinity'::timestamp, '007'
 """
-FORMULAS = ["=1+1", "+1", "-1+A1", "@A1", "\t=1", " =1", "{=1}", "https://example.invalid", "<r><t>a</t></r>"]
+FORMULAS = [
+    "=1+1",
+    "+1+A1",
+    "-1+A1",
+    "@A1",
+    "\t=1",
+    " =1",
+    "{=1}",
+    "https://example.invalid",
+    "<r><t>a</t></r>",
+]
 
 
 def as_csv(result, language="pt-BR"):
@@ -28,7 +38,9 @@ def as_csv(result, language="pt-BR"):
 @pytest.fixture
 def as_sheet(tmp_path):
     def convert(*batches):
-        write_xlsx(batches, file := io.BytesIO(), "pt-BR", tmp_path)
+        write_xlsx(
+            [Sheet("Prosa", batches, "", "")], file := io.BytesIO(), "pt-BR", tmp_path, datetime.now(UTC)
+        )
         return openpyxl.load_workbook(file).active, zipfile.ZipFile(file).read(
             "xl/worksheets/sheet1.xml"
         ).decode()

@@ -28,9 +28,9 @@ def test_a_declined_question_has_no_results_and_says_what_to_do(start):
     ("rows", "truncated", "text"),
     [
         ([], False, "Nada foi encontrado."),
-        ([["Sul", "1234.50"]], False, "Resultado: região = Sul; valor total = 1.234,50."),
-        ([["Sul", "2"], ["Norte", None]], False, "São 2 linhas: Sul (2); Norte (sem valor)."),
-        ([["A", "1"]] * 1200, False, "São 1.200 linhas, começando por A (1); A (1); A (1)."),
+        ([["Sul", "1234.50"]], False, "Região: Sul; Valor total: 1.234,50."),
+        ([["Sul", "2"], ["Norte", None]], False, "Encontrei 2: Sul (2); Norte (sem valor)."),
+        ([["A", "1"]] * 1200, False, "Encontrei 1.200, a começar por A (1); A (1); A (1)."),
         ([["A", "1"]] * 1000, True, "Estas são as primeiras 1.000 linhas; há mais."),
     ],
 )
@@ -42,11 +42,11 @@ def test_rows_are_worded_in_code(rows, truncated, text):
 @pytest.mark.parametrize(
     ("types", "row", "brief"),
     [
-        (["text", "text", "numeric"], ["Ana", "Lima", "120.443946"], "Ana, Lima (120,44…)"),
+        (["text", "text", "numeric"], ["Ana", "Lima", "120.443946"], "Ana, Lima (120,44)"),
         (["numeric", "text", "integer"], ["1.5", "Ana", 2], "Ana (1,5 · 2)"),
     ],
 )
 def test_a_row_in_brief_is_its_names_and_then_its_figures(types, row, brief):
     columns = [ResultColumn(name="c", type=column_type) for column_type in types]
     text = word_results([Result(sql="", columns=columns, rows=[row, row])], "pt-BR")
-    assert text == f"São 2 linhas: {brief}; {brief}."
+    assert text == f"Encontrei 2: {brief}; {brief}."

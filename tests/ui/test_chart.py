@@ -1,6 +1,6 @@
 from prosa.core.results import Result, ResultColumn
 from prosa.events import Chart
-from prosa.ui.chart import chart_spec
+from prosa.presentation.drawing import chart_spec
 
 
 def points(columns, rows, **chart):
@@ -10,7 +10,7 @@ def points(columns, rows, **chart):
 
 
 def test_a_line_runs_in_order_of_time_whatever_the_order_of_the_rows():
-    for column_type, periods in [("numeric", ["2", "9", "10"]), ("text", ["11/2025", "12/2025", "01/2026"])]:
+    for column_type, periods in [("numeric", ["9", "10", "11"]), ("text", ["11/2025", "12/2025", "01/2026"])]:
         rows = [[period, 1] for period in reversed(periods)]
         drawn = points([("mes", column_type), ("n", "integer")], rows, kind="line", x=0, y=[1])
         assert [point["label"] for point in drawn] == periods
@@ -20,8 +20,8 @@ def test_measures_of_the_same_name_stay_apart_and_null_is_not_zero():
     columns = [("loja", "text"), ("sum", "numeric"), ("sum", "numeric")]
     drawn = points(columns, [["A", "1500.50", None]], kind="bar", x=0, y=[1, 2])
     assert [(point["series"], point["value"], point["text"]) for point in drawn] == [
-        ("sum (1)", 1500.5, "1.500,50"),
-        ("sum (2)", None, "—"),
+        ("Sum (1)", 1500.5, "1.500,50"),
+        ("Sum (2)", None, "—"),
     ]
 
 
@@ -40,4 +40,4 @@ def test_a_row_with_no_date_is_no_point_of_a_line_but_keeps_its_bar():
 def test_the_figure_on_a_bar_loses_decimals_but_never_its_size():
     rows = [["a", "4.318812166"], ["b", "12345678901234.50"], ["c", "1" * 30]]
     drawn = points([("loja", "text"), ("n", "numeric")], rows, kind="bar", x=0, y=[1])
-    assert [point["text"] for point in drawn] == ["4,31…", "12.345.678.901.234,50", ""]
+    assert [point["text"] for point in drawn] == ["4,32", "12.345.678.901.234,50", ""]

@@ -4,6 +4,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from datetime import datetime
 from typing import IO
 
 from pydantic_core import to_json
@@ -19,7 +20,7 @@ from prosa.core.resources import ExportFormat
 from prosa.core.results import Result
 from prosa.events import ChatResult
 from prosa.presentation.exports import ExportTooLargeError, write_csv
-from prosa.presentation.exports.xlsx_file import write_xlsx
+from prosa.presentation.exports.xlsx_file import Sheet, write_xlsx
 
 # Each holds a connection of the pool that questions need too.
 MAX_LONG_EXPORTS = 4
@@ -63,7 +64,10 @@ class Spooler:
                     if format == "csv":
                         write_csv(meter.measure(batches), file, language)
                     else:
-                        write_xlsx(meter.measure(batches), file, language, home)
+                        question = self._application.store.conversations.question_of(caller.user, result.id)
+                        sheet = Sheet("Prosa", meter.measure(batches), question or result.title, result.sql)
+                        now = datetime.now(self._settings.prosa_timezone)
+                        write_xlsx([sheet], file, language, home, now)
             except ExportTooLargeError:
                 raise RefusalError(413, EXPORT_TOO_LARGE_FOR_EXCEL) from None
             except ToolError as error:

@@ -8,8 +8,9 @@ from prosa.core.errors import ErrorKind
 from prosa.core.messages import Language, Sentence, chat
 from prosa.core.messages.failures import TOOL_ERRORS
 from prosa.core.results import QueryWarning, Result
-from prosa.events import ChatResult, MemorySaved, Status, Token, ToolFailed, Usage
-from prosa.presentation.charts import choose_chart
+from prosa.events import Chart, ChartKind, ChatResult, MemorySaved, Status, Token, ToolFailed, Usage
+from prosa.presentation.charts import as_kind, choose_chart
+from prosa.presentation.wording import title_of
 from prosa.store import new_id
 
 
@@ -26,6 +27,7 @@ class Progress:
     """Audit lines for the queries whose rows the user was not shown."""
     remembered_fields: set[str] = field(default_factory=set)
     suggestions: list[str] = field(default_factory=list)
+    wished_chart: ChartKind | None = None
     partial: bool = False
     """Whether a part of the question was left with no result."""
     text: str = ""
@@ -37,7 +39,7 @@ class Progress:
     def querying(self) -> None:
         self.status(chat.QUERYING)
 
-    def show(self, database: str, result: Result) -> None:
+    def show(self, database: str, result: Result, chart: Chart | None = None) -> None:
         shown = ChatResult(
             id=new_id(),
             database=database,
@@ -48,10 +50,15 @@ class Progress:
             warnings=[
                 QueryWarning(kind=warning.kind, message=warning.message) for warning in result.warnings
             ],
-            chart=choose_chart(result),
+            title=title_of(result, self.language),
+            chart=chart or self._chart_for(result),
         )
         self.results.append(shown)
         self.supervisor.send(shown)
+
+    def _chart_for(self, result: Result) -> Chart:
+        chart = choose_chart(result)
+        return (self.wished_chart and as_kind(result, chart, self.wished_chart)) or chart
 
     def ran_unseen(self, database: str, sql: str, row_count: int | None, outcome: str) -> None:
         self.unseen.append({"database": database, "sql": sql, "row_count": row_count, "outcome": outcome})

@@ -12,7 +12,7 @@ from rich.text import Text
 from prosa.core.messages import Language, terminal
 from prosa.core.resources import TOPIC_FIELD
 from prosa.events import Answer, ChatResult, Event, Failure, MemorySaved, Status, Token, ToolFailed
-from prosa.presentation.formats import format_cell
+from prosa.presentation.formats import format_cell, heading
 from prosa.semantic.roles import NUMBER_TYPES
 
 _ROWS_SHOWN = 100
@@ -88,12 +88,14 @@ class AnswerPrinter:
         for column in result.columns:
             # Folding keeps every digit, where an ellipsis would not.
             table.add_column(
-                Text(printable(column.name)),
+                Text(printable(heading(column))),
                 justify="right" if column.type in NUMBER_TYPES else "left",
                 overflow="fold",
             )
         for row in rows:
-            cells = (format_cell(*cell, language) for cell in zip(row, result.columns, strict=True))
+            cells = (
+                format_cell(*cell, language, result.sql) for cell in zip(row, result.columns, strict=True)
+            )
             table.add_row(*(Text(printable(cell)) for cell in cells))
         self._console.print(table)
         if not rows:

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from prosa.core.frames import to_frame, to_html
+
 Row = list[Any]
 """Values are JSON as they stand: see `prosa.postgres.values`."""
 
@@ -37,3 +39,11 @@ class Result(BaseModel):
     """The names of the notes' metrics that it used."""
     expanded_sql: str | None = Field(default=None, exclude_if=lambda sql: sql is None)
     """What PostgreSQL ran, when the notes changed the query."""
+
+    def to_pandas(self) -> Any:
+        """A `pandas.DataFrame`. Numerics are floats, or decimals where a float would lose cents."""
+        return to_frame([(column.name, column.type) for column in self.columns], self.rows)
+
+    def _repr_html_(self) -> str:
+        notes = [warning.message for warning in self.warnings] + ["There are more rows."] * self.truncated
+        return to_html([column.name for column in self.columns], self.rows, notes)

@@ -1,20 +1,23 @@
-"""Values as people in each language write them, with every digit kept."""
+"""Values and names as people in each language write them."""
 
 import json
 import re
 from datetime import date
-from decimal import Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Decimal, localcontext
 from functools import cache
 from typing import Any
 
 from babel import Locale
-from babel.dates import format_date
-from babel.numbers import get_decimal_symbol, get_group_symbol
+from babel.dates import format_date, get_day_names
+from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol
 from babel.units import format_unit
 
 from prosa.core.messages import Language
+from prosa.core.messages.results import QUARTER
 from prosa.core.results import ResultColumn
-from prosa.semantic.roles import MOMENT_TYPES, NUMBER_TYPES, is_key, is_period
+from prosa.language.identifiers import spoken
+from prosa.language.word_lists import listed
+from prosa.semantic.roles import MOMENT_TYPES, NUMBER_TYPES, is_key, is_money, is_period, is_quantity
 
 _LOCAL_TYPES = NUMBER_TYPES | MOMENT_TYPES | {"boolean", "interval"}
 
@@ -31,6 +34,10 @@ _INTERVAL = re.compile(
 )
 _MAX_PLAIN_EXPONENT = 20
 
+_NAME_BREAK = re.compile(r"_+|(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ][a-zà-ÿ])")
+_QUARTER_NAME = re.compile(r"(?i)trimestre|quarter")
+_WEEKDAY_NAME = re.compile(r"(?i)dia\W?_?(da\W?_?)?semana|week_?day|day\W?_?of\W?_?(the\W?_?)?week|(iso)?dow")
+_DAY_OF_WEEK = re.compile(r"(?i)\b(iso)?dow\b'?(\s+from|\s*,)([^()]|\([^()]*\))*+\)(::\w+)?+(?!\s*[-+%])")
 _MONTH_NAME = re.compile(r"(?i)m[eê]s|month")
 
 
@@ -45,6 +52,13 @@ def interval_parts(text: str) -> dict[str, Decimal]:
     """The amount of each unit in an ISO 8601 duration. Empty for infinity."""
     parts = _INTERVAL.fullmatch(text)
     return {unit: Decimal(amount) for unit, amount in parts.groupdict().items() if amount} if parts else {}
+
+
+def money_amount(text: str) -> Decimal:
+    """Of PostgreSQL's `money`, which is written as the server's locale has it."""
+    decimals = re.search(r"[.,](\d{1,2})\D*$", text)
+    amount = Decimal(re.sub(r"\D", "", text)).scaleb(-len(decimals[1]) if decimals else 0)
+    return -amount if "-" in text or "(" in text else amount
 
 
 def format_value(value: Any, column_type: str, language: Language) -> str:
@@ -70,31 +84,85 @@ def format_value(value: Any, column_type: str, language: Language) -> str:
     return str(value)
 
 
-def format_cell(value: Any, column: ResultColumn, language: Language) -> str:
-    """Like `format_value`, guided by the name too: a year is 2026, not 2.026, and a month has no day."""
-    if column.type in NUMBER_TYPES and (is_key(column) or is_period(column)):
-        digits = str(value).removesuffix(".0")
-        if digits.isdigit():
-            return digits
-    if (
-        column.type in MOMENT_TYPES
-        and _MONTH_NAME.fullmatch(column.name)
-        and _MONTH_START.fullmatch(str(value))
-    ):
-        return format_date(date.fromisoformat(value[:10]), _MONTH_PATTERNS[language], LOCALES[language])
+def format_cell(value: Any, column: ResultColumn, language: Language, sql: str = "") -> str:
+    """Like `format_value`, guided by format and name too: a year is 2026, not 2.026."""
+    if value is None:
+        return ""
+    if name := _period_name(str(value), column, language, sql):
+        return name
+    if column.type in NUMBER_TYPES and (number := Decimal(str(value))).is_finite():
+        if column.format:
+            return _as_noted(number, column.format, language)
+        if (is_key(column) or is_period(column)) and str(value).removesuffix(".0").isdigit():
+            return str(value).removesuffix(".0")
+        # A float's last digits are noise, which adding up prices makes visible.
+        if (isinstance(value, float) and is_money(column)) or column.name.endswith("_pct"):
+            return _rounded(number, language)
     return format_value(value, column.type, language)
 
 
-def split_long_decimals(number: str, language: Language) -> tuple[str, str]:
-    """A formatted number in two: what matters at a glance, and the long tail of an average."""
-    point = re.escape(get_decimal_symbol(LOCALES[language]))
-    glance = re.fullmatch(rf"(-?0{point}0*\d\d|.*{point}\d\d)(\d*)", number)
-    return (glance[1], glance[2]) if glance else (number, "")
+def format_figure(value: Any, column: ResultColumn, language: Language, sql: str = "") -> str:
+    """For a sentence or a chart: an average is rounded, never cut. The table has its every digit."""
+    if value is not None and is_quantity(column) and not column.format:
+        number = Decimal(str(value))
+        if number.is_finite() and number != round_for_reading(number):
+            return _rounded(number, language)
+    return format_cell(value, column, language, sql)
 
 
-def at_a_glance(number: str, language: Language) -> str:
-    glance, tail = split_long_decimals(number, language)
-    return f"{glance}…" if tail else glance
+def round_for_reading(number: Decimal, places: int = 2) -> Decimal:
+    """What is too small for that many places keeps two digits."""
+    if number and number.adjusted() < -places + 1 and places > 1:
+        places = -number.adjusted() + 1
+    with localcontext(prec=MAX_PREC):
+        return number.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+
+
+def heading(column: ResultColumn) -> str:
+    """`unidades_vendidas` as "Unidades vendidas"."""
+    parts = _NAME_BREAK.sub(" ", column.name).split()
+    spelled = [part.upper() if part.lower() in listed("initialisms") else _word(part) for part in parts]
+    text = " ".join(spelled) or column.name
+    return text[0].upper() + text[1:] if text else text
+
+
+def _word(part: str) -> str:
+    if part == "pct":
+        return "%"
+    return spoken((part.lower(),)) if part.isascii() and not part.isupper() else part
+
+
+def _period_name(text: str, column: ResultColumn, language: Language, sql: str) -> str:
+    locale, start = LOCALES[language], _MONTH_START.fullmatch(text) if column.type in MOMENT_TYPES else None
+    if start and _MONTH_NAME.fullmatch(column.name):
+        return format_date(date.fromisoformat(text[:10]), _MONTH_PATTERNS[language], locale)
+    if _QUARTER_NAME.fullmatch(column.name):
+        if start and int(text[5:7]) % 3 == 1:
+            return f"{QUARTER.say(language, number=int(text[5:7]) // 3 + 1)} {text[:4]}"
+        if re.fullmatch(r"[1-4](\.0)?", text):
+            return QUARTER.say(language, number=text[0])
+    # Only these two numberings are known to have Monday as 1.
+    if (
+        _WEEKDAY_NAME.fullmatch(column.name)
+        and re.fullmatch(r"[0-7](\.0)?", text)
+        and _DAY_OF_WEEK.search(sql)
+    ):
+        return str(get_day_names("wide", locale=locale)[(int(text[0]) - 1) % 7])
+    return ""
+
+
+def _as_noted(number: Decimal, noted: str, language: Language) -> str:
+    if noted == "percent":
+        return f"{_format_number(str(round_for_reading(number.scaleb(2), 1)), language)}%"
+    if noted == "integer":
+        return _format_number(f"{round_for_reading(number, 0):f}", language)
+    symbol = get_currency_symbol(noted, LOCALES[language])
+    gap = " " if language == "pt-BR" or symbol.isalpha() else ""
+    return f"{'-' * (number < 0)}{symbol}{gap}{_rounded(number.copy_abs(), language)}"
+
+
+def _rounded(number: Decimal, language: Language) -> str:
+    return _format_number(f"{round_for_reading(number):f}", language)
 
 
 @cache
@@ -121,3 +189,10 @@ def _format_moment(text: str, language: Language) -> str:
     day = format_date(date.fromisoformat(day), _DATE_PATTERNS[language], LOCALES[language])
     # Every value comes in the one time zone of the query, and midnight is how date_trunc writes a day.
     return day if time in (None, "00:00:00") else f"{day} {time.removesuffix(':00')}"
+
+
+def split_long_decimals(number: str, language: Language) -> tuple[str, str]:
+    """A formatted number in two: what matters at a glance, and the long tail of an average."""
+    point = re.escape(get_decimal_symbol(LOCALES[language]))
+    glance = re.fullmatch(rf"(-?0{point}0*\d\d|.*{point}\d\d)(\d*)", number)
+    return (glance[1], glance[2]) if glance else (number, "")

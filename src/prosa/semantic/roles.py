@@ -43,6 +43,10 @@ def is_period(column: ResultColumn) -> bool:
     return _PERIOD_NAME.fullmatch(column.name) is not None
 
 
+def is_money(column: ResultColumn) -> bool:
+    return not CONCEPTS.kinds["money"].isdisjoint(concepts_of(words(column.name)))
+
+
 def is_quantity(column: ResultColumn) -> bool:
     return column.type in NUMBER_TYPES and not is_key(column) and not is_period(column)
 

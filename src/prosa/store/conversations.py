@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 
-from sqlalchemy import bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, select, update
 
 from prosa.core.resources import Conversation, ConversationSummary, Query, Turn
-from prosa.events import AnswerSource, ChatResult
+from prosa.events import AnswerSource, Chart, ChatResult
 from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.tables import conversations, marks, results, turns
@@ -116,12 +116,19 @@ class Conversations:
 
     def result(self, user: str, result_id: str) -> ChatResult | None:
         with self._backend.reading() as connection:
-            saved = connection.scalar(
-                select(results.c.result_json)
-                .select_from(results.join(turns).join(conversations))
-                .where(results.c.id == result_id, conversations.c.user_name == user)
-            )
+            saved = connection.scalar(_of_result(results.c.result_json, user, result_id))
         return _read_result(saved) if saved else None
+
+    def question_of(self, user: str, result_id: str) -> str:
+        """Empty while its turn is under way."""
+        with self._backend.reading() as connection:
+            return connection.scalar(_of_result(turns.c.question, user, result_id)) or ""
+
+    def keep_chart(self, user: str, result_id: str, chart: Chart) -> None:
+        with self._backend.writing() as connection:
+            if saved := connection.scalar(_of_result(results.c.result_json, user, result_id)):
+                changed = json.dumps(json.loads(saved) | {"chart": chart.model_dump()}, ensure_ascii=False)
+                connection.execute(update(results).filter_by(id=result_id).values(result_json=changed))
 
     def change(self, user: str, conversation_id: str, **fields: str | None) -> ConversationSummary | None:
         """Its `title`, its `database`, or both."""
@@ -140,6 +147,11 @@ class Conversations:
 
 def read_queries(queries_json: str) -> list[Query]:
     return [Query(**query) for query in json.loads(queries_json)]
+
+
+def _of_result(column: ColumnElement[str], user: str, result_id: str) -> Select[str]:
+    theirs = select(column).select_from(results.join(turns).join(conversations))
+    return theirs.where(results.c.id == result_id, conversations.c.user_name == user)
 
 
 def _read_result(result_json: str) -> ChatResult:

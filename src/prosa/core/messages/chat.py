@@ -21,15 +21,3 @@ ONE_PART_ONLY = Sentence(
 SOME_DATABASE_DOWN = Sentence(
     "Um dos bancos de dados não está disponível agora.", "One of the databases is not available right now."
 )
-
-NO_ROWS = Sentence("Nada foi encontrado.", "Nothing was found.")
-NO_VALUE = Sentence("sem valor", "no value")
-ONE_ROW = Sentence("Resultado: {row}.", "Result: {row}.")
-FEW_ROWS = Sentence("São {count} linhas: {rows}.", "There are {count} rows: {rows}.")
-MANY_ROWS = Sentence(
-    "São {count} linhas, começando por {rows}.", "There are {count} rows, starting with {rows}."
-)
-ROW_COUNT = Sentence("São {count} linhas.", "There are {count} rows.")
-CUT_ROWS = Sentence(
-    "Estas são as primeiras {count} linhas; há mais.", "These are the first {count} rows; there are more."
-)

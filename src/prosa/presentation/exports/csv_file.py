@@ -14,6 +14,8 @@ from prosa.semantic.roles import MOMENT_TYPES, NUMBER_TYPES
 _DELIMITERS: dict[Language, str] = {"pt-BR": ";", "en": ","}
 _BOOLEANS: dict[Language, tuple[str, str]] = {"pt-BR": ("FALSO", "VERDADEIRO"), "en": ("FALSE", "TRUE")}
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+# With no name and no operator but a hyphen, it can call nothing.
+_AMOUNT_OR_PHONE = re.compile(r"[+-] ?([A-Z]{0,2}[$€£] ?)?[0-9(][0-9 ().,-]*%?")
 
 
 def write_csv(batches: Iterable[Result], file: IO[bytes], language: Language) -> None:
@@ -46,4 +48,4 @@ def _format_for(column_type: str, language: Language) -> Callable[[Any], str]:
 
 def _inert_text(value: Any) -> str:
     text = as_text(value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not _AMOUNT_OR_PHONE.fullmatch(text) else text

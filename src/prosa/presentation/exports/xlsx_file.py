@@ -5,13 +5,19 @@ The cells are written here because the libraries take several times as long, all
 
 import re
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
+
+from babel.numbers import get_currency_symbol
 
 from prosa.core.messages import Language
-from prosa.core.results import Result
+from prosa.core.messages import results as says
+from prosa.core.results import Result, ResultColumn
+from prosa.core.text import shorten
 from prosa.presentation.exports.cells import (
     DECIMAL_MARKS,
     ExportTooLargeError,
@@ -19,7 +25,8 @@ from prosa.presentation.exports.cells import (
     is_finite,
     local_moment,
 )
-from prosa.presentation.exports.xlsx_package import BOLD_STYLE, FIRST_NUMBER_STYLE, write_package
+from prosa.presentation.exports.xlsx_package import BOLD_STYLE, FIRST_NUMBER_STYLE, Worksheet, write_package
+from prosa.presentation.formats import LOCALES, interval_parts, money_amount
 from prosa.semantic.roles import MOMENT_TYPES, NUMBER_TYPES
 
 MAX_ROWS = 1_048_575
@@ -39,6 +46,10 @@ _DATE_FORMATS: dict[Language, str] = {"pt-BR": "dd/mm/yyyy", "en": "yyyy-mm-dd"}
 _BY_DECIMALS = ["0", *(f"#,##0.{'0' * decimals}" for decimals in range(1, _MAX_DECIMALS + 1))]
 _DAY_STYLE = FIRST_NUMBER_STYLE + len(_BY_DECIMALS)
 _MOMENT_STYLE = _DAY_STYLE + 1
+_DURATION_STYLE = _DAY_STYLE + 2
+_NOTED_FORMATS = {"percent": "0.0%", "integer": "#,##0"}
+_IN_A_DAY = {"day": 1, "hour": 24, "minute": 1440, "second": 86_400}
+_ABOUT_CHARS = 16_000
 
 # What XML cannot hold is written _x0001_, so text that looks like that has its underscore so written.
 _SPECIAL = re.compile("[&<>\r\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -48,25 +59,66 @@ Cell = Callable[[Any, Language], str]
 """Gives a `<c>` element from its second attribute on."""
 
 
-def write_xlsx(batches: Iterable[Result], file: IO[bytes], language: Language, scratch: Path) -> None:
-    """Rows go through a file in `scratch`, not through memory. Raises `ExportTooLargeError`."""
+class Sheet(NamedTuple):
+    name: str
+    batches: Iterable[Result]
+    question: str
+    sql: str
+
+
+def write_xlsx(
+    sheets: Sequence[Sheet], file: IO[bytes], language: Language, scratch: Path, now: datetime
+) -> None:
+    """A last sheet says where the others came from. Raises `ExportTooLargeError`."""
+    formats = [*_BY_DECIMALS, _DATE_FORMATS[language], f"{_DATE_FORMATS[language]} hh:mm:ss", "[h]:mm:ss"]
+    about = Result(
+        sql="",
+        columns=[
+            ResultColumn(name=says.QUESTION.say(language), type="text"),
+            ResultColumn(name=says.DATE.say(language), type="timestamp without time zone"),
+            ResultColumn(name="SQL", type="text"),
+        ],
+        rows=[
+            [
+                shorten(sheet.question, _ABOUT_CHARS),
+                f"{now:%Y-%m-%dT%H:%M:%S}",
+                shorten(sheet.sql, _ABOUT_CHARS),
+            ]
+            for sheet in sheets
+        ],
+    )
+    named = [*((sheet.name, sheet.batches) for sheet in sheets), (says.ABOUT_SHEET.say(language), [about])]
+    # Rows go through files, not through memory.
+    with ExitStack() as files:
+        parts = [
+            _write_rows(
+                name, batches, files.enter_context(tempfile.TemporaryFile(dir=scratch)), formats, language
+            )
+            for name, batches in named
+        ]
+        write_package(file, parts, formats)
+
+
+def _write_rows(
+    name: str, batches: Iterable[Result], rows: IO[bytes], formats: list[str], language: Language
+) -> Worksheet:
     widths: list[int] = []
+    cells: list[Cell] = []
     written = 0
-    with tempfile.TemporaryFile(dir=scratch) as rows:
-        for batch in batches:
-            if not written:
-                widths = list(_widths(batch))
-                header = [[column.name for column in batch.columns]]
-                rows.write(_rows(header, 1, [_heading] * len(widths), language))
-                written = 1
-            cells = [_cell_for(column.type) for column in batch.columns]
-            rows.write(_rows(batch.rows, written + 1, cells, language))
-            written += len(batch.rows)
-            if written > MAX_ROWS + 1 or rows.tell() > _MAX_SHEET_BYTES:
-                raise ExportTooLargeError
-        rows.seek(0)
-        formats = [*_BY_DECIMALS, _DATE_FORMATS[language], f"{_DATE_FORMATS[language]} hh:mm:ss"]
-        write_package(file, rows, f"{_letters(max(len(widths) - 1, 0))}{written}", widths, formats)
+    for batch in batches:
+        if not written:
+            widths = list(_widths(batch))
+            cells = [_cell_for(column, formats, language) for column in batch.columns]
+            rows.write(
+                _rows([[column.name for column in batch.columns]], 1, [_heading] * len(widths), language)
+            )
+            written = 1
+        rows.write(_rows(batch.rows, written + 1, cells, language))
+        written += len(batch.rows)
+        if written > MAX_ROWS + 1 or rows.tell() > _MAX_SHEET_BYTES:
+            raise ExportTooLargeError
+    rows.seek(0)
+    return Worksheet(name, rows, f"{_letters(max(len(widths) - 1, 0))}{max(written, 1)}", widths)
 
 
 def _widths(batch: Result) -> Iterator[int]:
@@ -93,12 +145,33 @@ def _rows(rows: list[list[Any]], first_number: int, cells: list[Cell], language:
     return "".join(xml).encode()
 
 
-def _cell_for(column_type: str) -> Cell:
-    if column_type in NUMBER_TYPES:
+def _cell_for(column: ResultColumn, formats: list[str], language: Language) -> Cell:
+    """Adds to `formats` the one that the column needs."""
+    if column.type == "money":
+        return _money
+    if column.type in NUMBER_TYPES and column.format:
+        symbol = get_currency_symbol(column.format, LOCALES[language])
+        code = _NOTED_FORMATS.get(column.format) or f'"{symbol}" #,##0.00'
+        formats += [code] * (code not in formats)
+        return partial(_number, style=FIRST_NUMBER_STYLE + formats.index(code))
+    if column.type in NUMBER_TYPES:
         return _number
-    if column_type in MOMENT_TYPES:
+    if column.type in MOMENT_TYPES:
         return _moment
-    return _boolean if column_type == "boolean" else _text
+    by_type: dict[str, Cell] = {"boolean": _boolean, "interval": _duration}
+    return by_type.get(column.type, _text)
+
+
+def _money(text: str, language: Language) -> str:
+    return _number(f"{money_amount(text):f}", language)
+
+
+def _duration(value: str, language: Language) -> str:
+    """A month has no one length, and Excel shows no time below zero: those stay text."""
+    parts = interval_parts(value)
+    if not parts or not parts.keys() <= _IN_A_DAY.keys() or min(parts.values()) < 0:
+        return _text(value, language)
+    return f' s="{_DURATION_STYLE}"><v>{sum(float(n) / _IN_A_DAY[unit] for unit, n in parts.items())!r}</v>'
 
 
 def _heading(name: str, language: Language) -> str:
@@ -121,9 +194,9 @@ def _boolean(value: bool, _language: Language) -> str:
     return f' t="b"><v>{value:d}</v>'
 
 
-def _number(number: int | float | str, language: Language) -> str:
+def _number(number: int | float | str, language: Language, style: int = 0) -> str:
     if isinstance(number, float):
-        return f"><v>{number!r}</v>"
+        return f' s="{style}"><v>{number!r}</v>'
     whole, _, fraction = str(number).lstrip("-").partition(".")
     telling = fraction.rstrip("0")
     decimals = max(len(telling), min(len(fraction), 2))
@@ -132,7 +205,10 @@ def _number(number: int | float | str, language: Language) -> str:
         and len((whole + telling).lstrip("0")) <= _EXCEL_DIGITS
         and decimals <= _MAX_DECIMALS
     ):
-        return f' s="{FIRST_NUMBER_STYLE + decimals}"><v>{number}</v>'
+        return f' s="{style or FIRST_NUMBER_STYLE + decimals}"><v>{number}</v>'
+    # A quotient has more decimals than Excel holds, and more than its format shows.
+    if style and is_finite(number) and len(whole) + 2 <= _EXCEL_DIGITS:
+        return f' s="{style}"><v>{number}</v>'
     return _text(str(number).replace(".", DECIMAL_MARKS[language]), language)
 
 
