@@ -18,11 +18,30 @@ TOKEN_REFUSED = Sentence(
 PAGE_FAILED = Sentence("A página encontrou um erro.", "The page ran into an error.")
 TRY_AGAIN = Sentence("Tentar de novo", "Try again")
 REFERENCE = Sentence("Referência para o suporte: {reference}", "Reference for support: {reference}")
+SERVER_AWAY = Sentence(
+    "Não foi possível falar com o servidor. Tentando de novo…",
+    "The server could not be reached. Trying again…",
+)
+ACTION_LOST = Sentence(
+    "A conexão caiu, e a sua última ação pode não ter chegado. Confira e, se preciso, repita.",
+    "The connection dropped, and your last action may not have arrived. Check, and repeat it if need be.",
+)
+GONE = Sentence("Isto já tinha sido removido.", "This had already been removed.")
 
 NEW_CONVERSATION = Sentence("Nova conversa", "New conversation")
 CONVERSATIONS = Sentence("Conversas", "Conversations")
 NO_CONVERSATIONS = Sentence("As suas conversas aparecem aqui.", "Your conversations will appear here.")
 MORE_CONVERSATIONS = Sentence("Mostrar mais", "Show more")
+SEARCH_CONVERSATIONS = Sentence("Buscar nas conversas", "Search conversations")
+NO_CONVERSATION_FOUND = Sentence("Nenhuma conversa encontrada.", "No conversation was found.")
+TODAY = Sentence("Hoje", "Today")
+YESTERDAY = Sentence("Ontem", "Yesterday")
+CONVERSATION_MENU = Sentence("Renomear ou apagar conversa", "Rename or delete conversation")
+TITLE = Sentence("Título", "Title")
+RENAME = Sentence("Renomear", "Rename")
+CONVERSATION_GONE = Sentence(
+    "Esta conversa foi apagada, ou não é sua.", "This conversation was deleted, or is not yours."
+)
 DELETE_CONVERSATION = Sentence("Apagar conversa", "Delete conversation")
 CONFIRM_DELETION = Sentence("Apagar esta conversa de vez", "Delete this conversation for good")
 CHART_CAPTION = Sentence("{measures} por {labels}", "{measures} by {labels}")
@@ -42,6 +61,12 @@ DIRECT_MODE = Sentence(
 )
 ASK = Sentence("Pergunte aos seus dados", "Ask your data")
 WORKING = Sentence("Lendo a pergunta…", "Reading the question…")
+WAITING_ITS_TURN = Sentence("Aguardando a resposta anterior…", "Waiting for the previous answer…")
+ELAPSED = Sentence("{status} {seconds} s", "{status} {seconds} s")
+TAKING_LONG = Sentence(
+    "Está demorando mais que o normal. Você pode aguardar, ou parar e tentar de novo.",
+    "This is taking longer than usual. You can wait, or stop and try again.",
+)
 STOP = Sentence("Parar", "Stop")
 STOPPED = Sentence("Resposta interrompida.", "The answer was stopped.")
 REMEMBERED = Sentence("Guardei na memória. {field}: {value}", "Saved to memory. {field}: {value}")
@@ -69,6 +94,7 @@ PREPARING_FILE = Sentence("Preparando o arquivo…", "Preparing the file…")
 
 TABLES = Sentence("Tabelas e colunas", "Tables and columns")
 SEARCH_TABLES = Sentence("Buscar tabela ou coluna", "Search for a table or column")
+METRIC = Sentence("métrica", "metric")
 NO_TABLES = Sentence("Nenhuma tabela encontrada.", "No table was found.")
 MORE_TABLES = Sentence(
     "E mais {count}. Use a busca para chegar a elas.", "And {count} more. Search to reach them."
@@ -91,6 +117,7 @@ MEMORY_FIELDS = {
 SAVE = Sentence("Salvar", "Save")
 SAVED = Sentence("Memória salva.", "Memory saved.")
 ERASE_MEMORY = Sentence("Apagar os cinco campos", "Erase all five")
+CONFIRM_ERASURE = Sentence("Apagar a memória de vez", "Erase the memory for good")
 ERASED = Sentence("Memória apagada.", "Memory erased.")
 MEMORY_TOO_LONG = Sentence(
     "Nada foi salvo: o campo “{field}” passa de {limit} caracteres.",
