@@ -132,8 +132,10 @@ class Client:
     def erase_memory(self) -> None:
         self._call("DELETE", "/v1/memory")
 
-    def conversations(self, *, limit: int = 200, offset: int = 0) -> list[ConversationSummary]:
-        listed = self._call("GET", "/v1/conversations", limit=limit, offset=offset)
+    def conversations(
+        self, *, limit: int = 200, offset: int = 0, search: str = ""
+    ) -> list[ConversationSummary]:
+        listed = self._call("GET", "/v1/conversations", limit=limit, offset=offset, search=search or None)
         return [ConversationSummary(**summary) for summary in listed]
 
     def conversation(

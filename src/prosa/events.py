@@ -5,6 +5,7 @@ from typing import ClassVar, Literal
 from uuid import uuid4
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from prosa.core.errors import ErrorKind
 from prosa.core.results import Result
@@ -86,6 +87,8 @@ class Failure(BaseModel):
     event: ClassVar[str] = "error"
     message: str
     reference: str
+    cause: SkipJsonSchema[str | None] = Field(None, exclude=True)
+    """A fixed sentence that says why. It is kept with the turn, and is no part of the event."""
 
 
 Event = Status | ToolFailed | ChatResult | MemorySaved | Token | Answer | Failure

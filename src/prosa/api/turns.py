@@ -12,7 +12,7 @@ from prosa.core.cancellation import Cancellation, CancelledError
 from prosa.core.messages.failures import TURN_FAILED
 from prosa.core.resources import ChatRequest
 from prosa.core.support_log import record_failure
-from prosa.events import ChatResult, Event, Failure, ToolFailed
+from prosa.events import ChatResult, Event, Failure, Status, ToolFailed
 from prosa.store.turns import Ending
 
 EventQueue = asyncio.Queue[Event | None]
@@ -26,6 +26,7 @@ class Turns:
         self._metrics = metrics
         self._threads = ThreadPoolExecutor(application.settings.prosa_max_concurrent_turns, "prosa-turn")
         self._unsaved: dict[tuple[str, str], ChatResult] = {}
+        self._under_way: dict[asyncio.Future[Ending], tuple[str, str, Cancellation]] = {}
 
     def start(self, asked: ChatRequest, caller: Caller, cancellation: Cancellation) -> EventQueue:
         self._admission.enter(caller.user)
@@ -39,6 +40,8 @@ class Turns:
                     self._metrics.seconds_to_rows.observe(time.monotonic() - started)
                 shown.append((caller.user, event.id))
                 self._unsaved[shown[-1]] = event
+            elif isinstance(event, Status):
+                self._under_way[work] = (caller.user, event.conversation_id, cancellation)
             elif isinstance(event, ToolFailed):
                 self._metrics.tool_errors.labels(event.kind).inc()
             events.put_nowait(event)
@@ -68,13 +71,25 @@ class Turns:
 
         def finish(work: asyncio.Future[Ending]) -> None:
             self._admission.leave()
+            self._under_way.pop(work, None)
             for key in shown:
                 self._unsaved.pop(key, None)
             self._metrics.count_turn(work.result())
             events.put_nowait(work.result())
 
-        loop.run_in_executor(self._threads, run).add_done_callback(finish)
+        work = loop.run_in_executor(self._threads, run)
+        work.add_done_callback(finish)
         return events
+
+    async def wait_for_stopped(self, user: str, conversation_id: str) -> None:
+        """A turn that was just stopped is still being stored, and the next one may lean on it."""
+        stopped = [
+            work
+            for work, (asker, conversation, cancellation) in self._under_way.items()
+            if (asker, conversation) == (user, conversation_id) and cancellation.cancelled
+        ]
+        if stopped:
+            await asyncio.wait(stopped)
 
     def unsaved_result(self, user: str, result_id: str) -> ChatResult | None:
         """Rows are shown, and may be exported, while the words of their turn are still being written."""

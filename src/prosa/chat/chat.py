@@ -13,8 +13,15 @@ from prosa.chat.turn import Asked, Responder
 from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation, CancelledError
 from prosa.core.errors import ErrorKind, SetupError, ToolError
+from prosa.core.messages import Sentence
 from prosa.core.messages.chat import ONE_PART_ONLY, READING
-from prosa.core.messages.failures import MEMORY_NOT_SAVED, TURN_FAILED
+from prosa.core.messages.failures import (
+    MEMORY_NOT_SAVED,
+    MODEL_FAILED,
+    TOOL_ERRORS,
+    TURN_FAILED,
+    TURN_TOO_LONG,
+)
 from prosa.core.resources import TOPIC_FIELD
 from prosa.core.results import QueryWarning, Result
 from prosa.core.settings import Settings
@@ -151,4 +158,15 @@ class Chat:
         cause = error.setup_error if isinstance(error, ModelError) else error
         if on_setup_error and isinstance(cause, SetupError):
             on_setup_error(cause)
-        return Failure(message=TURN_FAILED.say(self._settings.prosa_lang), reference=reference)
+        language, why = self._settings.prosa_lang, _cause_of(error)
+        return Failure(
+            message=TURN_FAILED.say(language), reference=reference, cause=why.say(language) if why else None
+        )
+
+
+def _cause_of(error: Exception) -> Sentence | None:
+    if isinstance(error, ToolError | NoAnswerError):
+        return None if error.kind is ErrorKind.UNKNOWN else TOOL_ERRORS[error.kind]
+    if isinstance(error, ModelError):
+        return MODEL_FAILED
+    return TURN_TOO_LONG if isinstance(error, TimeoutError) else None

@@ -68,6 +68,7 @@ class SchemaColumn(BaseModel):
     name: str
     type: str
     comment: str
+    synonyms: list[str]
     primary_key: bool
     references: str | None = Field(description="The table that a foreign key on this column points to.")
 
@@ -76,13 +77,21 @@ class SchemaTable(BaseModel):
     name: str = Field(description="With its schema, unless the bare name reaches it.")
     kind: str
     comment: str
+    synonyms: list[str]
     estimated_rows: int | None
     columns: list[SchemaColumn]
+
+
+class SchemaMetric(BaseModel):
+    name: str
+    description: str
+    synonyms: list[str]
 
 
 class Schema(BaseModel):
     database: str
     description: str
+    metrics: list[SchemaMetric]
     tables: list[SchemaTable]
     total: int = Field(description="How many tables match, listed or not.")
 
@@ -100,6 +109,7 @@ class Turn(BaseModel):
     results: list[ChatResult]
     suggestions: list[str]
     reference: str | None = Field(description="Set when the turn failed.")
+    cause: str | None = Field(None, description="Why it failed, in a fixed sentence, when that is known.")
     verified: bool = Field(description="Whether the user has marked it as right.")
 
 

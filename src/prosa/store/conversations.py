@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, delete, func, select, u
 
 from prosa.core.resources import Conversation, ConversationSummary, Query, Turn
 from prosa.events import AnswerSource, Chart, ChatResult
+from prosa.language.folding import fold
 from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.tables import conversations, marks, results, turns
@@ -70,12 +71,22 @@ class Conversations:
         ]
         return OpenConversation(conversation_id, now(), recent[::-1], rows[0].database) if recent else None
 
-    def summaries(self, user: str, limit: int = 200, offset: int = 0) -> list[ConversationSummary]:
+    def summaries(
+        self, user: str, limit: int = 200, offset: int = 0, search: str = ""
+    ) -> list[ConversationSummary]:
         """The latest first."""
         page = _SUMMARY.filter_by(user_name=user).order_by(conversations.c.updated_at.desc())
         with self._backend.reading() as connection:
-            rows = connection.execute(page.limit(limit).offset(offset))
-            return [ConversationSummary(**row) for row in rows.mappings()]
+            if not (terms := fold(search).split()):
+                rows = connection.execute(page.limit(limit).offset(offset))
+                return [ConversationSummary(**row) for row in rows.mappings()]
+            # Matched here, since neither kind of store ignores accents.
+            found: dict[str, ConversationSummary] = {}
+            for row in connection.execute(page.add_columns(turns.c.question).join(turns)).mappings():
+                text = fold(f"{row['title']} {row['question']}")
+                if all(term in text for term in terms):
+                    found[row["id"]] = ConversationSummary(**row)
+        return list(found.values())[offset : offset + limit]
 
     def get(
         self, user: str, conversation_id: str, limit: int = 200, before: int | None = None

@@ -69,7 +69,7 @@ def insert_turn(
         turn.update(text=ending.text, source=ending.source, suggestions_json=_to_json(ending.suggestions))
         turn.update(id=ending.id, partial=ending.partial, mark_id=ending.mark_id)
     elif ending:
-        turn.update(text=ending.message, reference=ending.reference)
+        turn.update(text=ending.message, reference=ending.reference, cause=ending.cause)
     connection.execute(_INSERT_TURN, turn)
     for position, result in enumerate(shown):
         saved = _to_json(result.model_dump(exclude={"rows"}) | {"rows": result.rows})

@@ -1,5 +1,6 @@
 """One answer: its words, its results, and what can be done with it."""
 
+import time
 from collections.abc import Sequence
 
 import streamlit as st
@@ -8,9 +9,13 @@ from prosa.core.messages import page
 from prosa.core.resources import TOPIC_FIELD
 from prosa.events import MemorySaved
 from prosa.ui import markup
+from prosa.ui.marks import unmark
 from prosa.ui.result import show_result
 from prosa.ui.thread import Exchange
 from prosa.ui.visit import Visit
+
+_COUNT_AFTER_SECONDS = 3
+_LONG_SECONDS = 20
 
 
 def offer_questions(visit: Visit, questions: Sequence[str], key: str, database: str | None = None) -> None:
@@ -40,19 +45,35 @@ def show_words(visit: Visit, exchange: Exchange) -> None:
     if text := _around_suggestions(exchange)[0]:
         parts.append(markup.answer(text, by_model=exchange.source not in ("direct", "verified")))
     elif exchange.running:
-        parts.append(markup.tag("p", "progress", exchange.status or visit.say(page.WORKING)))
-    if exchange.problem:
-        parts.append(markup.problem(exchange.problem.message, exchange.problem.reference, visit.language))
+        parts.append(_progress(visit, exchange))
+    if problem := exchange.problem:
+        parts.append(markup.problem(problem.message, problem.reference, visit.language, exchange.cause))
     elif not exchange.running and not exchange.source:
         parts.append(markup.tag("p", "notice", visit.say(page.STOPPED)))
     st.html(f'<div class="prosa-words">{"".join(parts)}</div>')
 
 
-def show_answer(visit: Visit, exchange: Exchange) -> None:
-    show_words(visit, exchange)
+def _progress(visit: Visit, exchange: Exchange) -> str:
+    if exchange.sent_at is None and exchange is not next(iter(visit.thread.running), None):
+        return markup.tag("p", "notice", visit.say(page.WAITING_ITS_TURN))
+    status = exchange.status or visit.say(page.WORKING)
+    seconds = int(time.monotonic() - exchange.sent_at) if exchange.sent_at else 0
+    if seconds >= _COUNT_AFTER_SECONDS:
+        status = visit.say(page.ELAPSED, status=status, seconds=seconds)
+    advice = markup.tag("p", "notice", visit.say(page.TAKING_LONG)) if seconds >= _LONG_SECONDS else ""
+    return markup.tag("p", "progress", status) + advice
+
+
+def show_results(visit: Visit, exchange: Exchange) -> None:
     with st.container():
-        for result in exchange.results:
+        for result in list(exchange.results):
             show_result(visit, result)
+
+
+def show_answer(visit: Visit, exchange: Exchange) -> None:
+    with st.container():
+        show_words(visit, exchange)
+    show_results(visit, exchange)
     if exchange.suggestions:
         offer_questions(visit, exchange.suggestions, f"suggestions_{exchange.key}")
     if closing := _around_suggestions(exchange)[1]:
@@ -64,6 +85,7 @@ def show_answer(visit: Visit, exchange: Exchange) -> None:
             again = visit.say(page.TRY_AGAIN)
             st.button(
                 again,
+                f"again_{exchange.key}",
                 icon=":material/refresh:",
                 size="medium",
                 on_click=visit.ask,
@@ -84,7 +106,7 @@ def _describe(visit: Visit, saved: MemorySaved) -> str:
 def _show_mark(visit: Visit, exchange: Exchange) -> None:
     def toggle() -> None:
         if exchange.mark_id:
-            visit.unmark(exchange.mark_id)
+            unmark(visit, exchange.mark_id)
         else:
             exchange.mark_id = visit.client.mark(exchange.results[0].id).id
 
@@ -97,5 +119,5 @@ def _show_mark(visit: Visit, exchange: Exchange) -> None:
         icon=":material/check_circle:" if exchange.mark_id else ":material/thumb_up:",
         type="tertiary",
         size="small",
-        on_click=toggle,
+        on_click=visit.action(toggle),
     )

@@ -15,8 +15,13 @@ def asset(name: str) -> str:
 
 
 @cache
-def browser_storage() -> ComponentRenderer:
+def browser_reports() -> ComponentRenderer:
     return st.components.v2.component("prosa_browser", js=asset("browser.js"))
+
+
+@cache
+def browser_orders() -> ComponentRenderer:
+    return st.components.v2.component("prosa_page", js=asset("page.js"))
 
 
 @cache

@@ -1,6 +1,6 @@
 """One result: its doubts, chart, table, downloads and SQL."""
 
-import secrets
+from functools import partial
 from typing import get_args
 
 import streamlit as st
@@ -11,14 +11,15 @@ from prosa.events import ChatResult
 from prosa.presentation.formats import format_cell, format_value, split_long_decimals
 from prosa.ui import markup
 from prosa.ui.chart import chart_spec
-from prosa.ui.components import downloader, sortable_table
+from prosa.ui.components import sortable_table
+from prosa.ui.downloads import offer_downloads, show_download
 from prosa.ui.table import table_data
 from prosa.ui.visit import Visit
 
 
 @st.fragment
-def show_result(visit: Visit, result: ChatResult) -> None:
-    """A fragment: its controls redraw this result alone."""
+def show_result(visit: Visit, result: ChatResult, *, stored: bool = True) -> None:
+    """A fragment: its controls redraw this result alone. Only a `stored` one can be downloaded."""
     for warning in result.warnings:
         markup.show("warning", warning.message)
     count = format_value(len(result.rows), "integer", visit.language)
@@ -28,10 +29,10 @@ def show_result(visit: Visit, result: ChatResult) -> None:
             origin = f" · {result.database}" if len(visit.databases) > 1 else ""
             markup.show("quiet", visit.say(rows, count=count) + origin)
             kind = _choose_kind(visit, result)
-            wanted = _offer_downloads(result) if result.rows else None
-        if wanted:
-            with visit.failing_alone():
-                _download(visit, result, wanted)
+            if stored and result.rows:
+                sign = partial(visit.client.export_link, result.id)
+                offer_downloads(visit, result.id, get_args(ExportFormat), sign, slow=result.truncated)
+        show_download(visit, result.id)
         if result.truncated:
             markup.show("warning", visit.say(page.ROWS_CUT, count=count))
         if kind == "number":
@@ -59,25 +60,6 @@ def _choose_kind(visit: Visit, result: ChatResult) -> str:
         key=f"kind_{result.id}",
         label_visibility="collapsed",
     )
-
-
-def _offer_downloads(result: ChatResult) -> ExportFormat | None:
-    pair = st.container(horizontal=True, wrap=False, width="content", gap="xsmall")
-    pressed = [
-        kind
-        for kind in get_args(ExportFormat)
-        if pair.button(kind.upper(), key=f"{kind}_{result.id}", icon=":material/download:", size="medium")
-    ]
-    return pressed[0] if pressed else None
-
-
-def _download(visit: Visit, result: ChatResult, kind: ExportFormat) -> None:
-    """The link is signed at the click: one made with the page would have expired by then."""
-    link = visit.client.export_link(result.id, kind)
-    if result.truncated:
-        st.toast(visit.say(page.PREPARING_FILE))
-    data = {"url": f".{link.url}", "identity": secrets.token_hex(8)}
-    downloader()(key=f"download_{result.id}", data=data)
 
 
 def _show_chart(visit: Visit, result: ChatResult, kind: str) -> None:

@@ -1,9 +1,9 @@
-"""The page as an ASGI application: Streamlit, its settings, and the downloads."""
+"""The page as an ASGI application: Streamlit, its settings, signing in by link, and the downloads."""
 
 from contextlib import ExitStack
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import streamlit as st
 from starlette.background import BackgroundTask
@@ -19,7 +19,7 @@ from streamlit.web.bootstrap import load_config_options
 from prosa.client import ApiError, Client
 from prosa.ui.app import show_error, show_page
 from prosa.ui.components import ASSETS
-from prosa.ui.signing_in import Backend
+from prosa.ui.signing_in import Backend, trade
 
 # These outrank any config.toml of the user's own.
 _OPTIONS: dict[str, Any] = {
@@ -72,11 +72,20 @@ def create_page(backend: Backend) -> ASGIApp:
     def download(request: Request) -> Response:
         return _relay_download(backend, request.path_params["link"])
 
+    def sign_in(request: Request) -> Response:
+        secret = backend.redeem(unquote(request.headers.get("prosa-link", "")))
+        try:
+            session = trade(backend, secret, request.headers.get("prosa-session", ""))
+        except ApiError as error:
+            return PlainTextResponse(error.message, error.status or HTTPStatus.BAD_GATEWAY)
+        return PlainTextResponse(session, headers={"Cache-Control": "no-store"})
+
     load_config_options(_OPTIONS)
     return st.App(
         run,
         routes=[
             Route("/logo.svg", FileResponse(ASSETS / "logo.svg")),
+            Route("/session", sign_in, methods=["POST"]),
             Route(_SIGNED_LINKS + "{link}", download),
         ],
         middleware=[Middleware(_same_origin_only)],

@@ -1,6 +1,7 @@
 """From a link, a typed token or the browser's storage to a signed-in visit."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -8,8 +9,9 @@ import streamlit as st
 
 from prosa.client import ApiError, Client
 from prosa.core.messages import Language, page
-from prosa.ui import markup
-from prosa.ui.components import browser_storage
+from prosa.ui import browser, markup
+from prosa.ui.browser import Report
+from prosa.ui.desk import desk_of
 from prosa.ui.visit import Visit
 
 
@@ -21,83 +23,67 @@ class Backend:
     redeem: Callable[[str], str] = str
     """From the secret in a signed-in link to something that the API trades for a session."""
 
+    def client(self, token: str) -> Client:
+        return Client(self.url, token, language=self.language)
 
-def current_visit(backend: Backend) -> Visit | None:
-    """None while nobody is signed in; the form is then on the page."""
+
+def trade(backend: Backend, token: str, stored: str) -> str:
+    """The session for a browser to keep in place of `stored`. It holds one, so signing out ends every tab."""
+    with backend.client(token) as bearer:
+        session = bearer.open_session().token
+    with backend.client(session) as new, backend.client(stored) as old, suppress(ApiError):
+        if stored and old.me().user == new.me().user:
+            new.close_session()
+            return stored
+        old.close_session()
+    return session
+
+
+def current_visit(backend: Backend, report: Report) -> Visit | None:
+    """That of the session which the browser holds now."""
     state = st.session_state
-    found = state.get("browser", {}).get("found")
-    if found and "browser_read" not in state:
-        _resume(backend, found["linked"], found["session"])
-        state.browser_read = True
+    session = "" if report.dead_link else report.session
     visit: Visit | None = state.get("visit")
-    data = {
-        "known": "browser_read" in state,
-        "session": state.get("new_session"),
-        "language": visit.language if visit else backend.language,
-    }
-    browser_storage()(key="browser", data=data, on_found_change=lambda: None)
-    if not visit and "browser_read" in state:
-        _show_form(backend)
+    if visit and (visit.ended or state.session != session):
+        del state.visit
+        visit = None
+    if not visit and session:
+        try:
+            visit = Visit(backend.client(session), desk_of(session))
+        except ApiError as error:
+            if error.status != HTTPStatus.UNAUTHORIZED:
+                raise
+            return None
+        state.session, state.visit = session, visit
     return visit
 
 
 def sign_out(visit: Visit) -> None:
+    visit.desk.stop()
     visit.client.close_session()
-    forget_visit(refused=False)
-    st.session_state.new_session = ""
-    st.query_params.clear()
+    visit.ended = True
+    st.session_state.signed_out = st.session_state.session
 
 
-def forget_visit(*, refused: bool) -> None:
-    st.session_state.refused = refused
-    if visit := st.session_state.pop("visit", None):
-        visit.thread.stop()
-
-
-def _resume(backend: Backend, linked: str, session: str) -> None:
-    signed_in = bool(linked) and _sign_in(backend, backend.redeem(linked))
-    if session and not signed_in:
-        signed_in = _enter(backend, session)
-    st.session_state.refused = bool(linked) and not signed_in
-
-
-def _sign_in(backend: Backend, token: str) -> bool:
-    """The browser keeps a session, which expires, and never the token."""
-    try:
-        with Client(backend.url, token, language=backend.language) as client:
-            st.session_state.new_session = client.open_session().token
-    except ApiError as error:
-        return _refused(error)
-    return _enter(backend, st.session_state.new_session)
-
-
-def _enter(backend: Backend, session: str) -> bool:
-    try:
-        st.session_state.visit = Visit(Client(backend.url, session, language=backend.language))
-    except ApiError as error:
-        return _refused(error)
-    return True
-
-
-def _refused(error: ApiError) -> bool:
-    if error.status != HTTPStatus.UNAUTHORIZED:
-        raise error
-    return False
-
-
-def _show_form(backend: Backend) -> None:
-    def submit() -> None:
-        st.session_state.refused = not _sign_in(backend, st.session_state.typed_token)
-
+def show_form(backend: Backend, report: Report) -> None:
     language = backend.language
+    left = bool(report.session) and report.session == st.session_state.get("signed_out")
+    refused = report.dead_link or (bool(report.session) and not left)
+    keep = "" if left else None
     with st.container(key="sign_in"):
         markup.show_brand()
         st.html(markup.tag("h1", "title", page.SIGN_IN_TITLE.say(language)))
         markup.show("hint", page.SIGN_IN_HINT.say(language))
         with st.form("token_form", border=False, clear_on_submit=True):
-            st.text_input(page.TOKEN.say(language), type="password", key="typed_token")
-            st.form_submit_button(
-                page.SIGN_IN.say(language), type="primary", width="stretch", on_click=submit
-            )
-        if st.session_state.get("refused"):
-            markup.show("failure", page.TOKEN_REFUSED.say(language))
+            token = st.text_input(page.TOKEN.say(language), type="password", key="typed_token")
+            submitted = st.form_submit_button(page.SIGN_IN.say(language), type="primary", width="stretch")
+        if submitted:
+            try:
+                keep, refused = trade(backend, token, report.session), False
+            except ApiError as error:
+                if error.status != HTTPStatus.UNAUTHORIZED:
+                    raise
+                refused = True
+        if refused:
+            st.html(markup.problem(page.TOKEN_REFUSED.say(language), None, language))
+    browser.tell(report, language, "" if left else report.address, keep=keep)

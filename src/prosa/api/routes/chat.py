@@ -73,6 +73,8 @@ def chat_routes(application: Application, turns: Turns) -> APIRouter:
             raise invalid("message")
         if asked.database:
             asked.database = application.sources.get(asked.database).name
+        if asked.conversation_id:
+            await turns.wait_for_stopped(caller.user, asked.conversation_id)
         if asked.conversation_id and not await run_in_threadpool(
             application.store.conversations.open, caller.user, asked.conversation_id
         ):

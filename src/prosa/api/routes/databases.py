@@ -1,5 +1,6 @@
 """What there is to ask about, seen through the caller's role."""
 
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from prosa.application import Application
 from prosa.catalog.model import Catalog, Table
 from prosa.core.caller import Caller
 from prosa.core.errors import ToolError
-from prosa.core.resources import DatabaseNames, Schema, SchemaColumn, SchemaTable, Starters
+from prosa.core.resources import DatabaseNames, Schema, SchemaColumn, SchemaMetric, SchemaTable, Starters
 from prosa.core.support_log import record_failure
 from prosa.direct import starter_questions
 from prosa.language.folding import fold
@@ -41,14 +42,22 @@ def database_routes(application: Application) -> APIRouter:
     def browse_schema(
         caller: SignedIn,
         database: str = "",
-        search: Annotated[str, Query(max_length=200, description="Words in names or comments.")] = "",
+        search: Annotated[
+            str, Query(max_length=200, description="Words in names, synonyms or comments.")
+        ] = "",
         limit: Annotated[int, Query(ge=1, le=10_000)] = 200,
     ) -> Schema:
         catalog = sources.get(database).knowledge(caller).catalog
-        tables = _matching(catalog, fold(search).split())
+        terms = fold(search).split()
+        tables = _matching(catalog, terms)
         return Schema(
             database=catalog.database,
             description=catalog.description,
+            metrics=[
+                SchemaMetric(name=metric.name, description=metric.description, synonyms=list(metric.synonyms))
+                for metric in catalog.metrics
+                if _has_terms(terms, metric.name, metric.description, *metric.synonyms)
+            ],
             tables=[_describe(table) for table in tables[:limit]],
             total=len(tables),
         )
@@ -63,17 +72,23 @@ def database_routes(application: Application) -> APIRouter:
     return router
 
 
+def _has_terms(terms: list[str], *texts: str) -> bool:
+    folded = fold(" ".join(texts))
+    return all(term in folded for term in terms)
+
+
+def _words_about(table: Table) -> list[str]:
+    of_columns = (text for c in table.columns.values() for text in (c.name, c.comment, *c.synonyms))
+    return [table.qualified_name, table.comment, *table.synonyms, *of_columns]
+
+
 def _matching(catalog: Catalog, terms: list[str]) -> list[Table]:
     """Tables that match by their own name come first, the closest names before the others."""
-
-    def has_terms(*texts: str) -> bool:
-        folded = fold(" ".join(texts))
-        return all(term in folded for term in terms)
-
+    has_terms = partial(_has_terms, terms)
     tables = sorted(catalog.tables.values(), key=lambda t: (not t.on_search_path, fold(t.qualified_name)))
     if not terms:
         return tables
-    found = [t for t in tables if has_terms(t.qualified_name, t.comment, *t.synonyms, *t.columns)]
+    found = [t for t in tables if has_terms(*_words_about(t))]
     return sorted(found, key=lambda t: (not has_terms(t.name), not has_terms(t.qualified_name), len(t.name)))
 
 
@@ -87,12 +102,14 @@ def _describe(table: Table) -> SchemaTable:
         name=table.short_name,
         kind=table.kind,
         comment=table.comment,
+        synonyms=list(table.synonyms),
         estimated_rows=table.estimated_rows,
         columns=[
             SchemaColumn(
                 name=column.name,
                 type=column.type,
                 comment=column.comment,
+                synonyms=list(column.synonyms),
                 primary_key=column.name in table.primary_key,
                 references=targets.get(column.name),
             )

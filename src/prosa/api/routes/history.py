@@ -20,9 +20,12 @@ def history_routes(application: Application) -> APIRouter:
         caller: SignedIn,
         limit: Annotated[int, Query(ge=1, le=10_000)] = 200,
         offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+        search: Annotated[
+            str, Query(max_length=200, description="Words in the title or the questions.")
+        ] = "",
     ) -> list[ConversationSummary]:
         """The latest first."""
-        return store.conversations.summaries(caller.user, limit, offset)
+        return store.conversations.summaries(caller.user, limit, offset, search)
 
     @router.get("/v1/conversations/{id}")
     def read_conversation(

@@ -57,6 +57,8 @@ TOOL_ERRORS: dict[ErrorKind, Sentence] = {
 }
 
 TURN_FAILED = Sentence("Falha ao processar com o agente.", "The agent could not process the question.")
+MODEL_FAILED = Sentence("O modelo de IA não deu uma resposta.", "The AI model gave no answer.")
+TURN_TOO_LONG = Sentence("A resposta demorou mais que o permitido.", "The answer took longer than allowed.")
 STREAM_ENDED_EARLY = Sentence(
     "A conexão foi encerrada sem retornar os dados finais.",
     "The connection was closed before the final data arrived.",

@@ -1,0 +1,40 @@
+"""What a tab reports, and what it is told. The browser, not this server, knows who is in it and where."""
+
+from dataclasses import dataclass
+
+from prosa.core.messages import Language, page
+from prosa.core.resources import MAX_MEMORY_CHARS
+from prosa.ui.components import browser_orders, browser_reports
+from prosa.ui.place import PAGE_PARAMETERS
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    arrival: str
+    """New with each report."""
+    session: str
+    dead_link: bool
+    address: str
+
+
+def listen(language: Language) -> Report | None:
+    """None until the browser's first report."""
+    words = {"away": page.SERVER_AWAY.say(language), "lost": page.ACTION_LOST.say(language)}
+    found = browser_reports()(key="browser", data=words, on_found_change=lambda: None).get("found")
+    return Report(**found) if found else None
+
+
+def tell(
+    report: Report, language: Language, address: str, *, keep: str | None = None, opened: str | None = None
+) -> None:
+    """`keep` is a session to store. A change in `opened` puts the focus on the question."""
+    orders = {
+        "arrival": report.arrival,
+        "address": address,
+        "pages": PAGE_PARAMETERS,
+        "keep": keep,
+        "opened": opened,
+        "language": language,
+        "memory_limit": MAX_MEMORY_CHARS,
+    }
+    browser_orders()(key="orders", data=orders)
