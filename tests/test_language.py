@@ -16,6 +16,6 @@ def test_english_is_recognised_also_around_portuguese_names(text):
 
 
 @pytest.mark.parametrize("default", ["pt-BR", "en"])
-@pytest.mark.parametrize("text", ["", "total", "top 5 produtos", "2026"])
+@pytest.mark.parametrize("text", ["", "total", "top 5 notebooks", "2026"])
 def test_text_with_no_sign_of_either_takes_the_default(text, default):
     assert detect_language(text, default) == default

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ToolError
 from prosa.core.results import Result, ResultColumn
@@ -12,7 +13,7 @@ from tests.chat.harness import ANA
 def test_the_direct_engine_answers_and_shows_its_reading(start):
     turn = start(provider=None).ask("quantos pedidos?")
     assert (turn.ending.source, turn.rows, turn.ending.usage.model_calls) == ("direct", [[[3]]], 0)
-    assert re.fullmatch(r"Entendi assim: .*pedidos\.\n\nResultado: 3\.", turn.ending.text)
+    assert re.fullmatch(r"Entendi assim: .*pedidos\.\n\nNúmero de pedidos: 3\.", turn.ending.text)
 
 
 def test_a_declined_question_has_no_results_and_says_what_to_do(start):
@@ -22,6 +23,16 @@ def test_a_declined_question_has_no_results_and_says_what_to_do(start):
     assert all(suggestion in answer.text for suggestion in answer.suggestions)
     with pytest.raises(ToolError, match="LLM_MODEL"):
         shop.application.chat.find_rows("por que os pedidos minguaram?", None, ANA, Cancellation())
+
+
+def test_a_reading_that_was_confirmed_is_remembered_for_that_user_alone(start):
+    shop = start(provider=None)
+    offered = shop.ask("quantas encomendas?").ending
+    assert (offered.results, offered.suggestions) == ([], ["Número de pedidos"])
+    assert "Você quis dizer…?" in offered.text
+    assert shop.ask("Número de pedidos", conversation_id=offered.conversation_id).rows == [[[3]]]
+    assert shop.ask("Quantas encomendas").rows == [[[3]]]
+    assert shop.ask("quantas encomendas?", caller=Caller("bia")).rows == []
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,12 @@ class Asker:
     def read(self, question, *previous):
         return read_question(question, self.knowledges, today=TODAY, language="pt-BR", previous=previous)
 
+    def offered(self, question, *previous):
+        """The rows of the first offer, of a question that is not answered at once."""
+        declined = self.read(question, *previous)
+        assert isinstance(declined, Declined), declined.paraphrase
+        return self.rows(declined.suggestions[0], *previous, question)
+
     def run(self, reading):
         return self.sources[reading.database].run(reading.sql, OWNER)
 

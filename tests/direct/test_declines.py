@@ -90,10 +90,6 @@ def test_an_order_to_change_data_is_told_that_prosa_only_reads(oficina, question
     )
 
 
-def test_a_follow_up_does_not_reach_past_a_question_that_was_declined(oficina):
-    assert isinstance(oficina.read("e em 2025?", "quantas vendas em 2026", "qual o lucro em 2026"), Declined)
-
-
 def test_a_long_question_is_declined_unread(oficina):
     assert "longa demais" in oficina.read("quantas vendas " * 10_000).text
 

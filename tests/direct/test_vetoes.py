@@ -3,9 +3,12 @@ from functools import cache
 import pytest
 
 from prosa.demo import FOLDER as DEMO
-from prosa.direct import Declined, Reading
-from prosa.direct.vetoes import VETOES
-from tests.direct.conftest import HERE
+from prosa.direct import Declined
+from prosa.direct.interpretation import interpret
+from prosa.direct.vetoes import DOUBTS, VETOES
+from prosa.language.detection import detect_language
+from prosa.semantic.schema import Schema
+from tests.direct.conftest import HERE, TODAY
 
 MISREAD_WITHOUT = {
     "one_column_is_tested_twice": ("oficina", "quantas vendas em 2025 e 2026"),
@@ -50,9 +53,7 @@ MISREAD_WITHOUT = {
     "the_tables_are_too_far_apart": ("seguradora", "quantas apólices com selo dourado"),
     "a_date_is_borrowed_from_children": ("seguradora", "quantas apólices com data em 2026"),
     "a_test_skips_the_noun_before_it": ("seguradora", "parcelas de corretores de Natal"),
-    "the_answer_would_repeat_the_question": ("seguradora", "quem atende Lia Prates"),
     "an_owner_is_taken_for_what_it_owns": ("museums", "Show the names of Omar's pupils."),
-    "part_of_a_name_is_borrowed": ("seguradora", "qual o prazo para granizo"),
     "two_columns_may_share_a_word": ("museums", "Show the fee and company of insurance of requests."),
     "a_row_is_taken_for_those_that_point_at_it": ("aviacao", "which employees report to Nilo Prado"),
 }
@@ -65,9 +66,11 @@ def asker_of(open_asker):
     )
 
 
-@pytest.mark.parametrize("veto", VETOES, ids=lambda veto: veto.__name__)
-def test_each_veto_alone_stops_a_misreading(veto, asker_of, monkeypatch):
+@pytest.mark.parametrize("veto", [*VETOES, *DOUBTS], ids=lambda veto: veto.__name__)
+def test_each_veto_stops_a_misreading(veto, asker_of):
     database, question = MISREAD_WITHOUT[veto.__name__]
-    assert isinstance(asker_of(database).read(question), Declined)
-    monkeypatch.setattr("prosa.direct.vetoes.VETOES", [other for other in VETOES if other is not veto])
-    assert isinstance(asker_of(database).read(question), Reading)
+    asker = asker_of(database)
+    assert isinstance(asker.read(question), Declined)
+    found = interpret(question, Schema(asker.knowledges[0]), detect_language(question, "pt-BR"), TODAY)
+    reasons = [doubt.reason for doubt in found.doubts] + [g for c in found.candidates for g in c.guesses]
+    assert veto.__name__ in reasons

@@ -11,6 +11,7 @@ from prosa.core.resources import Mark
 from prosa.core.support_log import record_failure
 from prosa.events import Answer, Failure
 from prosa.language.folding import name_meant
+from prosa.language.sameness import question_key
 from prosa.store import OpenConversation, Store
 
 T = TypeVar("T")
@@ -44,6 +45,24 @@ class Records:
         self._try(
             "a mark was not set aside", lambda store: store.verified.set_aside(self._caller.user, mark_id)
         )
+
+    def confirmed_reading(self, question: str) -> str | None:
+        return self._try(
+            "a reading was not read", lambda store: store.readings.of(self._caller.user, question)
+        )
+
+    def confirm_if_offered(self, question: str) -> None:
+        """Asking what the last answer offered says what its question meant."""
+        if not self.conversation.recent or (last := self.conversation.recent[-1]).source != "none":
+            return
+        offers = {
+            question_key(line[2:]): line[2:] for line in last.text.splitlines() if line.startswith("- ")
+        }
+        if offer := offers.get(question_key(question)):
+            user = self._caller.user
+            self._try(
+                "a reading was not kept", lambda store: store.readings.confirm(user, last.question, offer)
+            )
 
     def save(self, question: str, ending: Answer | Failure | None, topic: str | None, channel: str) -> bool:
         shown, unseen = list(self._progress.results), list(self._progress.unseen)

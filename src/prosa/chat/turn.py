@@ -132,6 +132,7 @@ class Responder:
             today=self._now().date(),
             language=self._language,
             previous=self._earlier_questions,
+            confirmed=self.records.confirmed_reading,
         )
         if isinstance(outcome, Declined):
             self.progress.suggestions = outcome.suggestions
@@ -140,6 +141,7 @@ class Responder:
             self.progress.say_paragraph(outcome.text)
         else:
             self.progress.show(outcome.database, self._run(outcome.database, outcome.sql))
+            self.records.confirm_if_offered(self.asked.question)
             self._word_rows(
                 chat.UNDERSTOOD.say(outcome.language, paraphrase=outcome.paraphrase), outcome.language
             )

@@ -1,67 +1,82 @@
 """A question that leans on the one before it: "e em 2025?", "agora por cidade"."""
 
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
 from prosa.direct.grammar.comparisons import during
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import field_tested, named_tables
-from prosa.language.calendar import Period, period_of
+from prosa.direct.terms import Bound, Context, field_tested, meanings, named_tables, unique
+from prosa.language.calendar import Period, shifted
 from prosa.language.terms import Tag, Term, tagged
 from prosa.semantic.logic import Check, Measure
-from prosa.semantic.schema import Schema
 
-_CHANGES: tuple[Tag, ...] = (
-    "TEST",
-    "PERIOD",
-    "BOUND",
-    "GROUP",
-    "LIMIT",
-    "RANKING",
-    "SORTED",
-    "BYKEY",
-    "WAY",
-    "RANK",
-)
+_NARROWING: tuple[Tag, ...] = ("TEST", "PERIOD", "BOUND", "THRESHOLD")
+_CHANGES: tuple[Tag, ...] = (*_NARROWING, "GROUP", "LIMIT", "RANKING", "SORTED", "BYKEY", "WAY", "RANK")
 _FIGURES: tuple[Tag, ...] = ("MEASURE", "TOTAL", "COUNT")
 
 
-def is_follow_up(clauses: list[Term]) -> bool:
-    """It has no subject of its own, or it opens with "e" and only names another figure."""
-    others = [term for term in clauses if term.tag not in _CHANGES]
-    if not others:
-        return not clauses[0].follows("WHICH", "WHO", "LIST", "DETAILS") or clauses[0].follows(
-            "AND", "FOLLOW"
-        )
-    is_figure = len(others) == 1 and others[0].tag in _FIGURES
-    return is_figure and (others[0].tag == "COUNT" or clauses[0].follows("AND", "FOLLOW"))
+class Earlier(NamedTuple):
+    clauses: list[Term]
+    bound: list[Term]
+    """The same, with all that they left unsaid."""
+    is_sure: bool = True
+    """False once a question on another subject has gone unanswered."""
 
 
-def is_unclear_follow_up(clauses: list[Term], earlier: list[Term]) -> bool:
-    """After "pedidos de 2025", does "e os clientes?" keep the year?"""
-    narrowing: tuple[Tag, ...] = ("TEST", "PERIOD", "BOUND")
-    return clauses[0].follows("AND") and bool(tagged(earlier, *narrowing)) and not tagged(clauses, *narrowing)
-
-
-def merge(earlier: list[Term], clauses: list[Term], schema: Schema) -> list[Term]:
-    """Each new clause takes the place of its like, or is added."""
-    merged = list(earlier)
+def in_context(clauses: list[Term], earlier: Earlier | None, context: Context) -> list[Term]:
+    """A follow-up's clauses each take the place of their like, narrow it, or are added."""
+    if not earlier:
+        if clauses[0].follows("AND", "FOLLOW", "ONLY") and _is_follow_up(clauses):
+            context.guess("it goes on from a question that is not known")
+        return clauses
+    if not _is_follow_up(clauses):
+        # After "pedidos de 2025", does "e os clientes?" keep the year?
+        untouched = set(map(_kind, tagged(earlier.clauses, *_NARROWING))) - set(map(_kind, clauses))
+        if clauses[0].follows("AND") and untouched:
+            context.guess("the earlier conditions may still hold")
+        return clauses
+    if not earlier.is_sure:
+        context.guess("it may follow the question that was not answered")
+    merged = [term._replace(cost=0) for term in earlier.clauses]
     for clause in clauses:
-        clause = clause._replace(after=clause.after - {"AND", "FOLLOW", "WHICH", "ONLY"})
-        if clause.tag in _FIGURES:
+        clause = clause._replace(after=clause.after - {"AND", "FOLLOW", "WHICH", "WHO", "ONLY"})
+        if clause.tag == "BOUND" and (figure := _figure_of_each(earlier.bound)):
+            bound = clause.means(Bound)
+            if not bound.values or bound.scale or bound.unit not in ("", "real", "dolar"):
+                raise DoubtError("a bound on the figure, or on the rows?")
+            clause = clause._replace(tag="THRESHOLD", meaning=Check(figure, bound.operator, bound.values))
+            merged = merged if len(clauses) > 1 else [term._replace(cost=0) for term in earlier.bound]
+        if clause.tag == "TABLE":
+            merged[0] = merged[0]._replace(names=merged[0].names | clause.names)
+        elif clause.tag in _FIGURES:
             merged = _with_figure(merged, clause)
-        elif clause.tag == "RANK" and not tagged(merged, "RANK"):
-            raise MisfitError("a question of its own")
-        elif clause.tag == "RANK" and clause.plural != tagged(merged, "RANK")[0].plural:
-            raise DoubtError("as many as before, or not?")
-        elif like := [term for term in merged if _is_like(term, clause)]:
-            merged = [
-                _in_place_of(t, clause, schema) if t is like[0] else t
-                for t in merged
-                if t is like[0] or t not in like
-            ]
-        elif tagged(merged, "ABSENT") or (clause.tag == "GROUP" and tagged(merged, "RANK", "THRESHOLD")):
-            raise DoubtError("it may narrow either side")
         else:
-            merged.append(clause)
-    return [term._replace(cost=0) if term in earlier else term for term in merged]
+            merged = _with_change(merged, clause, context)
+    return merged
+
+
+def _is_follow_up(clauses: list[Term]) -> bool:
+    """It has no subject of its own, only says whose rows to keep, or only names another figure."""
+    first, others = clauses[0], [term for term in clauses if term.tag not in _CHANGES]
+    goes_on = first.follows("AND", "FOLLOW", "ONLY")
+    if not others:
+        return goes_on or not first.follows("WHICH", "WHO", "LIST", "DETAILS")
+    if [term.tag for term in others] == ["TABLE"]:
+        narrows = first.follows("ONLY") or (goes_on and first.follows("OF", "IN", "TO"))
+        return narrows and bool(tagged(clauses, "TEST", "LIMIT"))
+    return len(others) == 1 and others[0].tag in _FIGURES and (others[0].tag == "COUNT" or goes_on)
+
+
+def _figure_of_each(bound: list[Term]) -> Measure | None:
+    """The figure that each line of the earlier answer shows."""
+    keys = [
+        getattr(t.meaning, "subject", getattr(t.meaning, "key", None))
+        for t in tagged(bound, "THRESHOLD", "RANK")
+    ]
+    shown = meanings(bound, Measure, "MEASURE") if tagged(bound, "GROUP") else []
+    return next((key for key in (*keys, *shown) if isinstance(key, Measure)), None)
 
 
 def _with_figure(earlier: list[Term], figure: Term) -> list[Term]:
@@ -74,24 +89,90 @@ def _with_figure(earlier: list[Term], figure: Term) -> list[Term]:
     return [figure._replace(names=figure.names | named_tables(earlier)), *kept]
 
 
-def _is_like(old: Term, new: Term) -> bool:
-    def kind(term: Term) -> object:
-        if term.tag == "TEST" and isinstance(term.meaning, Check):
-            return "PERIOD" if term.meaning.operator == "during" else term.meaning.subject
-        return {"BYKEY": "SORTED"}.get(term.tag, term.tag) if term.tag != "TEST" else term.meaning
+def _with_change(earlier: list[Term], new: Term, context: Context) -> list[Term]:
+    ranks = tagged(earlier, "RANK")
+    if new.tag == "RANK" and not ranks:
+        raise MisfitError("a question of its own")
+    if new.tag == "RANK" and new.plural != ranks[0].plural:
+        context.guess("as many as before, or not")
+    compared = [t for t in tagged(earlier, "TEST") if getattr(t.meaning, "operator", "")[:1] in ("<", ">")]
+    if (
+        new.tag == "BOUND"
+        and compared
+        and not (bound := new.means(Bound)).unit
+        and bound.values
+        and not bound.scale
+    ):
+        new = new._replace(
+            tag="TEST", meaning=Check(field_tested(compared[-1]), bound.operator, bound.values)
+        )
+    like = [term for term in earlier if _kind(term) == _kind(new) and not _make_a_range(term, new)]
+    if like:
+        kept = [term for term in earlier if term is like[0] or term not in like]
+        return [_in_place_of(term, new, context) if term is like[0] else term for term in kept]
+    if tagged(earlier, "ABSENT") or (new.tag == "GROUP" and tagged(earlier, "RANK", "THRESHOLD")):
+        raise DoubtError("it may narrow either side")
+    return [*earlier, new]
 
-    return kind(old) == kind(new)
+
+def _kind(term: Term) -> object:
+    if isinstance(term.meaning, Check):
+        return "PERIOD" if term.meaning.operator == "during" else term.meaning.subject
+    return {"BYKEY": "SORTED"}.get(term.tag, term.tag) if term.tag != "TEST" else term.meaning
 
 
-def _in_place_of(old: Term, new: Term, schema: Schema) -> Term:
-    if new.tag == "PERIOD" and new.means(Period).year_is_guessed:
-        # After "março de 2025", "e em abril?" is of that year too.
-        before = old.meaning if old.tag == "PERIOD" else old.means(Check).values[0]
-        assert isinstance(before, Period)
-        start = new.means(Period).start
-        if not (before.start and start and Period(start, new.means(Period).end) == period_of(start, "month")):
-            raise DoubtError("of which year?")
-        new = new._replace(meaning=period_of(start.replace(year=before.start.year), "month"))
-    if (old.tag, new.tag) == ("TEST", "PERIOD"):
-        return old._replace(meaning=during(field_tested(old), new.means(Period), schema))
+def _make_a_range(old: Term, new: Term) -> bool:
+    """As "acima de 100" and "abaixo de 500" do."""
+    ends = {
+        t.meaning.operator[0]: t.meaning.values for t in (old, new) if isinstance(t.meaning, Bound | Check)
+    }
+    low, high = (ends.get(sign, ())[:1] for sign in "><")
+    return all(end and isinstance(end[0], Decimal) for end in (low, high)) and low < high
+
+
+def _in_place_of(old: Term, new: Term, context: Context) -> Term:
+    before, now = old.meaning, new.meaning
+    if _kind(new) == "PERIOD":
+        period = _narrowed(_period(old), _period(new), context)
+        dated = next((term for term in (new, old) if term.tag == "TEST"), None)
+        meaning = during(field_tested(dated), period, context.schema) if dated else period
+        return (dated or new)._replace(meaning=meaning, names=old.names | new.names)
+    if (
+        isinstance(before, Check)
+        and isinstance(now, Check)
+        and before.operator == now.operator == "in"
+        and now.negated
+    ):
+        # "Sem Casa" leaves out one more.
+        rest = tuple(value for value in before.values if value not in now.values)
+        values = unique(before.values + now.values) if before.negated else rest
+        new = old._replace(meaning=replace(before, values=values)) if values else new
+    elif "between" in (getattr(before, "operator", ""), getattr(now, "operator", "")):
+        context.guess("the earlier bound may still hold")
     return new._replace(names=old.names | new.names, after=new.after | (old.after & {"BY"}))
+
+
+def _period(term: Term) -> Period:
+    period = term.meaning.values[0] if isinstance(term.meaning, Check) else term.meaning
+    assert isinstance(period, Period)
+    return period
+
+
+def _narrowed(old: Period, new: Period, context: Context) -> Period:
+    """After "desde março de 2025", "em abril" is of that year too, and "até junho" keeps the start."""
+    if new.year_is_guessed:
+        if old.start and old.end and old.start.year != _last_day(old.end).year:
+            context.guess("of which year")
+        year = (old.start or _last_day(old.end)).year
+        years = year - (new.start or _last_day(new.end)).year
+        start, end = (day and shifted(day, "year", years) for day in (new.start, new.end))
+        if end and not start and old.start and end <= old.start:
+            end = shifted(end, "year", 1)
+        new = Period(start, end)
+    start, end = new.start or old.start, new.end or old.end
+    return Period(start, end) if not (start and end) or start < end else new
+
+
+def _last_day(end: date | None) -> date:
+    assert end
+    return shifted(end, "day", -1)

@@ -1,30 +1,33 @@
-"""Trying every sense of a question's words on one database, and keeping the likeliest readings."""
+"""Trying every sense of a question's words on one database, and ranking the readings that come of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import chain, product
+from functools import partial
+from itertools import chain, islice, product
 from math import prod
 from typing import NamedTuple, TypeVar
 
 from prosa.core.messages import Language
+from prosa.core.messages import direct as says
 from prosa.direct.binding.conditions import with_conditions
 from prosa.direct.binding.figures import with_figures
 from prosa.direct.binding.implied import with_implied_columns
 from prosa.direct.binding.ranks import with_rank_keys
 from prosa.direct.binding.roles import assign_roles
 from prosa.direct.binding.shapes import shape
-from prosa.direct.followups import is_follow_up, is_unclear_follow_up, merge
+from prosa.direct.followups import Earlier, in_context
 from prosa.direct.grammar.clauses import parse
 from prosa.direct.likelihood import cost_of
 from prosa.direct.paraphrase import paraphrase
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.segments import Segment, segment
-from prosa.direct.terms import Context, named_tables
+from prosa.direct.terms import Context, Option, named_tables
 from prosa.direct.vetoes import Draft, apply_vetoes
 from prosa.direct.wording import Wording
 from prosa.language.identifiers import name_words
 from prosa.language.lexicon import lexicon_of
+from prosa.language.sameness import question_key
 from prosa.language.terms import Term
 from prosa.language.verbs import verbs_of
 from prosa.semantic.compiler import compile_query
@@ -39,30 +42,78 @@ _MAX_TRIES = 300
 
 class Candidate(NamedTuple):
     cost: int
+    guesses: frozenset[str]
+    """What it takes for granted."""
     sql: str
     paraphrase: str
-    clauses: list[Term]
-    """What a follow-up builds on."""
     query: LogicalQuery
+    said: Earlier
+    """What a follow-up builds on."""
 
 
-@dataclass
+class Doubt(NamedTuple):
+    """A reading that may be the one meant, and that has no query."""
+
+    cost: int
+    reason: str
+
+
+@dataclass(eq=False)
 class Interpretation:
+    question: str
     schema: Schema
     language: Language
+    today: date
+    earlier: Earlier | None
     segments: list[Segment]
     candidates: list[Candidate] = field(default_factory=list)
-    """The likeliest, each with its own SQL."""
-    doubts: list[str] = field(default_factory=list)
-    """Why readings at least as likely were refused."""
+    """The likeliest first, each with its own SQL."""
+    doubts: list[Doubt] = field(default_factory=list)
 
     @property
     def unknown(self) -> list[Segment]:
         return [part for part in self.segments if not part.options]
 
     @property
-    def only(self) -> Candidate | None:
-        return self.candidates[0] if len(self.candidates) == 1 and not self.doubts else None
+    def certain(self) -> Candidate | None:
+        """The one that the question spells out word for word, or else the likeliest, alone and no guess."""
+        database = self.schema.catalog.database
+        placed = partial(says.IN_DATABASE.say, self.language, database=database)
+        said = question_key(self.question)
+        spelled = [
+            c
+            for c in self.candidates
+            if said in map(question_key, (c.paraphrase, placed(question=c.paraphrase)))
+        ]
+        outcomes: list[Candidate | Doubt] = [*spelled] or [*self.candidates, *self.doubts]
+        if not outcomes:
+            return None
+        lowest = min(outcome.cost for outcome in outcomes)
+        best, *rivals = [outcome for outcome in outcomes if outcome.cost == lowest]
+        return best if isinstance(best, Candidate) and not rivals and (spelled or not best.guesses) else None
+
+    def read(self, senses: Iterable[Sequence[Option]]) -> None:
+        """Adds what comes of each of these ways to take the question: an option for each segment."""
+        outcomes = list(islice(chain.from_iterable(map(self._outcomes, senses)), _MAX_TRIES))
+        self.doubts += [outcome for outcome in outcomes if isinstance(outcome, Doubt)]
+        found = [*self.candidates, *(outcome for outcome in outcomes if isinstance(outcome, Candidate))]
+        by_sql: dict[str, Candidate] = {}
+        for candidate in sorted(found, key=lambda c: (c.cost, len(c.guesses), c.sql.count("JOIN"))):
+            first = by_sql.setdefault(candidate.sql, candidate)
+            if not candidate.guesses:  # A less likely way to the same query needs none.
+                by_sql[candidate.sql] = first._replace(guesses=frozenset())
+        self.candidates = list(by_sql.values())
+
+    def _outcomes(self, options: Sequence[Option]) -> Iterator[Candidate | Doubt]:
+        lexicon, terms, choices = lexicon_of(self.language), list(chain(*options)), _Choices()
+        # They may be inside a value or a name: "pagas" and "valor pago" both point at the date of payment.
+        verbs = [v.infinitive for w in name_words(self.question) for v in verbs_of(w, lexicon) if v.passive]
+        verbs += [term.verb for term in terms if term.verb]
+        for _ in choices:
+            guesses = {term.guess for term in terms if term.guess}
+            yield from _try(
+                terms, self.earlier, Context(self.schema, lexicon, self.today, verbs, choices.choose, guesses)
+            )
 
 
 class _Choices:
@@ -80,60 +131,45 @@ class _Choices:
         self._sizes.append(len(options))
         return options[self._picked[len(self._sizes) - 1]]
 
-    def advance(self) -> bool:
-        while self._picked and self._picked[-1] + 1 == self._sizes[len(self._picked) - 1]:
-            self._picked.pop()
-        self._sizes = []
-        if self._picked:
+    def __iter__(self) -> Iterator[None]:
+        while True:
+            yield
+            while self._picked and self._picked[-1] + 1 == self._sizes[len(self._picked) - 1]:
+                self._picked.pop()
+            if not self._picked:
+                return
+            self._sizes = []
             self._picked[-1] += 1
-        return bool(self._picked)
 
 
 def interpret(
-    question: str, schema: Schema, language: Language, today: date, earlier: Sequence[Term] = ()
+    question: str, schema: Schema, language: Language, today: date, earlier: Earlier | None = None
 ) -> Interpretation:
-    """`earlier` is the clauses of the question before, if it was understood."""
-    lexicon = lexicon_of(language)
-    found = Interpretation(schema, language, segment(question, schema, lexicon, named_tables(earlier)))
-    if found.unknown or prod(len(part.options) for part in found.segments) > _MAX_TRIES:
-        return found
-    # They may be inside a value or a name: "pagas" and "valor pago" both point at the date of payment.
-    participles = [
-        v.infinitive for word in name_words(question) for v in verbs_of(word, lexicon) if v.passive
-    ]
-    outcomes: list[Candidate | tuple[int, str]] = []
-    for options in product(*(part.options for part in found.segments)):
-        terms, choices = list(chain(*options)), _Choices()
-        verbs = [*participles, *(term.verb for term in terms if term.verb)]
-        context = Context(schema, lexicon, today, verbs, choices.choose)
-        outcomes += _try(terms, list(earlier), context)
-        while choices.advance() and len(outcomes) <= _MAX_TRIES:
-            outcomes += _try(terms, list(earlier), context)
-    lowest = min((outcome[0] for outcome in outcomes), default=0)
-    likeliest = [outcome for outcome in outcomes if outcome[0] == lowest]
-    found.candidates = list({c.sql: c for c in likeliest if isinstance(c, Candidate)}.values())
-    found.doubts = [outcome[1] for outcome in likeliest if not isinstance(outcome, Candidate)]
+    named = named_tables(earlier.clauses if earlier else ())
+    segments = segment(question, schema, lexicon_of(language), named)
+    found = Interpretation(question, schema, language, today, earlier, segments)
+    if prod(len(part.options) for part in segments) <= _MAX_TRIES:
+        found.read(product(*(part.options for part in segments)))
     return found
 
 
-def _try(terms: list[Term], earlier: list[Term], context: Context) -> Iterator[Candidate | tuple[int, str]]:
+def _try(terms: list[Term], earlier: Earlier | None, context: Context) -> Iterator[Candidate | Doubt]:
     cost, schema = cost_of(terms), context.schema
     try:
-        clauses = parse(terms, context)
-        if earlier and is_follow_up(clauses):
-            clauses = merge(earlier, clauses, schema)
-        elif is_unclear_follow_up(clauses, earlier):
-            raise DoubtError("the earlier conditions may still hold")
+        own = parse(terms, context)
+        bound = clauses = in_context(own, earlier, context)
         cost = cost_of(clauses)
-        bound = clauses
         for rule in (assign_roles, with_implied_columns, with_figures, with_rank_keys):
             bound = rule(bound, context)
-        query = with_conditions(shape(bound, context), bound, schema)
-        apply_vetoes(Draft(query, bound, schema))
+        query = with_conditions(shape(bound, context), bound, context)
+        apply_vetoes(Draft(query, bound, schema), context.guesses)
         wording = Wording(schema, context.lexicon.language)
         sql = compile_query(query, schema, wording.column_names(query))
-        yield Candidate(cost, sql, paraphrase(query, schema, wording), clauses, query)
+        said = Earlier(clauses, bound)
+        yield Candidate(
+            cost, frozenset(context.guesses), sql, paraphrase(query, schema, wording), query, said
+        )
     except (DoubtError, IndefiniteError) as doubt:
-        yield cost, str(doubt)
+        yield Doubt(cost, str(doubt))
     except (MisfitError, UnrelatedError):
         return

@@ -6,4 +6,4 @@ class MisfitError(Exception):
 
 
 class DoubtError(Exception):
-    """This may well be what was meant, and it has no safe answer. No less likely reading may stand in."""
+    """This may well be what was meant, and it has no safe answer. A less likely reading is only offered."""

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from prosa.catalog.model import Table
 from prosa.direct.likelihood import likeliest_options
 from prosa.direct.senses import Senses
-from prosa.direct.spelling import abbreviated, corrected
-from prosa.direct.terms import Option, named_tables
+from prosa.direct.terms import Option, entity_of, named_tables
 from prosa.direct.vocabulary import vocabulary_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase
@@ -35,6 +34,10 @@ class Segment(NamedTuple):
     end: int
     options: list[Option]
     """Empty for a word that was not understood."""
+
+    @property
+    def is_guess(self) -> bool:
+        return all(option[0].guess and entity_of(option[0]) for option in self.options)
 
 
 def segment(question: str, schema: Schema, lexicon: Lexicon, in_context: Collection[Table]) -> list[Segment]:
@@ -84,9 +87,7 @@ class _Segmenter:
             is_open = phrase[-1:] not in self._lexicon.keywords
             if is_open and (terms := self._senses.values.of_part_of_a_value(phrase)):
                 return span, [(term,) for term in terms]
-        word, known = ahead[0].word, vocabulary_of(self._schema).words
-        meant = abbreviated(word, known, self._lexicon) or corrected(word, known)
-        return ahead[:1], [(term,) for term in self._senses.of_name((meant,))] if meant else []
+        return ahead[:1], []
 
     def _options(self, tokens: Sequence[Token]) -> list[Option]:
         first, phrase = tokens[0], tuple(token.word for token in tokens)
@@ -106,6 +107,8 @@ class _Segmenter:
             names = [option for option in names if option[0].tag != "VERB"]
         if values and tags & _NEVER_NAMES:
             return [(term,) for term in values]
+        if "NOISE" in tags and (values or any(not option[0].guess for option in names)):
+            keywords = [(k._replace(guess="a name left out"), *r) for k, *r in keywords]
         if names or values:
             keywords = [(k._replace(cost=_YIELDING.get(k.tag, int(bool(values)))), *r) for k, *r in keywords]
         return [*keywords, *names, *((term,) for term in values)]

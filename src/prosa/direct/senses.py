@@ -44,7 +44,7 @@ class Senses:
         )
         head = content[0 if self._lexicon.head_first or "of" in phrase else -1]
         names = vocabulary.look_up(content, any_order=any_order)
-        found = self._terms(names or (vocabulary.look_up(phrase) if content != phrase else ()))
+        found = self.of_entries(names or (vocabulary.look_up(phrase) if content != phrase else ()))
         if other := self._lexicon.other_names.get(phrase):
             return found or [term for term in self.of_name(other) if term.tag != "TABLE"]
         if not found and len(phrase) > 1 and not self._lexicon.head_first:
@@ -63,7 +63,9 @@ class Senses:
     def of_word(self, word: str) -> list[Term]:
         """As a noun or an adjective, and as a verb unless it is the name of a table."""
         whole = "".join(map(noun_key, name_words(word)))
-        nouns = self.of_name((word,)) or self._terms(vocabulary_of(self._schema).whole_names.get(whole, ()))
+        nouns = self.of_name((word,)) or self.of_entries(
+            vocabulary_of(self._schema).whole_names.get(whole, ())
+        )
         if any(term.tag == "TABLE" and term.cost <= _PLAIN_VERB for term in nouns):
             return nouns
         plain = self._lexicon.plain_verbs
@@ -83,7 +85,12 @@ class Senses:
         # What conductors do to an orchestra is to conduct it.
         agents = swap_endings(verb.infinitive, self._lexicon.endings["agents"])
         is_link = is_plain or any(term.tag == "TABLE" for agent in agents for term in self.of_name((agent,)))
-        found = [Term("VERB", cost=_PLAIN_VERB + _SHADOWED * (not is_plain))] if is_link else []
+        guess = (
+            ""
+            if verb.infinitive in self._lexicon.words["empty_verbs"] | self._lexicon.words["placing_verbs"]
+            else "a verb left out"
+        )
+        found = [Term("VERB", cost=_PLAIN_VERB + _SHADOWED * (not is_plain), guess=guess)] if is_link else []
         if verb.infinitive in self._lexicon.words["spending_verbs"]:
             found.append(Term("SPENT", cost=_SHADOWED))
         has_table = False
@@ -92,10 +99,15 @@ class Senses:
             has_table |= any(term.tag == "TABLE" for term in terms)
             for term in terms:
                 cost = term.cost + (_PLAIN_VERB if is_plain else 0) + (term.tag != "MEASURE")
-                found.append(term._replace(cost=cost, plural=False))
+                found += (
+                    []
+                    if term.partial and term.guess == "a synonym"
+                    else [term._replace(cost=cost, plural=False)]
+                )
         if not verb.passive:
             for participle in participles_of(verb.infinitive, self._lexicon):
-                found += self.values.of_value(participle, (participle,))
+                states = self.values.of_value(participle, (participle,))
+                found += [term._replace(guess="a verb for a status") for term in states]
         return (term._replace(verb=verb.infinitive, passive=verb.passive) for term in found)
 
     def _flags(self, word: str) -> Iterator[Term]:
@@ -107,14 +119,16 @@ class Senses:
                     if term.tag == "FLAG":
                         yield term._replace(meaning=replace(term.means(Check), negated=bool(prefix)))
 
-    def _terms(self, names: Iterable[Name]) -> list[Term]:
+    def of_entries(self, names: Iterable[Name]) -> list[Term]:
         usable = [name for name in names if name.head_first in (None, self._lexicon.head_first)]
         if len(usable) > _MANY_NAMES:
             # A word in hundreds of tables can only mean one of those at hand.
             at_hand = [name for name in usable if name.table in self._tables_at_hand or not name.column]
             usable = at_hand[:_MANY_NAMES] or usable[:_ENOUGH_FOR_DOUBT]
         terms = [
-            term._replace(cost=name.cost, partial=bool(name.column) and name.head_first is not None)
+            term._replace(
+                cost=name.cost, partial=bool(name.column) and name.head_first is not None, guess=name.guess
+            )
             for name in usable
             for term in self._of_entry(name)
         ]
@@ -181,7 +195,7 @@ class Senses:
         )
         if not is_contact and kind not in ("nome", "data"):
             return []
-        terms = self._terms(vocabulary_of(self._schema).look_up(name))
+        terms = self.of_entries(vocabulary_of(self._schema).look_up(name))
         if any(term.tag == "TABLE" for term in terms) or name in self._lexicon.keywords:
             return []
         return [t for t in terms if t.tag == ("DATE" if kind == "data" else "TEXT") and not t.partial]
@@ -198,7 +212,7 @@ class Senses:
         ]
 
     def _ages(self) -> list[Term]:
-        births = self._terms(vocabulary_of(self._schema).look_up(("nascimento",)))
+        births = self.of_entries(vocabulary_of(self._schema).look_up(("nascimento",)))
         dates = [
             term.means(Field)
             for term in births

@@ -58,6 +58,18 @@ class Context:
     verbs: Sequence[str]
     """All that the question has, which hint at the date that it means."""
     choose: Chooser
+    guesses: set[str]
+    """What this try has taken for granted so far."""
+
+    def guess(self, reason: str) -> None:
+        self.guesses.add(reason)
+
+    def worth(self, entity: Entity) -> Field:
+        """What one of its rows is worth, where the question names no column."""
+        field = self.choose(self.schema.worth(entity))
+        if not self.schema.own_concepts(field) <= {"valor", "total", "preco", "venda", "unitario"}:
+            self.guess("some amount for its worth")
+        return field
 
 
 def entity_of(term: Term) -> Entity | None:

@@ -64,7 +64,7 @@ class ValueSenses:
             checks = [check for stored in holders for check in self._checks([stored]).values()]
             checks = [check for check in checks if self._is_named_or_category(check)]
             if starts and 0 < len(checks) <= _MOST_WHOLE_VALUES:
-                return [self._value_term(check, phrase) for check in checks]
+                return [self._value_term(check, phrase)._replace(guess="part of a value") for check in checks]
         return []
 
     def _is_a_persons_name(self, field: Field) -> bool:

@@ -42,6 +42,7 @@ class Name(NamedTuple):
     head_first: bool | None = None
     """Set when it is only the head of a name, which languages put at different ends."""
     needs_value: bool = False
+    guess: str = ""
 
 
 class Vocabulary:
@@ -55,6 +56,8 @@ class Vocabulary:
         self.whole_names: dict[str, list[Name]] = defaultdict(list)
         """Columns with their table's name, run together: "username", in users."""
         self.words: set[str] = set()
+        self.holding: dict[str, list[Name]] = defaultdict(list)
+        """By each concept in them, the names of several words."""
         for table in catalog.tables.values():
             self._add_table(table)
         for metric in catalog.metrics:
@@ -75,10 +78,17 @@ class Vocabulary:
 
     def _add(self, phrase: Phrase, name: Name) -> None:
         if phrase:
+            name = name._replace(guess="part of a name") if name.head_first is not None else name
             self.words.update(phrase)
-            for spelling in _spellings(phrase):
+            for concept in concepts_of(phrase) if len(phrase) > 1 and not name.cost else ():
+                self.holding[concept].append(name._replace(cost=_HEAD_ONLY))
+            # An abbreviation is spelled out in one language, and belongs to both: num_rooms.
+            english = tuple(lexicon_of("en").spellings.get(word, word) for word in phrase)
+            for spelling in _spellings(phrase) | _spellings(english):
                 self._by_spelling[spelling].append(name)
-            self._by_concepts[concepts_of(phrase)].append(name._replace(cost=name.cost + _SYNONYM))
+            self._by_concepts[concepts_of(phrase)].append(
+                name._replace(cost=name.cost + _SYNONYM, guess="a synonym")
+            )
 
     def _add_table(self, table: Table) -> None:
         phrase = self._naming.table_words[table]

@@ -69,6 +69,10 @@ class Wording:
             return self.say(function, self.entity(measure.entity, plural=True))
         if field.entity.role and [field] == self._schema.identity(field.entity):
             return self.say(function, self.entity(field.entity))
+        if measure.times:
+            return self.say(
+                function, f"{self.field(field, field.entity)} × {self.field(measure.times, home)}"
+            )
         distinct = f" {self.say(says.DISTINCT)}" * (measure.function == "count")
         return self.say(function, self.field(field, home)) + distinct
 

@@ -33,6 +33,8 @@ class Question(_Line):
     gold: list[str]
     """Any of these is right. With none, the right thing is to give no rows."""
     db: str | None = None
+    history: list[str] = Field(default_factory=list)
+    """Asked before it, in the same conversation."""
     evidence: str | None = None
     ordered: bool = False
     tables: list[str] = Field(default_factory=list)

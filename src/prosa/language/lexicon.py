@@ -32,7 +32,9 @@ class Lexicon:
             self.keywords[phrase].append(keyword)
         self.keywords = dict(self.keywords)
         self.words = {name: {p[0] for p in phrases(entries)} for name, entries in data["words"].items()}
-        self.plain_verbs = self.words["empty_verbs"] | self.words["linking_verbs"]
+        self.plain_verbs = (
+            self.words["empty_verbs"] | self.words["placing_verbs"] | self.words["linking_verbs"]
+        )
         self.endings: Mapping[str, Any] = data["endings"]
         self.verb_nouns = {verb: [p[0] for p in phrases(nouns)] for verb, nouns in data["verbs"].items()}
         self.spellings: Mapping[str, str] = data["spellings"]

@@ -94,6 +94,16 @@ def part_of_year(match: Match, today: date) -> Term | None:
     )
 
 
+@rule("ORDINAL UNIT (?!OF (YEAR|PERIOD))")
+def part_of_some_year(match: Match, today: date) -> Term | None:
+    """The latest that has begun, as with a month."""
+    unit, index = match[1].means(str), _whole(match[0])
+    if unit not in ("quarter", "half") or index * MONTHS_IN[unit] > 12:
+        return None
+    period = period_of(_latest((index - 1) * MONTHS_IN[unit] + 1, 1, today), unit)
+    return match.become("PERIOD", replace(period, year_is_guessed=True))
+
+
 @rule("QUARTER OF? YEAR")
 def numbered_quarter(match: Match, today: date) -> Term:
     return match.become("PERIOD", period_of(date(_whole(match[-1]), 1, 1), "quarter", _whole(match[0]) - 1))
@@ -159,5 +169,6 @@ def adjoining(match: Match, today: date) -> Term | None:
 def _moved(period: Period, years: int) -> Period:
     assert period.start
     assert period.end
-    unit = "day" if (period.end - period.start).days == 1 else "month"
-    return period_of(period.start.replace(year=period.start.year + years), unit)
+    start = period.start.replace(year=period.start.year + years)
+    is_a_day = (period.end - period.start).days == 1
+    return period_of(start, "day") if is_a_day else Period(start, shifted(period.end, "year", years))

@@ -13,8 +13,8 @@ Tag = Literal[
     "EXCEPT", "FILLED", "FOLLOW", "GREATER", "HERE", "HOWMUCH", "IN", "LIKE", "LIST", "MEASURED", "MONTH",
     "MORE", "MOST", "MULTIPLIER", "NAMED", "NEXT", "NOISE", "NONE", "NOT", "NUMBER", "OF", "ONE", "ONLY",
     "OR", "ORDINAL", "ORMORE", "PAIR", "PAST", "POSSESSIVE", "QUARTER", "RANKING", "SCALE", "SERIAL",
-    "SHIFT", "SINCE", "SORT", "SORTS", "TABLEWORD", "THAN", "THAT", "THE", "THIS", "TO", "TOP", "UNIT",
-    "UNTIL", "WELL", "WHEN", "WHERE", "WHICH", "WHO", "WITH", "WITHOUT", "WORTH",
+    "SHIFT", "SINCE", "SORT", "SORTS", "TABLEWORD", "THAN", "THAT", "THE", "THIS", "TIMES", "TO", "TOP",
+    "UNIT", "UNTIL", "WELL", "WHEN", "WHERE", "WHICH", "WHO", "WITH", "WITHOUT", "WORTH",
     # Told by their shape.
     "QUOTED", "COMMA", "STOP", "YEAR", "PERIOD",
     # A database's own names and values.
@@ -43,6 +43,8 @@ class Term(NamedTuple):
     """Whether the words hint at a sum, as "valor total" and "vendas" do."""
     partial: bool = False
     """Only the head of a column's name: "prazo" for prazo_entrega."""
+    guess: str = ""
+    """Why the word may not mean this. A reading that has such a term is offered, never answered."""
     names: frozenset[object] = frozenset()
     """The tables that its words name."""
     after: frozenset[Tag] = frozenset()

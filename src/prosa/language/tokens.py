@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from unicodedata import category
 
 from prosa.language.calendar import Period, period_of
 from prosa.language.folding import fold
@@ -45,7 +46,7 @@ def tokenize(question: str, lexicon: Lexicon) -> list[Token]:
     tokens = []
     for match in _TOKEN.finditer(question):
         kind = match.lastgroup or ""
-        if kind != "joiner":
+        if kind != "joiner" and not (kind == "symbol" and _is_ornament(match[0])):
             text = match[kind]
             word = glued(fold(text)).replace("e-mail", "email")
             tokens.append(Token(match[0], *match.span(), word, *_classify(kind, text, lexicon)))
@@ -67,6 +68,11 @@ def keyword_terms(text: str, lexicon: Lexicon) -> list[Term]:
             terms += [Term(sense.tag, sense.meaning)] if sense.tag != "THE" else []
         del tokens[: 1 if tokens[0].tag else len(phrase) or 1]
     return terms
+
+
+def _is_ornament(symbol: str) -> bool:
+    """An emoji, or one of the marks that they are built with."""
+    return category(symbol[0]) in ("So", "Sk", "Mn", "Cf")
 
 
 def _classify(kind: str, text: str, lexicon: Lexicon) -> tuple[Tag | None, str | Decimal | Period | None]:

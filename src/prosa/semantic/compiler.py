@@ -109,7 +109,8 @@ class _Statement:
             sql = f"percentile_cont(0.5) WITHIN GROUP (ORDER BY {self._field(measure.field)})"
         elif measure.field:
             distinct = "DISTINCT " * (measure.function == "count")
-            sql = f"{measure.function}({distinct}{self._field(measure.field)})"
+            factors = " * ".join(map(self._field, filter(None, (measure.field, measure.times))))
+            sql = f"{measure.function}({distinct}{factors})"
         elif any(fans_out(self._route(field.entity)) for field in self._query.fields):
             keys = [self._field(field) for field in self._identity(base)]
             if len(keys) > 1 and self._kept:

@@ -37,6 +37,8 @@ class Measure:
     field: Field | None = None
     """For a count, the field whose distinct values are counted instead of rows."""
     metric: Metric | None = None
+    times: Field | None = None
+    """What the field of each row is multiplied by: a quantity, by its price."""
 
     @property
     def is_filtered(self) -> bool:

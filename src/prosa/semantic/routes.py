@@ -133,13 +133,20 @@ def _only(routes: list[Route], named: Collection[Table]) -> Route:
         keys = {name for step in route for name in step.key.columns}
         return len(route) == 2 and len(route[0].target.columns.keys() - keys) <= 1
 
+    def is_through_its_header(route: Route) -> bool:
+        """A line of an invoice is part of it, so its seller is the invoice's rather than the client's."""
+        first = route[0] if route[0].forward else route[-1].reversed()
+        return first.forward and set(first.key.columns) < set(first.source.primary_key)
+
     shortest = [route for route in routes if len(route) == min(map(len, routes))]
     spelled_out = [route for route in routes if between(route) and between(route) <= set(named)]
     if all(map(is_straight, shortest)):
         # A longer way of the same kind, all of it spoken of, is as likely as the short one.
         likely = list(dict.fromkeys([*filter(is_straight, spelled_out), *shortest]))
         if len(likely) > 1 and len(shortest) > 1:
-            likely = [route for route in likely if between(route) & set(named)]
+            likely = [r for r in likely if between(r) & set(named)] or list(
+                filter(is_through_its_header, likely)
+            )
     else:
         touching = [route for route in routes if any(s.target in named and s.to_many for s in route[:-1])]
         likely = spelled_out or touching or list(filter(is_junction, shortest)) or routes

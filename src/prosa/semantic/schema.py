@@ -11,11 +11,12 @@ from prosa.language.folding import Phrase, fold, words
 from prosa.language.identifiers import concepts_of
 from prosa.language.inflection import looks_plural
 from prosa.semantic import roles
-from prosa.semantic.logic import Check, Entity, Field, Value
+from prosa.semantic.logic import Check, Entity, Field, Measure, Value
 from prosa.semantic.naming import Naming
 from prosa.semantic.routes import Routes
 
 _namings: WeakKeyDictionary[Knowledge, Naming] = WeakKeyDictionary()
+_MAX_TAKINGS = 4
 _NUMBERS = ("integer", "number")
 _NAME_PARTS = ({"primeiro", "nome"}, {"ultimo", "nome"}, {"sobrenome"})
 _WHOLE_NAMES = [set(concepts_of(name.split())) for name in ("nome completo", "razao social", "nome fantasia")]
@@ -99,6 +100,33 @@ class Schema:
                 return found
         return money
 
+    def takings(self) -> list[Measure]:
+        """The figures that may be the money taken in, the likeliest first."""
+        noted = [m for m in self.catalog.metrics if concepts_of(words(m.name)) == ("faturamento",)]
+        noted = noted or [
+            m for m in self.catalog.metrics if "faturamento" in concepts_of(map(fold, m.synonyms))
+        ]
+        if noted:
+            return [Measure("metric", Entity(self.catalog.tables[m.table]), metric=m) for m in noted]
+        found = []
+        for entity in map(Entity, self.catalog.tables.values()):
+            said = self.concepts(entity)
+            is_thing = self.is_a("people", entity) or (self.is_a("goods", entity) and "item" not in said)
+            if entity.table.kind == "table" and not is_thing and not said & CONCEPTS.names["outgoings"]:
+                rank = (not said & CONCEPTS.names["sales"], not said & CONCEPTS.names["receipts"], len(said))
+                found += [(rank, figure) for figure in self._sums_of_worth(entity)[:1]]
+        found.sort(key=lambda pair: pair[0])
+        return [figure for _, figure in found[:_MAX_TAKINGS]]
+
+    def _sums_of_worth(self, entity: Entity) -> list[Measure]:
+        worth, quantity = self.worth(entity), self.quantity(entity)
+        prices = [field for field in worth if self.concepts(field) & {"preco", "unitario"}]
+        totals = [
+            field for field in worth if field not in prices and self.concepts(field) & {"valor", "total"}
+        ]
+        lines = [Measure("sum", entity, quantity, times=price) for price in prices if quantity]
+        return [*(field.measured("sum") for field in totals), *lines]
+
     def quantity(self, entity: Entity) -> Field | None:
         return next((f for f in self.amounts(entity) if self.own_concepts(f) == {"quantidade"}), None)
 
@@ -108,7 +136,11 @@ class Schema:
         if len(key := entity.table.primary_key) > 1:
             texts = [field for field in texts if field.column.name not in key]
         parts = [field for field in texts if self.own_concepts(field) in _NAME_PARTS]
-        for wanted in ({"nome"}, *_WHOLE_NAMES, {"titulo"}, self.concepts(entity)):
+        # A person's title is their job.
+        titles = [] if parts or self.is_a("people", entity) else [{"titulo"}]
+        if entity.table.label in entity.table.columns:
+            return [Field(entity, entity.table.columns[entity.table.label])]
+        for wanted in ({"nome"}, *_WHOLE_NAMES, *titles, {"nome", "empresa"}, self.concepts(entity)):
             if found := [field for field in texts if self.own_concepts(field) == wanted]:
                 return found[:1] + (parts if wanted == {"nome"} and len(parts) == 1 else [])
         unique = [

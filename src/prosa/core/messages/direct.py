@@ -7,10 +7,8 @@ NOT_UNDERSTOOD = Sentence(
     "Reconheci as palavras, mas não tenho certeza do que a pergunta pede.",
     "I know the words, but I am not sure what the question asks for.",
 )
-AMBIGUOUS = Sentence(
-    "A pergunta tem mais de uma leitura, e prefiro não adivinhar.",
-    "The question can be read in more than one way, and I would rather not guess.",
-)
+UNSURE = Sentence("Prefiro confirmar antes de responder.", "I would rather check before I answer.")
+DID_YOU_MEAN = Sentence("Você quis dizer…?", "Did you mean…?")
 SEVERAL_DATABASES = Sentence(
     "A pergunta serve para mais de um banco de dados: {databases}. Diga em qual.",
     "The question fits more than one database: {databases}. Say which one.",

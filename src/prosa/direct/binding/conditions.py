@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import entities_of, entity_of, meanings
+from prosa.direct.terms import Context, entities_of, entity_of, meanings
 from prosa.language.terms import Tag, Term, tagged
 from prosa.semantic.logic import (
     Absent,
@@ -22,14 +22,15 @@ from prosa.semantic.schema import Schema
 _NOUNS: tuple[Tag, ...] = ("LISTED", "TABLE", "MEASURE", "SHOWN", "GROUP")
 
 
-def with_conditions(query: LogicalQuery, terms: list[Term], schema: Schema) -> LogicalQuery:
-    return replace(query, conditions=tuple(_Conditions(query, schema).read(terms)))
+def with_conditions(query: LogicalQuery, terms: list[Term], context: Context) -> LogicalQuery:
+    return replace(query, conditions=tuple(_Conditions(query, context).read(terms)))
 
 
 class _Conditions:
-    def __init__(self, query: LogicalQuery, schema: Schema) -> None:
+    def __init__(self, query: LogicalQuery, context: Context) -> None:
         self._query = query
-        self._schema = schema
+        self._schema = context.schema
+        self._guess = context.guess
         self._found: list[Condition] = []
         self._is_absence_open = False
 
@@ -79,9 +80,9 @@ class _Conditions:
             entity_of(t) for t in tagged(before, "TABLE", "ABSENT", "RANK", "THRESHOLD")
         ]
         if is_of_many and term.follows("BOTH"):
-            raise DoubtError("'A and B' may ask for a row of each")
+            self._guess("'A and B' may ask for a row of each")
         if is_of_many and term.totalled and not is_spoken_of:
-            raise DoubtError("the number may bound one row or a total")
+            self._guess("the number may bound one row or a total")
         if isinstance(test, Check) and is_of_many and not is_spoken_of and _is_denial(test):
             if not term.follows("DENIED") or any(entity_of(t) == test.entity for t in tagged(before, "TEST")):
                 raise DoubtError("none of its rows, or just one?")

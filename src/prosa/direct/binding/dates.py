@@ -45,6 +45,8 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
 
 def own_dates(entity: Entity, schema: Schema) -> list[Field]:
     """When its rows happened: one field if a name or a comment tells which, or else all that may be meant."""
+    if noted := [field for field in schema.dates(entity) if field.column.name == entity.table.date]:
+        return noted
     dates = [field for field in schema.dates(entity) if not schema.is_a("unrelated_dates", field)]
     days = [field for field in dates if not schema.is_year(field)] or dates
     likely = [field for field in days if not schema.is_a("incidental_dates", field)]

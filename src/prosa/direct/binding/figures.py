@@ -2,10 +2,9 @@
 
 from itertools import pairwise
 
-from prosa.direct.refusals import DoubtError
 from prosa.direct.terms import Context, Ranking, group_keys, meanings, named_tables
 from prosa.language.terms import Tag, Term, tagged
-from prosa.semantic.logic import Check, Entity, Field, Measure
+from prosa.semantic.logic import Check, Entity, Field, Function, Measure
 from prosa.semantic.routes import Route, fans_out
 
 
@@ -83,11 +82,13 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
             if not term.totalled and (is_thing or (len(worth) > 1 and term.tag == "TOTAL")):
                 worth = []  # It is only counted, or none of these is what it is worth.
             if worth and term.tag == "RATE":
-                raise DoubtError("the average of their value, or of their number?")
+                context.guess("the average of their value, or of their number")
+                if context.choose([True, False]):
+                    done.append(term._replace(tag="MEASURE", meaning=context.worth(entity).measured("avg")))
+                    continue
+                worth = []
             if worth:
-                done.append(
-                    term._replace(tag="MEASURE", meaning=Measure("sum", entity, context.choose(worth)))
-                )
+                done.append(term._replace(tag="MEASURE", meaning=context.worth(entity).measured("sum")))
             mark: set[Tag] = {"RATE"} if term.tag == "RATE" else {"AND"} if worth else set()
             term = term._replace(tag="MEASURE", meaning=Measure("count", entity), after=term.after | mark)
         done.append(term)
@@ -104,8 +105,10 @@ def _sums(terms: list[Term], context: Context) -> list[Term]:
         return terms
     entity = amounts[0].means(Field).entity
     adds_up = all(schema.is_additive(term.means(Field)) for term in amounts)
+    function: Function = "sum"
     if groups and not has_measure and not adds_up:
-        raise DoubtError("its sum, its average, or each value?")
+        context.guess("its sum or its average")
+        function = "avg" if context.choose([True, False]) else "sum"
     if not groups and not has_measure:
         is_a_list = entity in meanings(terms, Entity, "LISTED") or tagged(
             terms, "SORTED", "WAY", "LIMIT", "DISTINCT"
@@ -118,7 +121,8 @@ def _sums(terms: list[Term], context: Context) -> list[Term]:
             return terms
     summed = [term for term in amounts if term.totalled or not has_measure]
     return [
-        t._replace(tag="MEASURE", meaning=t.means(Field).measured("sum")) if t in summed else t for t in terms
+        t._replace(tag="MEASURE", meaning=t.means(Field).measured(function)) if t in summed else t
+        for t in terms
     ]
 
 

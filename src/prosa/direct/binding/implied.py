@@ -27,7 +27,7 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
             field = _date(term, terms, done, context, by_year=is_whole_years(term.means(Period)))
             if done and _is_lasting_state(done[-1], context) and not context.schema.is_year(field):
-                raise DoubtError("'ativos em 2025' asks how things stood then, which no column keeps")
+                context.guess("'ativos em 2025' asks how things stood then, which no column keeps")
             term = term._replace(tag="TEST", meaning=during(field, term.means(Period), context.schema))
         elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):
             term = term._replace(meaning=ranked[0])
@@ -102,7 +102,7 @@ def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
     schema, entity = context.schema, _last_noun(before)
     nouns = [term for term in before if term.tag != "TEST"]
     if nouns[-1].verb or (nouns[-1].tag == "MEASURE" and nouns[-1].means(Measure).function != "count"):
-        raise DoubtError("the number may bound one row or a total")
+        context.guess("the number may bound one row or a total")
     if bound.scale:
         field, upward = _on_scale(bound.scale, entity, context)
         if field.column.kind in ("date", "timestamp") and "nascimento" in schema.concepts(field):

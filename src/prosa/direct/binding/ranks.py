@@ -28,7 +28,7 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
             raise MisfitError("a ranking of nothing")
         asks_which = term.follows("WITH", "VERB")
         if asks_which and meanings(terms, Entity, "TABLE")[:1] != [key.entity]:
-            raise DoubtError("which of what?")
+            context.guess("which of what?")
         if term.plural or asks_which or tagged(terms, "LIMIT"):
             return term
         return term._replace(tag="MEASURE", meaning=key.measured("max" if ranking.descending else "min"))

@@ -124,7 +124,7 @@ def _with_subject(terms: list[Term], context: Context) -> list[Term]:
         subject = getattr(first.meaning, "subject", None)
         is_kind = schema.is_a("people", entities[0]) or (isinstance(subject, Field) and schema.flag(subject))
         if len(entities) > 1 and not is_kind and not tagged(terms, "RANK"):
-            raise DoubtError("a value, and no word on what to show of it")
+            context.guess("a value, and no word on what to show of it")
         return [Term("LISTED", entities[0], plural=first.plural, after=first.after), *terms]
     return terms
 
@@ -146,5 +146,5 @@ def _with_counted(terms: list[Term], count: Term, context: Context) -> list[Term
         raise MisfitError("how many of what?")
     subject = getattr(following[0].meaning, "subject", None)
     if isinstance(subject, Field) and subject in context.schema.label(tested[0]):
-        raise DoubtError("counting a name gives one, and units may be meant")
+        context.guess("counting a name gives one, and units may be meant")
     return [count._replace(tag="MEASURE", meaning=Measure("count", tested[0])), *others]

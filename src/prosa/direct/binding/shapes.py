@@ -25,7 +25,7 @@ def shape(terms: list[Term], context: Context) -> LogicalQuery:
     limit = next(iter(meanings(terms, int, "LIMIT")), 1 if ranks and not is_plural else None)
     is_vague = ranks and not limit and not ranks[0].plural and not tagged(terms, "WAY", "SORTED", "RANKING")
     if is_vague and not context.lexicon.head_first:
-        raise DoubtError("in English, 'the cities with the most' may be all in order or only the first")
+        context.guess("in English, 'the cities with the most' may be all in order or only the first")
     order = order_of(terms, query, context.schema)
     if tagged(terms, "RANKING") and not order:
         raise DoubtError("top by what?")

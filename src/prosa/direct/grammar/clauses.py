@@ -1,6 +1,7 @@
 """Running the stages, and the rule that every word must end up in a clause."""
 
 from collections.abc import Iterable
+from itertools import dropwhile, pairwise
 
 from prosa.direct.grammar import (
     comparisons,
@@ -29,8 +30,10 @@ _CLAUSES = frozenset(
 )
 
 
-def parse(terms: Iterable[Term], context: Context) -> list[Term]:
+def parse(terms: list[Term], context: Context) -> list[Term]:
     """Each clause, with the linking words before it in its `after`."""
+    if _loses_a_predicate(terms):
+        context.guess("a predicate left out")
     joined = _without_articles(terms, context)
     try:
         joined = join_periods(particles.ones.apply(joined, context), context.today)
@@ -40,6 +43,20 @@ def parse(terms: Iterable[Term], context: Context) -> list[Term]:
     for stage in (measures, comparisons, states, counts, orders, groups):
         joined = stage.rule.apply(joined, context)
     return _fold_links(joined, context)
+
+
+def _loses_a_predicate(terms: list[Term]) -> bool:
+    """Words that are mere filler elsewhere are the point of "orders on hold" and "items on display"."""
+    said = [term for term in terms if term.tag not in ("THE", "ONE", "STOP", "COMMA")]
+    rest = list(dropwhile(lambda term: term.tag in ("NOISE", "VERB"), reversed(said)))
+    is_object = len(rest) < len(said) and any(term.tag in ("OF", "IN", "TO") for term in rest[:1])
+    # An order to show something opens its sentence: elsewhere "return" or "busca" says something.
+    is_late = any(
+        b.tag == "NOISE" and b.meaning == "request" and a.tag not in ("STOP", "COMMA", "AND", "FOLLOW")
+        for a, b in pairwise(term for term in terms if term.tag != "NOISE" or term.meaning)
+        if a.tag != "NOISE"
+    )
+    return is_object or is_late
 
 
 def _without_articles(terms: Iterable[Term], context: Context) -> list[Term]:
@@ -68,7 +85,7 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
             is_aside = not clauses or any(link.tag in ("COMMA", "STOP") for link in links)
             is_predicate = term.tag in ("WITH", "VERB") and any(link.tag == "ONLY" for link in links)
             if is_predicate or (term.tag == "ONLY" and not is_aside):
-                raise DoubtError("'only' may rule out all others")
+                context.guess("'only' may rule out all others")
             is_in_a_nouns_place = not links and (not clauses or clauses[-1].tag == "COUNT")
             if term.tag == "VERB" and term.passive and is_in_a_nouns_place:
                 raise MisfitError("a participle in a noun's place is a noun")

@@ -1,5 +1,6 @@
 """Counts, sums, averages and extremes."""
 
+from dataclasses import replace
 from typing import get_args
 
 from prosa.direct.refusals import MisfitError
@@ -57,7 +58,7 @@ def how_much(match: Match, context: Context) -> list[Term] | None:
     elif asked.tag == "TABLE":
         if not asked.verb:
             return None
-        asked = asked._replace(tag="AMOUNT", meaning=context.choose(schema.worth(asked.means(Entity))))
+        asked = asked._replace(tag="AMOUNT", meaning=context.worth(asked.means(Entity)))
     averages = [term for term in rest if term.tag == "AGGREGATE"]
     rest = [term for term in rest if term.tag != "AGGREGATE"]
     is_sum = asked.tag == "AMOUNT" and schema.is_additive(asked.means(Field))
@@ -67,7 +68,7 @@ def how_much(match: Match, context: Context) -> list[Term] | None:
 
 @rule("WORTH (AGGREGATE|link)* TABLE")
 def worth_of_table(match: Match, context: Context) -> list[Term]:
-    field = context.choose(context.schema.worth(match[-1].means(Entity)))
+    field = context.worth(match[-1].means(Entity))
     return [match[0]._replace(tag="AMOUNT", meaning=field), *match[1:]]
 
 
@@ -91,6 +92,13 @@ def aggregated(match: Match, context: Context) -> list[Term]:
     first, *others = (field.measured(function) for function in functions)
     rest = [term for measure in others for term in (Term("AND"), Term("MEASURE", measure))]
     return [match.become("MEASURE", first), *rest]
+
+
+@rule("MEASURE TIMES AMOUNT")
+def product(match: Match, context: Context) -> Term | None:
+    total, price = match[0].means(Measure), match[-1].means(Field)
+    is_sound = total.function == "sum" and total.entity == price.entity and not total.times
+    return match.become("MEASURE", replace(total, times=price)) if is_sound else None
 
 
 @rule("(?<!AND) MEASURE (COMMA AMOUNT)* COMMA? AND AMOUNT (?=$|STOP|OF|IN|EACH|BY)")

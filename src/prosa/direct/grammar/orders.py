@@ -76,7 +76,7 @@ def most_common(match: Match, context: Context) -> Term:
 @rule("(?<=THAT) MOST TABLE")
 def noun_or_verb(match: Match, context: Context) -> None:
     if context.lexicon.head_first and not match[1].verb and not match[1].plural:
-        raise DoubtError("in 'que mais compra' the noun is a verb")
+        context.guess("in 'que mais compra' the noun is a verb")
 
 
 @rule("MOST (TABLE|MEASURE) TABLE")
@@ -155,7 +155,7 @@ def extreme_row(match: Match, context: Context) -> list[Term] | None:
     elif schema.is_a("people", entity) or schema.is_a("goods", entity) or schema.is_a("ratings", entity):
         raise MisfitError("largest by what?")
     else:
-        ranking = Ranking(context.choose(schema.worth(entity)), descending, "SCALE")
+        ranking = Ranking(context.worth(entity), descending, "SCALE")
     return [table._replace(definite=True), Term("RANK", ranking, word.cost, table.plural)]
 
 

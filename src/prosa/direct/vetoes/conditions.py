@@ -3,7 +3,7 @@
 from decimal import Decimal
 from itertools import combinations, pairwise
 
-from prosa.direct.vetoes.draft import Draft, veto
+from prosa.direct.vetoes.draft import Draft, doubt, veto
 from prosa.language.terms import tagged
 from prosa.semantic.logic import Absent, Check, Either, Measure
 
@@ -32,7 +32,7 @@ def a_value_may_be_without_it_in_all_its_rows(draft: Draft) -> bool:
     return is_of_values and not is_row and any(owner not in said for owner in owners)
 
 
-@veto
+@doubt
 def a_denial_may_cover_more(draft: Draft) -> bool:
     """As in "não foram pagos com pix"."""
     return any(
@@ -65,14 +65,14 @@ def the_average_may_be_of_fewer_rows(draft: Draft) -> bool:
     return bool(averaged) and len(draft.query.conditions) > 1
 
 
-@veto
+@doubt
 def it_compares_with_a_row(draft: Draft) -> bool:
     """As in "mais pedidos que o João"."""
     pairs = pairwise(draft.terms)
     return any(a.tag == "RANK" and b.after == {"THAT"} and not b.verb for a, b in pairs)
 
 
-@veto
+@doubt
 def a_value_may_be_part_of_a_column_name(draft: Draft) -> bool:
     """As in "name, year of independence and area", where a city is called Independence."""
     tests = [test for _, test in draft.pairs("SHOWN", "TEST")]
@@ -83,7 +83,7 @@ def a_value_may_be_part_of_a_column_name(draft: Draft) -> bool:
     return any(not column.definite and not column.follows("WHICH", "STOP") for column in nexts)
 
 
-@veto
+@doubt
 def the_winner_is_tested_afterwards(draft: Draft) -> bool:
     """In "clientes cujo primeiro pedido foi em 2026", the year does not narrow the ranking."""
     ranks = tagged(draft.terms, "RANK")
@@ -91,7 +91,7 @@ def the_winner_is_tested_afterwards(draft: Draft) -> bool:
     return any(term.follows("BE") and not term.follows("THAT") for term in tagged(later, "TEST"))
 
 
-@veto
+@doubt
 def or_may_take_in_more(draft: Draft) -> bool:
     """ "A and B or C" has two readings, unless B and C are about one column."""
     tests = tagged(draft.terms, "TEST")

@@ -34,8 +34,16 @@ class Draft(NamedTuple):
 
 
 VETOES: list[Callable[[Draft], bool]] = []
+"""The query would mislead even someone who asked for it in its own words."""
+DOUBTS: list[Callable[[Draft], bool]] = []
+"""The query is sound, and may not be the one meant."""
 
 
 def veto(applies: Callable[[Draft], bool]) -> Callable[[Draft], bool]:
     VETOES.append(applies)
+    return applies
+
+
+def doubt(applies: Callable[[Draft], bool]) -> Callable[[Draft], bool]:
+    DOUBTS.append(applies)
     return applies

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from prosa.direct.terms import Ranking, entity_of, meanings
-from prosa.direct.vetoes.draft import Draft, veto
+from prosa.direct.vetoes.draft import Draft, doubt, veto
 from prosa.language.concepts import CONCEPTS
 from prosa.language.terms import tagged
 from prosa.semantic.logic import Entity, Field, Measure
@@ -28,7 +28,7 @@ def the_whole_is_summed_for_a_part(draft: Draft) -> bool:
     return bool(is_worth_something) and any(draft.schema.quantity(Entity(step.target)) for step in steps)
 
 
-@veto
+@doubt
 def units_may_be_meant(draft: Draft) -> bool:
     """ "Quantos produtos foram vendidos?" may count units or kinds."""
     query, schema = draft.query, draft.schema
@@ -40,7 +40,7 @@ def units_may_be_meant(draft: Draft) -> bool:
     return any(schema.quantity(table) for table in tables[not schema.routes.parents(query.base.table) :])
 
 
-@veto
+@doubt
 def the_rows_are_counts_themselves(draft: Draft) -> bool:
     base = draft.query.base
     holds_counts = any(draft.schema.words(field) == ("count",) for field in draft.schema.amounts(base))
@@ -53,7 +53,7 @@ def months_would_be_in_alphabetical_order(draft: Draft) -> bool:
     return any(key.column.kind == "text" and draft.schema.own_concepts(key) == {"mes"} for key in keys)
 
 
-@veto
+@doubt
 def a_parents_column_is_measured_over_children(draft: Draft) -> bool:
     """In "o preço médio dos pedidos", each order would weigh in."""
     pairs = draft.pairs("MEASURE", "TABLE")
@@ -61,7 +61,7 @@ def a_parents_column_is_measured_over_children(draft: Draft) -> bool:
     return any(fans_out(draft.route(noun.means(Entity))) for noun in nouns)
 
 
-@veto
+@doubt
 def each_value_may_want_its_own_figure(draft: Draft) -> bool:
     """As in "quantas consultas realizadas e canceladas"."""
     query = draft.query
@@ -79,7 +79,7 @@ def a_condition_may_be_for_one_figure(draft: Draft) -> bool:
     return is_between or len(filters) > 1 or len(measures) > len(meanings(measures, Measure, "MEASURE"))
 
 
-@veto
+@doubt
 def one_figure_qualifies_another(draft: Draft) -> bool:
     """As in "the maximum speed for each number of seats"."""
     return any(not term.follows("AND", "COMMA", "STOP") for term in tagged(draft.terms, "MEASURE")[1:])
@@ -94,7 +94,7 @@ def a_line_has_no_one_value_to_sort_by(draft: Draft) -> bool:
     return is_of_many or (bool(is_shown) and any(key.entity not in query.groups for key in hidden))
 
 
-@veto
+@doubt
 def a_number_is_taken_for_a_limit(draft: Draft) -> bool:
     """As in "alunos matriculados em 2 cursos"."""
     limits = tagged(draft.terms, "LIMIT")
@@ -123,7 +123,7 @@ def a_calculation_is_taken_for_a_column(draft: Draft) -> bool:
     )
 
 
-@veto
+@doubt
 def the_average_may_be_of_totals(draft: Draft) -> bool:
     """ "O valor médio gasto por cliente" may be one figure: the average of what each spent in all."""
     query = draft.query
@@ -132,7 +132,7 @@ def the_average_may_be_of_totals(draft: Draft) -> bool:
     return is_per_entity and is_said_with_a_verb and any(m.function == "avg" for m in query.measures)
 
 
-@veto
+@doubt
 def a_superlative_picks_a_row_for_each(draft: Draft) -> bool:
     """In "alunos reprovados na prova mais recente que fizeram", exams are picked and nobody is ranked."""
     for noun, rank in draft.pairs("TABLE", "RANK"):

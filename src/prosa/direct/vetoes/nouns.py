@@ -1,7 +1,7 @@
 """Ways in which a word could be about another thing than was meant."""
 
 from prosa.direct.terms import entities_of, entity_of, meanings
-from prosa.direct.vetoes.draft import Draft, veto
+from prosa.direct.vetoes.draft import Draft, doubt, veto
 from prosa.language.concepts import CONCEPTS
 from prosa.language.terms import tagged
 from prosa.semantic.logic import Check, Entity, Field
@@ -29,7 +29,7 @@ def a_personal_column_is_borrowed(draft: Draft) -> bool:
     )
 
 
-@veto
+@doubt
 def a_second_thing_is_asked_for(draft: Draft) -> bool:
     """As in "quantos clientes e produtos"."""
     joined = [term for term in tagged(draft.terms, "TABLE") if term.follows("AND", "COMMA")]
@@ -40,7 +40,7 @@ def a_second_thing_is_asked_for(draft: Draft) -> bool:
     return asks_again or any(draft.query.measures or term.meaning not in has_effect for term in joined)
 
 
-@veto
+@doubt
 def the_ranking_is_of_another_noun(draft: Draft) -> bool:
     """In "os pedidos do cliente com mais compras", clients are ranked and orders are listed."""
     ranks = tagged(draft.terms, "RANK", "THRESHOLD")
@@ -70,7 +70,7 @@ def a_table_is_reached_twice(draft: Draft) -> bool:
     return False
 
 
-@veto
+@doubt
 def one_person_is_described_by_another(draft: Draft) -> bool:
     """ "Os médicos de Campinas" are not those whose patients live there."""
     schema, query = draft.schema, draft.query
@@ -84,7 +84,7 @@ def one_person_is_described_by_another(draft: Draft) -> bool:
     )
 
 
-@veto
+@doubt
 def a_state_is_borrowed(draft: Draft) -> bool:
     """ "Pedidos ativos" are not those of active clients, nor "clientes cancelados" those who cancelled."""
     schema, named = draft.schema, {*draft.query.named, draft.query.base.table}
@@ -105,7 +105,7 @@ def the_tables_are_too_far_apart(draft: Draft) -> bool:
     return any(len(steps) > _MAX_UNNAMED_STEPS for steps in unnamed)
 
 
-@veto
+@doubt
 def a_date_is_borrowed_from_children(draft: Draft) -> bool:
     """People pay their instalments, but a policy does not fall due when one of its instalments does."""
     dated = [check.entity for check in draft.checks if check.operator == "during"]
@@ -113,7 +113,7 @@ def a_date_is_borrowed_from_children(draft: Draft) -> bool:
     return is_borrowed and not draft.schema.is_a("people", draft.query.base)
 
 
-@veto
+@doubt
 def a_test_skips_the_noun_before_it(draft: Draft) -> bool:
     """In "artigos de autores da área X", the area is the authors', though articles have one too."""
     base, named = draft.query.base.table, draft.query.named
@@ -127,16 +127,7 @@ def a_test_skips_the_noun_before_it(draft: Draft) -> bool:
     return False
 
 
-@veto
-def the_answer_would_repeat_the_question(draft: Draft) -> bool:
-    """ "Who manages Ana Lima?" is not answered by Ana Lima."""
-    given = {t.meaning.subject for t in tagged(draft.terms, "TEST") if isinstance(t.meaning, Check)}
-    has_verb = any(term.follows("VERB") for term in tagged(draft.terms, "TEST"))
-    is_all = len(draft.terms) == 2 and not draft.query.measures
-    return has_verb and is_all and set(draft.query.fields) <= given
-
-
-@veto
+@doubt
 def an_owner_is_taken_for_what_it_owns(draft: Draft) -> bool:
     """ "Ana's pupils" are not the pupils called Ana, and she is not among "who lost to Ana"."""
     roles = [entity for entity in meanings(draft.terms, Entity, "LISTED") if entity.role]
@@ -147,14 +138,7 @@ def an_owner_is_taken_for_what_it_owns(draft: Draft) -> bool:
     return is_owned or any(isinstance(t, Check) and t.operator == "in" and t.subject in names for t in tests)
 
 
-@veto
-def part_of_a_name_is_borrowed(draft: Draft) -> bool:
-    near = {*draft.query.named, *(check.entity.table for check in draft.checks)}
-    parts = [term.means(Field) for term in tagged(draft.terms, "SHOWN") if term.partial]
-    return bool(near) and any(f.entity.table not in near and not draft.schema.is_a("money", f) for f in parts)
-
-
-@veto
+@doubt
 def two_columns_may_share_a_word(draft: Draft) -> bool:
     """In "a data e o valor do pagamento", the date may be the payment's too."""
     own = draft.schema.own_concepts
@@ -166,7 +150,7 @@ def two_columns_may_share_a_word(draft: Draft) -> bool:
     return False
 
 
-@veto
+@doubt
 def a_row_is_taken_for_those_that_point_at_it(draft: Draft) -> bool:
     """ "Os funcionários do Rui" and "the staff supervised by Ana" are neither Rui nor Ana."""
     for noun, test in draft.pairs("TABLE", "TEST") + draft.pairs("LISTED", "TEST"):

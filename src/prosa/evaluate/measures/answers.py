@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -18,6 +19,13 @@ from prosa.events import Answer, ChatResult, Event, Failure
 
 _NO_ROWS = ("declined", "failed")
 _USAGE = ("model_calls", "prompt_tokens", "completion_tokens")
+
+
+@dataclass
+class _Talk:
+    caller: Caller
+    database: str
+    conversation_id: str | None = None
 
 
 class Answers(Measure):
@@ -46,7 +54,13 @@ class Answers(Measure):
     def run(self, trial: Trial, bench: Bench) -> Outcome:
         question = trial.question
         database = bench.source(question.db).name
-        ending, timing = self._ask(question, database, bench)
+        # A user of its own, so that no question is remembered in the next.
+        talk = _Talk(Caller(f"(eval {secrets.token_hex(8)})"), database)
+        for earlier in question.history:
+            self._ask(earlier, talk, bench)
+        # Only a model can use a hint.
+        message = "\n".join(filter(None, [question.question, self._model and question.evidence]))
+        ending, timing = self._ask(message, talk, bench)
         outcome: Outcome = {"answerable": bool(question.gold), **timing}
         if isinstance(ending, Failure):
             # An outage is not the model's score: it stops the run, which can be resumed.
@@ -58,6 +72,8 @@ class Answers(Measure):
         is_miss = verdict == "wrong" or (verdict == "declined" and question.gold)
         return outcome | {
             "verdict": verdict,
+            "right_by_offer": verdict == "declined"
+            and self._is_right_by_offer(question, ending, talk, bench),
             "source": ending.source,
             "sql": sql,
             "text": ending.text,
@@ -65,11 +81,14 @@ class Answers(Measure):
             "miss": f"{verdict}: {'; '.join(sql) or ending.text}" if is_miss else None,
         }
 
-    def _ask(self, question: Question, database: str, bench: Bench) -> tuple[Answer | Failure, Outcome]:
-        # Only a model can use a hint.
-        message = "\n".join(filter(None, [question.question, self._model and question.evidence]))
-        # A user of its own, so that no question is remembered in the next.
-        caller = Caller(f"(eval {secrets.token_hex(8)})")
+    def _is_right_by_offer(self, question: Question, declined: Answer, talk: _Talk, bench: Bench) -> bool:
+        if not (question.gold and declined.suggestions):
+            return False
+        ending, _ = self._ask(declined.suggestions[0], talk, bench)
+        results = ending.results if isinstance(ending, Answer) else []
+        return bool(results) and bench.judges[talk.database].verdict(question, results) in RIGHT
+
+    def _ask(self, message: str, talk: _Talk, bench: Bench) -> tuple[Answer | Failure, Outcome]:
         setup_errors: list[SetupError] = []
         timing: Outcome = {}
         started = time.perf_counter()
@@ -81,14 +100,17 @@ class Answers(Measure):
 
         ending = self._chat.ask(
             message,
-            caller,
+            talk.caller,
             note_time,
-            database=database,
+            database=talk.database,
+            conversation_id=talk.conversation_id,
             cancellation=bench.cancellation,
             on_setup_error=setup_errors.append,
         )
         if setup_errors:
             raise setup_errors[0]
+        if isinstance(ending, Answer):
+            talk.conversation_id = ending.conversation_id
         return ending, timing
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Figures:
@@ -101,6 +123,11 @@ class Answers(Measure):
             "coverage": share(answerable, lambda outcome: outcome["verdict"] not in _NO_ROWS),
             "precision": share(answered, lambda outcome: outcome["verdict"] in RIGHT),
         }
+        if not self._model:
+            figures["with_first_offer"] = share(
+                answerable,
+                lambda outcome: outcome["verdict"] in RIGHT or outcome.get("right_by_offer", False),
+            )
         for verdict in ("extra columns", "wrong", "failed", "unjudged"):
             figures[verdict.replace(" ", "_")] = sum(outcome["verdict"] == verdict for outcome in outcomes)
         figures["verified"] = sum(outcome.get("source") == "verified" for outcome in outcomes)
