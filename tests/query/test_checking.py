@@ -41,11 +41,11 @@ def test_a_total_repeated_by_a_join_is_never_bare_and_a_count_of_items_is(new_da
 @pytest.mark.parametrize(
     "sql",
     [
-        "SELECT * FROM clientes WHERE id = 1",
+        "SELECT * FROM clientes WHERE id = 1 AND NOT deleted",
         "SELECT * FROM clientes WHERE id = 99",
-        "SELECT * FROM clientes WHERE nome = 'Ana Conceição'",
+        "SELECT * FROM clientes WHERE nome = 'Ana Conceição' AND NOT deleted",
         "SELECT * FROM itens ORDER BY id DESC LIMIT 1000",
-        "SELECT nome FROM clientes ORDER BY nome LIMIT 10",
+        "SELECT nome FROM clientes WHERE NOT deleted ORDER BY nome LIMIT 10",
         "SELECT id, nota FROM pedidos WHERE id <> 3 ORDER BY nota DESC LIMIT 1",
         "SELECT c.nome, sum(p.frete) FROM clientes c JOIN pedidos p ON p.cliente_id = c.id GROUP BY 1",
     ],
@@ -56,14 +56,14 @@ def test_a_query_with_nothing_suspicious_costs_no_further_query(awkward, before_
     assert (awkward.run(sql, OWNER).warnings, probes) == ([], [])
 
 
-def test_when_probes_time_out_the_rows_still_come_and_only_what_keys_prove_is_flagged(
+def test_when_probes_time_out_the_rows_still_come_and_no_suspicion_is_dropped(
     awkward, before_each_probe
 ):
     def time_out(_):
         raise ToolError(ErrorKind.TIMEOUT)
 
     before_each_probe(time_out)
-    assert awkward.run(MISSPELLED, OWNER).warnings == []
+    assert [warning.kind for warning in awkward.run(MISSPELLED, OWNER).warnings] == ["unchecked"]
     assert [warning.kind for warning in awkward.run(INFLATED, OWNER).warnings] == ["inflated_by_join"]
 
 

@@ -60,6 +60,26 @@ class BoundColumn(NamedTuple):
             current = current.definition
         return (current.relation.table, current.definition) if current.relation.table else None
 
+    @property
+    def branches(self) -> list[Any]:
+        """What each branch of a UNION makes it of. Without one, its only definition."""
+        if not (query := self.relation.query) or not query.select.HasField("larg"):
+            return [self.definition]
+        place, width = list(self.relation.columns).index(self.name), len(self.relation.columns)
+        return [list(one.outputs.values())[place] for one in query.branches if len(one.outputs) == width]
+
+    @property
+    def origins(self) -> list[tuple[Table, Column]]:
+        """As `origin`, and through each branch of a UNION."""
+        if not (query := self.relation.query):
+            return [(self.relation.table, self.definition)] if self.relation.table else []
+
+        def beneath() -> list[tuple[Table, Column]]:
+            shown = (one for one in self.branches if isinstance(one, BoundColumn))
+            return list(dict.fromkeys(origin for one in shown for origin in one.origins))
+
+        return query.binding.remember(f"origins of {self.name}", self.relation, beneath)
+
 
 class Binding:
     """A whole statement. Nodes are told apart by identity, which holds while the statement lives."""
@@ -103,6 +123,9 @@ class Binding:
     def origin(self, node: Any) -> tuple[Table, Column] | None:
         return found.origin if (found := self.field(node)) else None
 
+    def origins(self, node: Any) -> list[tuple[Table, Column]]:
+        return found.origins if (found := self.field(node)) else []
+
     @cached_property
     def ctes(self) -> dict[int, Any]:
         return cte_references(self.statement)
@@ -139,6 +162,14 @@ class Scope:
             if type(ancestor) is pg.SubLink or (type(ancestor) is pg.RangeSubselect and ancestor.lateral):
                 return self.binding.scope_of(ancestor)
         return None
+
+    @cached_property
+    def branches(self) -> list[Scope]:
+        """The plain SELECTs that a UNION or the like is made of. A plain one is its own."""
+        if not self.select.HasField("larg"):
+            return [self]
+        sides = map(self.binding.scope_of, (self.select.larg, self.select.rarg))
+        return [branch for side in sides for branch in side.branches]
 
     @cached_property
     def targets(self) -> list[Any]:

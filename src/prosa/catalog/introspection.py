@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from prosa.catalog.declarations import add_declarations
 from prosa.catalog.functions import read_functions, read_operators
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table, TableKey, TableKind, ValueKind
 from prosa.postgres.database import Database
@@ -161,6 +162,7 @@ def read_catalog(database: Database, role: str | None) -> Catalog:
                 listed[relation.oid] = relation
 
     columns = _read_columns(database, role, listed)
+    add_declarations(columns, database, role)
 
     def all_readable(oid: int, names: list[str]) -> bool:
         return oid in columns and all(name in columns[oid] for name in names)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from prosa.catalog.background import Background
 from prosa.catalog.changes import CatalogWatch
+from prosa.catalog.forms import StoredForms
 from prosa.catalog.introspection import read_catalog
 from prosa.catalog.joins import JoinGraph
 from prosa.catalog.model import Catalog
@@ -36,6 +37,7 @@ class Knowledge:
         """The notes that do not fit the database, each as `file:line: cause`."""
         self.joins = JoinGraph(catalog, sampler, background)
         self.values = ValueIndex(catalog, sampler, background)
+        self.forms = StoredForms(catalog, sampler)
         self._sampler = sampler
 
     def stop_background_work(self) -> None:

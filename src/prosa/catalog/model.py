@@ -27,6 +27,10 @@ class Column:
     synonyms: tuple[str, ...] = ()
     noted_labels: tuple[str, ...] = ()
     """The notes' `(a|b|c)`, which the comment shows too."""
+    checked_labels: tuple[str, ...] = ()
+    """All that a CHECK constraint lets it hold."""
+    in_utc: bool = False
+    """A timestamp with no zone, whose default says that it is in UTC."""
     format: str = ""
     """How to show a value: an ISO currency, `percent` (of a fraction) or `integer`."""
 

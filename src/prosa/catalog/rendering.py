@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 
+from prosa.catalog.forms.hints import hint
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Column, Table, TableKey
 from prosa.catalog.search.matches import Relevance
@@ -29,6 +30,7 @@ class TableRenderer:
         self._catalog = knowledge.catalog
         self._keys_of = cache(knowledge.joins.keys_of)
         self._values = knowledge.values if with_labels else None
+        self._forms = knowledge.forms
 
     @cached_property
     def _names_outside_public(self) -> set[str]:
@@ -108,8 +110,12 @@ class TableRenderer:
                 text += f" -> {self.name(key.target)}.{quote_name(key.target_columns[0])}"
         return text
 
+    def _form(self, table: Table, column: Column) -> str:
+        return one_line(hint(column, self._forms.of(table).get(column.name), self._values is not None))
+
     def _column(self, table: Table, column: Column, shorten_for: Relevance | None = None) -> str:
         labels = column.enum_labels or (self._values.labels(table.key, column.name) if self._values else ())
+        labels = column.checked_labels or labels
         remark = _remark(column)
         shown = list(labels)
         if shorten_for is not None:
@@ -120,6 +126,7 @@ class TableRenderer:
         text = self._declaration(table, column)
         if labels:
             text += f" [{','.join([*map(quote_text, shown), *(['…'] if len(shown) < len(labels) else [])])}]"
+        remark = "; ".join(filter(None, (self._form(table, column), remark)))
         return f"{text} /* {remark} */" if remark else text
 
     def _composite_keys(self, table: Table) -> list[str]:

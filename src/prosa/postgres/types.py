@@ -1,7 +1,9 @@
 """The name of each column type, and how its values are decoded."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 import psycopg.postgres
 
@@ -22,6 +24,8 @@ SELECT wanted::int8, pg_catalog.format_type(wanted, NULL),
 FROM unnest(ARRAY[{oids}]::oid[]) AS wanted
 """
 
+_MONEY = psycopg.postgres.types["money"].oid
+
 
 @dataclass(frozen=True, slots=True)
 class ColumnType:
@@ -41,12 +45,24 @@ def _built_in_types() -> Iterator[tuple[int, ColumnType]]:
             yield info.array_oid, _column_type(f"{info.regtype}[]", element)
 
 
+def _money(scale: int) -> ColumnType:
+    """A number like any other. Every locale prints all `scale` decimals, whatever its separators."""
+
+    def decode(text: str) -> str:
+        sign = "-" if "-" in text or "(" in text else ""
+        return f"{Decimal(sign + re.sub(r'[^0-9]', '', text)).scaleb(-scale):f}"
+
+    return ColumnType("numeric", decode)
+
+
 class ColumnTypes:
     def __init__(self, fetch: Callable[[str], list[Row]]) -> None:
         self._fetch = fetch
-        self._known = dict(_built_in_types())
+        self._known = {oid: known for oid, known in _built_in_types() if oid != _MONEY}
 
     def of(self, oids: Sequence[int]) -> list[ColumnType]:
+        if _MONEY in oids and _MONEY not in self._known:
+            self._known[_MONEY] = _money(self._fetch("SELECT scale(1::money::numeric)")[0][0])
         if unknown := set(oids).difference(self._known):
             for oid, name, element in self._fetch(_DESCRIBE.format(oids=",".join(map(str, unknown)))):
                 self._known[oid] = _column_type(name, element)

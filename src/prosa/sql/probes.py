@@ -20,6 +20,9 @@ Reveal = Callable[[Iterable[str]], list[str]]
 
 
 class Probe(Protocol):
+    unanswered: int
+    """How many ran out of time so far."""
+
     def __call__(self, sql: str, seconds: float = ...) -> list[Row] | None:
         """Runs a query as the caller would; None when it failed or took too long."""
 

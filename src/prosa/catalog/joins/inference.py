@@ -2,6 +2,8 @@
 
 import time
 
+from prosa.catalog.forms import Polymorphic, StoredForms
+from prosa.catalog.forms.marks import type_column_of
 from prosa.catalog.joins.guesses import Evidence, Guess, guess_keys
 from prosa.catalog.model import Catalog, ForeignKey
 from prosa.catalog.sampler import Sampler
@@ -33,7 +35,11 @@ FROM own LEFT JOIN found USING (value)
 def infer_keys(catalog: Catalog, sampler: Sampler) -> list[ForeignKey]:
     deadline = time.monotonic() + _TOTAL_SECONDS
     confirmed: list[Guess] = []
+    forms = StoredForms(catalog, sampler)
     for rivals in guess_keys(catalog):
+        table, [name] = catalog.tables[rivals[0].key.table], rivals[0].key.columns
+        if type_column_of(table, table.columns[name]) and isinstance(forms.of(table).get(name), Polymorphic):
+            continue
         agreed = [guess for guess in rivals if _data_agrees(guess, catalog, sampler, deadline)]
         confirmed += agreed if len(agreed) == 1 else []
     joined = {frozenset({key.table, key.target}) for t in catalog.tables.values() for key in t.foreign_keys}

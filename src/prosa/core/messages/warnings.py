@@ -59,6 +59,33 @@ WARNINGS: dict[str, Sentence] = {
         "Os dados foram cruzados por campos que não parecem ter relação, e podem estar trocados.",
         "The data was matched on fields that seem unrelated, so records may be mixed up.",
     ),
+    "deleted_rows": Sentence(
+        "Registros marcados como excluídos entraram no resultado.",
+        "Records marked as deleted were included.",
+    ),
+    "mixed_kinds": Sentence(
+        "Registros de tipos diferentes, com o mesmo número, podem ter sido tratados como um só.",
+        "Records of different kinds that share a number may have been taken for the same one.",
+    ),
+    "date_form": Sentence(
+        "Uma data está guardada num formato diferente do que foi usado, e o período pode estar errado.",
+        "A date is stored in another form than the one that was used, so the period may be wrong.",
+    ),
+    "utc_as_local": Sentence(
+        "Horários guardados em UTC foram lidos como hora local, e alguns podem ter caído no dia errado.",
+        "Times stored in UTC were read as local time, so some may have fallen on the wrong day.",
+    ),
+    "inexact_number": Sentence(
+        "Números guardados de forma aproximada podem ter ficado fora de um filtro ou alterado uma soma.",
+        "Numbers stored as approximations may have been missed by a filter, or have shifted a total.",
+    ),
+    "missing_key": Sentence(
+        "Foi usado um campo que nenhum registro tem.", "A field was used that no record has."
+    ),
+    "unchecked": Sentence(
+        "Havia uma dúvida sobre este resultado, e não deu tempo de conferi-la nos dados.",
+        "There was a doubt about this result, and no time to check it against the data.",
+    ),
     "missing_join": Sentence(
         "Faltou dizer como dois conjuntos de dados se ligam, e tudo foi combinado com tudo.",
         "Nothing says how two sets of data are linked, so everything was paired with everything.",

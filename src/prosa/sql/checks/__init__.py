@@ -1,6 +1,6 @@
 """Reasons to doubt a result: queries that run, and still give a wrong number."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from prosa.core.cancellation import CancelledError
 from prosa.core.messages import Language
@@ -8,8 +8,22 @@ from prosa.core.messages.warnings import STORED_AS, WARNINGS
 from prosa.core.results import QueryWarning
 from prosa.core.support_log import record_failure
 from prosa.postgres.quoting import quote_text
-from prosa.sql.checks import counts, dates, filters, joins, literals, nulls, numbers, repetition
+from prosa.sql.checks import (
+    counts,
+    dates,
+    filters,
+    floats,
+    joins,
+    literals,
+    marks,
+    nested,
+    nulls,
+    numbers,
+    repetition,
+    stored_dates,
+)
 from prosa.sql.checks.review import Doubt, Review
+from prosa.sql.checks.views import through_views
 from prosa.sql.probes import Reveal
 
 __all__ = ["Review", "check"]
@@ -17,8 +31,10 @@ __all__ = ["Review", "check"]
 MAX_WARNINGS = 8
 _MAX_SHOWN_CHARACTERS = 100
 
+Rule = Callable[[Review], Iterator[Doubt]]
+
 # Each with the type of node that it needs, so that a plain query pays for almost none.
-_RULES = (
+_RULES: Sequence[tuple[Rule, str]] = (
     (joins.unrelated_keys, "RangeVar"),
     (joins.missing_joins, "RangeVar"),
     (joins.captured_columns, "SubLink"),
@@ -34,12 +50,25 @@ _RULES = (
     (dates.ambiguous_dates, "A_Const"),
     (filters.comparisons_with_null, "A_Expr"),
     (filters.contradictions, "BoolExpr"),
+    (marks.deleted_rows, "RangeVar"),
+    (marks.polymorphic_keys, "ColumnRef"),
+    (stored_dates.misread_dates, "ColumnRef"),
+    (stored_dates.utc_read_as_local, "ColumnRef"),
+    (floats.inexact_reals, "ColumnRef"),
+    (nested.misread_contents, "A_Expr"),
     (literals.misspelled_literals, "A_Const"),
 )
+# A view hides from these what they go by.
+_RULES_THROUGH_VIEWS: Sequence[tuple[Rule, str]] = (
+    (repetition.inflated_aggregates, "FuncCall"),
+    (stored_dates.utc_read_as_local, "ColumnRef"),
+)
+# These come to a verdict of their own when the data does not answer in time.
+_DECIDING_ALONE = (nulls.nulls_ranked_first, nulls.not_in_over_null)
 
 
 def check(review: Review, language: Language, reveal: Reveal) -> list[QueryWarning]:
-    doubts = list(dict.fromkeys(_doubts(review)))[:MAX_WARNINGS]
+    doubts = list(dict.fromkeys(_doubts(review, (*_RULES, (_beneath_views, "RangeVar")))))[:MAX_WARNINGS]
     by_message: dict[str, QueryWarning] = {}
     for warning in (_word(doubt, language, reveal) for doubt in doubts):
         # The user reads each sentence once; the author needs every place.
@@ -48,12 +77,23 @@ def check(review: Review, language: Language, reveal: Reveal) -> list[QueryWarni
     return list(by_message.values())
 
 
-def _doubts(review: Review) -> Iterator[Doubt]:
+def _beneath_views(review: Review) -> Iterator[Doubt]:
+    if opened := through_views(review):
+        yield from _doubts(opened, _RULES_THROUGH_VIEWS)
+
+
+def _doubts(review: Review, rules: Sequence[tuple[Rule, str]]) -> Iterator[Doubt]:
     nodes = review.binding.statement.nodes
-    for rule, needed in _RULES:
+    for rule, needed in rules:
         try:
-            if nodes.get(needed):
-                yield from rule(review)
+            unanswered = review.probe.unanswered
+            found = list(rule(review)) if nodes.get(needed) else []
+            yield from found
+            if review.probe.unanswered > unanswered and not found and rule not in _DECIDING_ALONE:
+                suspicion = rule.__name__.replace("_", " ").strip()
+                yield Doubt(
+                    "unchecked", f"The check for {suspicion} ran out of time. Look for that yourself."
+                )
         except CancelledError:
             raise
         except Exception as bug:

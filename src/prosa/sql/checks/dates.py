@@ -36,8 +36,8 @@ def last_day_cut_off(review: Review) -> Iterator[Doubt]:
         moment, bound = (bounds[0], moment) if symbol == ">=" else (moment, bounds[-1])
         if not _ends_at_midnight(symbol, _beneath_names(bound, review), review):
             continue
-        origin = review.binding.origin(_stored_moment(moment, review))
-        if origin and origin[1].kind == "timestamp" and _has_rows_later(operation, moment, bound, review):
+        kinds = {column.kind for _, column in review.binding.origins(_stored_moment(moment, review))}
+        if "timestamp" in kinds and _has_rows_later(operation, moment, bound, review):
             yield Doubt(
                 "last_day_cut",
                 f"{quoted(moment)} has a time of day, so {quoted(operation)} stops at 00:00 of its last day. "

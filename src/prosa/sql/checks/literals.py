@@ -55,16 +55,21 @@ def _other_spellings(search: Search, indexed: list[str], review: Review) -> Iter
 
 def _in_its_place(search: Search, others: list[Search], review: Review) -> Iterator[Doubt]:
     """A value that is simply not there is no mistake: the answer is none."""
+    if search.text in search.column.checked_labels:
+        return
     if any(_is_a_second_try(search, other, review) and other.has_rows(review) for other in others):
         return
     missing = f"No row has the text that {quoted(search.subject)} is compared with"
     is_pattern = search.matcher != "="
     same = stored_spellings(review.probe, search.table, search.column, search.text, is_pattern=is_pattern)
+    allowed = search.column.checked_labels if search.is_plain else ()
     if stored := same or _alike(search, review):
         detail = f"{missing}, which is stored with another spelling. Use that, or ignore case and accents."
         yield Doubt("value_spelling", detail, search.text, tuple(stored[:_SHOWN]))
     elif places := _columns_holding(search, review):
         yield Doubt("value_elsewhere", f"{missing}. It is in {', '.join(places[:_SHOWN])}.")
+    elif allowed and search.text not in allowed:
+        yield Doubt("impossible_filter", f"{missing}. It may only be {', '.join(map(quote_text, allowed))}.")
 
 
 def _is_a_second_try(search: Search, other: Search, review: Review) -> bool:
@@ -83,7 +88,11 @@ def _alike(search: Search, review: Review) -> list[str]:
         f"SELECT DISTINCT value FROM {sample_of(search.table, search.column)} WHERE length(value) < 100"
     )
     stored = list(dict.fromkeys([*(value for [value] in rows or ()), *_indexed(search, review)]))
-    wanted = _phrase(search.text)
+    return alike_among(search.text, stored)
+
+
+def alike_among(text: str, stored: list[str]) -> list[str]:
+    wanted = _phrase(text)
     if alike := [value for value in stored if _resembles(wanted, _phrase(value))]:
         return sorted(alike, key=lambda value: -fuzz.ratio(wanted, fold(value)))
     # A column of codes such as SP and RJ, compared with a whole word.

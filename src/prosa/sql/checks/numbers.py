@@ -104,7 +104,7 @@ def numbers_sorted_as_text(review: Review) -> Iterator[Doubt]:
     """Looked into only when the first row shows digits in a column of text."""
     for value, place in _ranked_outputs(review):
         first = review.result.rows[0][place]
-        origin = review.binding.origin(value)
+        origin = next(iter(review.binding.origins(value)), None)
         if not (origin and origin[1].kind == "text" and re.fullmatch(_NUMBER, first or "")):
             continue
         # Codes are sorted as text on purpose, and have one width or leading zeros.

@@ -72,12 +72,28 @@ def _is_unique(column: BoundColumn) -> bool:
 def _repeated_beneath(measured: set[BoundColumn], scope: Scope, review: Review, among_others: bool) -> str:
     """The join may be in a CTE or subquery that only passes its rows on."""
     sources = {column.relation for column in measured}
-    inner = sources.pop().query if len(sources) == 1 else None
-    if not inner or inner.is_grouped or inner.select.distinct_clause or inner.select.HasField("limit_count"):
+    query = sources.pop().query if len(sources) == 1 else None
+    # Without ALL, a UNION drops the copies.
+    if not query or (query.select.HasField("larg") and not query.select.all):
+        return ""
+    if any(len(column.branches) != len(query.branches) for column in measured):
+        return ""
+    found = (
+        _repeated_in_branch(measured, scope, query, place, review, among_others)
+        for place in range(len(query.branches))
+    )
+    return next(filter(None, found), "")
+
+
+def _repeated_in_branch(
+    measured: set[BoundColumn], scope: Scope, query: Scope, place: int, review: Review, among_others: bool
+) -> str:
+    inner = query.branches[place]
+    if inner.is_grouped or inner.select.distinct_clause or inner.select.HasField("limit_count"):
         return ""
 
     def beneath(columns: set[BoundColumn]) -> set[BoundColumn]:
-        shown = [column.definition for column in columns if column.relation.query is inner]
+        shown = [column.branches[place] for column in columns if column.relation.query is query]
         made_of = [
             {one} if isinstance(one, BoundColumn) else inner.fields_in(one)
             for one in shown

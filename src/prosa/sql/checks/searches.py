@@ -65,8 +65,9 @@ def searches_in(review: Review) -> Iterator[Search]:
         if not (texts := [text for text in map(_text_of, values) if text and text.strip("% ")]):
             continue
         field = review.binding.field(_column_beneath(subject))
-        if field and (origin := field.origin) and origin[1].kind == "text":
-            yield from (Search(condition, subject, field, *origin, matcher, text) for text in texts)
+        for origin in field.origins if field else ():
+            if field and origin[1].kind == "text":
+                yield from (Search(condition, subject, field, *origin, matcher, text) for text in texts)
 
 
 def _comparisons(review: Review) -> Iterator[tuple[Any, Any, str, list[Any]]]:
