@@ -56,9 +56,7 @@ def test_a_query_with_nothing_suspicious_costs_no_further_query(awkward, before_
     assert (awkward.run(sql, OWNER).warnings, probes) == ([], [])
 
 
-def test_when_probes_time_out_the_rows_still_come_and_no_suspicion_is_dropped(
-    awkward, before_each_probe
-):
+def test_when_probes_time_out_the_rows_still_come_and_no_suspicion_is_dropped(awkward, before_each_probe):
     def time_out(_):
         raise ToolError(ErrorKind.TIMEOUT)
 
