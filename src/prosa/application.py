@@ -62,7 +62,7 @@ class Application:
             question_tool(lambda *question: self.chat.find_rows(*question), self.settings),
             *data_tools(self.sources, self.settings, lambda: self.store),
         ]
-        return build_server(tools, identify, self.settings, self._audit)
+        return build_server(tools, identify, self.settings, self._audit, self.settings.prosa_mcp_max_bytes)
 
     def warm_up(self) -> None:
         """Load what the first call would wait for. A failure comes up again in that call."""

@@ -28,6 +28,9 @@ _MIN_BODY_LIMIT = 2**20
 _MAX_BYTES_PER_CHARACTER = 12
 _HEADERS = [(b"cache-control", b"no-store"), (b"x-content-type-options", b"nosniff")]
 _CLIENT_LEFT = 499
+_UNREAD_SECONDS = 60
+# A request that took longer has its token checked again before it is answered.
+_TRUST_SECONDS = 0.01
 
 # Only puts the scheme in the OpenAPI pages.
 NEEDS_TOKEN = Depends(HTTPBearer(auto_error=False, description="From `prosa users add NAME`."))
@@ -62,23 +65,40 @@ class Gate:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        started, status = time.monotonic(), None
+        started, status, withheld = time.monotonic(), None, False
 
         async def send_noting_status(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
                 message["headers"] = [*message.get("headers", ()), *_HEADERS]
-            await send(message)
+            try:
+                async with asyncio.timeout(_UNREAD_SECONDS):
+                    await send(message)
+            except TimeoutError:
+                raise ClientDisconnect from None
 
+        async def send_if_still_signed_in(message: Message) -> None:
+            nonlocal withheld
+            # Signing out, a DELETE, ends its own session.
+            if status is None and time.monotonic() > started + _TRUST_SECONDS and request.method != "DELETE":
+                try:
+                    await self._authenticate(request)
+                except RefusalError as refusal:
+                    withheld = True
+                    await refusal.response(language)(scope, receive, send_noting_status)
+            if not withheld:
+                await send_noting_status(message)
+
+        language = self.application.settings.prosa_lang
         request = Request(scope, receive)
         try:
             await self._authenticate(request)
-            await self._route(request, await self._read_body(request), send_noting_status)
+            await self._route(request, await self._read_body(request), send_if_still_signed_in)
         except (CancelledError, ClientDisconnect):
             pass
         except Exception as error:
-            response = as_refusal(error, request).response(self.application.settings.prosa_lang)
+            response = as_refusal(error, request).response(language)
             if status is None:
                 await response(scope, receive, send_noting_status)
         finally:

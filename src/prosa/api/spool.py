@@ -58,8 +58,8 @@ class Spooler:
             file = unless_finished.enter_context(tempfile.TemporaryFile(dir=home))
             try:
                 with (
-                    self._all_rows(result, caller, cancellation) as batches,
                     self._audited(result, caller) as meter,
+                    self._all_rows(result, caller, cancellation) as batches,
                 ):
                     if format == "csv":
                         write_csv(meter.measure(batches), file, language)

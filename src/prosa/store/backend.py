@@ -33,7 +33,16 @@ class Backend(ABC):
     def migrating(self) -> AbstractContextManager[Connection]:
         """One transaction, that no other process migrates during."""
 
+    @abstractmethod
+    def settle(self) -> None:
+        """Called every second, for what no request should wait for."""
+
+    @abstractmethod
+    def shrink(self) -> None:
+        """Give the room of deleted rows back."""
+
     def write_once(self, statement: Executable, values: Mapping[str, Any]) -> None:
+        """For a write that nobody is told was saved. It may reach the disk only at the next `settle`."""
         with self.writing() as connection:
             connection.execute(statement, values)
 

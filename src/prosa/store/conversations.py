@@ -5,9 +5,10 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 from typing import Self
 
-from sqlalchemy import ColumnElement, Select, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, func, select, update
 
 from prosa.core.resources import Conversation, ConversationSummary, Query, Turn
 from prosa.events import AnswerSource, Chart, ChatResult
@@ -16,6 +17,7 @@ from prosa.store.backend import Backend
 from prosa.store.columns import now
 from prosa.store.tables import conversations, marks, results, turns
 
+MAX_PAGE_CHARACTERS = 4_000_000
 _RECENT_TURNS = 20
 _RECENT = (
     select(turns.c.question, turns.c.text, turns.c.source, turns.c.queries_json, conversations.c.database)
@@ -91,7 +93,7 @@ class Conversations:
     def get(
         self, user: str, conversation_id: str, limit: int = 200, before: int | None = None
     ) -> Conversation | None:
-        """With its last `limit` turns, or the last of its first `before`."""
+        """With its last `limit` turns, or the last of its first `before`; fewer, if their rows are large."""
         in_it = turns.c.conversation_id == conversation_id
         with self._backend.reading() as connection:
             summary = connection.execute(_SUMMARY.filter_by(id=conversation_id, user_name=user)).first()
@@ -107,6 +109,8 @@ class Conversations:
                 .order_by(turns.c.asked_at)
                 .slice(start, end)
             ).all()
+            left_out = len(turn_rows) - _latest_that_fit(connection, [row.id for row in turn_rows])
+            start, turn_rows = start + left_out, turn_rows[left_out:]
             shown = defaultdict(list)
             of_these = results.c.turn_id.in_([row.id for row in turn_rows])
             for row in connection.execute(select(results).where(of_these).order_by(results.c.position)):
@@ -154,6 +158,15 @@ class Conversations:
         with self._backend.writing() as connection:
             deleted = connection.execute(delete(conversations).filter_by(id=conversation_id, user_name=user))
             return bool(deleted.rowcount)
+
+
+def _latest_that_fit(connection: Connection, turn_ids: list[str]) -> int:
+    """How many, and at least one."""
+    measured = select(results.c.turn_id, func.sum(func.length(results.c.result_json)))
+    rows = connection.execute(measured.where(results.c.turn_id.in_(turn_ids)).group_by(results.c.turn_id))
+    sizes = {row[0]: row[1] for row in rows}
+    totals = accumulate(sizes.get(turn_id, 0) for turn_id in reversed(turn_ids))
+    return sum(place == 0 or total <= MAX_PAGE_CHARACTERS for place, total in enumerate(totals))
 
 
 def read_queries(queries_json: str) -> list[Query]:

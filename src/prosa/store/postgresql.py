@@ -3,6 +3,7 @@
 Nothing is set beyond a transaction and nothing is prepared, so a pooler may stand in between.
 """
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, cast
@@ -11,6 +12,7 @@ import psycopg
 from psycopg.abc import RV, PQGen
 from sqlalchemy import Connection, create_engine
 
+from prosa.postgres.pool import IDLE_SECONDS, STORE_CONNECTIONS
 from prosa.store.backend import ENGINE_OPTIONS, Backend
 
 # The catalog keeps a schema of this name from being queried.
@@ -42,11 +44,12 @@ class PostgresBackend(Backend):
 
     def __init__(self, parameters: Mapping[str, Any]) -> None:
         options = {"connect_timeout": 5, "application_name": "prosa", **parameters, "client_encoding": "utf8"}
+        self._used_at: float | None = None
         self._engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: _ImpatientConnection.connect(prepare_threshold=None, **options),
             pool_pre_ping=True,
-            pool_size=10,
+            pool_size=STORE_CONNECTIONS,
             max_overflow=0,
             pool_timeout=SILENCE_SECONDS,
             use_native_hstore=False,
@@ -57,10 +60,20 @@ class PostgresBackend(Backend):
         return self.writing()
 
     def writing(self) -> AbstractContextManager[Connection]:
+        self._used_at = time.monotonic()
         return self._transaction(f"{_BEGIN}; SET LOCAL lock_timeout = '{WAIT_SECONDS}s'")
+
+    def settle(self) -> None:
+        if self._used_at and time.monotonic() > self._used_at + IDLE_SECONDS:
+            self._used_at = None
+            self._engine.dispose()
+
+    def shrink(self) -> None:
+        """Autovacuum makes it reusable."""
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
+        self._used_at = time.monotonic()
         with self._transaction(_BEGIN) as connection:
             driver = cast(_ImpatientConnection, connection.connection.driver_connection)
             driver.patient = True

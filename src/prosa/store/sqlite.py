@@ -14,6 +14,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from prosa.store.backend import ENGINE_OPTIONS, Backend
 
 WAIT_SECONDS = 5
+_MAX_IDLE_LOG_BYTES = 4 * 2**20
 
 
 class SqliteBackend(Backend):
@@ -29,6 +30,7 @@ class SqliteBackend(Backend):
         event.listen(self._engine, "connect", self._configure)
         # SQLite waits for a writer by sleeping and trying again; our own threads queue up instead.
         self._write_lock = threading.Lock()
+        self._unsynced = False
         try:
             self._writer = self._open_privately(path)
         except (OSError, SQLAlchemyError) as error:
@@ -49,8 +51,23 @@ class SqliteBackend(Backend):
         with self._only_writer():
             try:
                 self._writer.execute(statement, values)
+                self._unsynced = True
             except SQLAlchemyError as error:
                 raise self._failure(error) from error
+
+    def settle(self) -> None:
+        if self._unsynced:
+            self._unsynced = False
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
+
+    def shrink(self) -> None:
+        with self._only_writer():
+            # Only a store made without auto_vacuum has free pages, and this turns it on for good.
+            if self._writer.exec_driver_sql("PRAGMA freelist_count").scalar():
+                self._writer.exec_driver_sql("PRAGMA auto_vacuum = FULL")
+                self._writer.exec_driver_sql("VACUUM")
+            self._writer.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
 
     def close(self) -> None:
         with self._write_lock:
@@ -74,12 +91,17 @@ class SqliteBackend(Backend):
             # SQLite gives its other files the mode of this one.
             path.chmod(0o600)
             connection = self._engine.connect()
+            if not path.stat().st_size:
+                connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")
             connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+            # This one writes an audit line for every query, and must not wait for the disk each time.
+            connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
             return connection
 
     @staticmethod
     def _configure(connection: Any, _record: object) -> None:
-        # NORMAL hands each commit to the operating system, where the death of this process cannot undo it.
+        # FULL puts each commit on the disk before it is acknowledged. On macOS that takes fullfsync too.
         connection.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; "
+            f"PRAGMA secure_delete = ON; PRAGMA journal_size_limit = {_MAX_IDLE_LOG_BYTES}"
         )

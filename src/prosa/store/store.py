@@ -6,7 +6,7 @@ from prosa.core.caller import Caller
 from prosa.core.resources import MAX_MEMORY_CHARS, TOPIC_FIELD
 from prosa.core.settings import Settings
 from prosa.events import Answer, ChatResult
-from prosa.postgres.targets import parse_url
+from prosa.postgres.targets import parse_state_url
 from prosa.store.audit import INSERT_LINE, Audit
 from prosa.store.backend import Backend
 from prosa.store.conversations import Conversations, OpenConversation
@@ -17,6 +17,7 @@ from prosa.store.postgresql import PostgresBackend
 from prosa.store.readings import Readings
 from prosa.store.sqlite import SqliteBackend
 from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation
+from prosa.store.upkeep import Upkeep
 from prosa.store.users import Users
 from prosa.store.verified import Verified
 
@@ -24,8 +25,9 @@ from prosa.store.verified import Verified
 class Store:
     """Safe to share between threads. Any call may raise `StoreError`."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, retention_days: int | None = None) -> None:
         self._backend = backend
+        self._upkeep = Upkeep(backend, retention_days)
         self.users = Users(backend)
         self.credentials = Credentials(backend)
         self.memory = Memory(backend)
@@ -60,14 +62,15 @@ class Store:
                 connection.execute(INSERT_LINE, line)
 
     def close(self) -> None:
+        self._upkeep.stop()
         self._backend.close()
 
 
 def open_store(settings: Settings) -> Store:
     """Create or upgrade the store if need be. Raises `SetupError`."""
     backend: Backend
-    if settings.prosa_state_url:
-        backend = PostgresBackend(parse_url(settings.prosa_state_url.get_secret_value(), "PROSA_STATE_URL"))
+    if parameters := parse_state_url(settings):
+        backend = PostgresBackend(parameters)
     else:
         backend = SqliteBackend(settings.private_home() / "store.db")
     try:
@@ -75,4 +78,4 @@ def open_store(settings: Settings) -> Store:
     except BaseException:
         backend.close()
         raise
-    return Store(backend)
+    return Store(backend, settings.prosa_retention_days)

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, insert, select
 
-from prosa.core.caller import NOT_ROLES
+from prosa.core.caller import NOT_ROLES, OWNER
 from prosa.core.errors import SetupError
 from prosa.store import tables
 from prosa.store.backend import Backend
@@ -67,6 +67,12 @@ class Users:
             name = _known(connection, name)
             connection.execute(delete(_users).where(_users.c.name == name))
             _erase_data(connection, name)
+
+    def erase_if_removed(self, name: str) -> None:
+        """What a question that outlived its user has left behind."""
+        with self._backend.writing() as connection:
+            if name != OWNER.user and not _exists(connection, name):
+                _erase_data(connection, name)
 
 
 def _exists(connection: Connection, name: str) -> bool:

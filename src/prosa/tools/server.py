@@ -17,6 +17,7 @@ from prosa.core.messages.failures import TOOL_ERRORS
 from prosa.core.settings import Settings
 from prosa.core.support_log import record_failure, redact
 from prosa.core.text import encodable
+from prosa.tools.fitting import fitted
 from prosa.tools.tool import Call, Tool
 
 Identify = Callable[[RequestContext[Any, Any, Any]], Call | None]
@@ -28,7 +29,11 @@ _MAX_THREADS = 256
 
 
 def build_server(
-    tools: Sequence[Tool], identify: Identify, settings: Settings, observe: Observe | None = None
+    tools: Sequence[Tool],
+    identify: Identify,
+    settings: Settings,
+    observe: Observe | None = None,
+    max_bytes: int | None = None,
 ) -> Server[Any, Any]:
     server: Server[Any, Any] = Server("prosa", version("prosa"))
     by_name = {tool.name: tool for tool in tools}
@@ -54,7 +59,9 @@ def build_server(
                 )
         if observe and call:
             observe(call, name, arguments, outcome)
-        text = types.TextContent(type="text", text=to_json(payload).decode())
+        text = types.TextContent(
+            type="text", text=fitted(payload, max_bytes) if max_bytes else to_json(payload).decode()
+        )
         return types.CallToolResult(content=[text], isError=isinstance(outcome, ToolError))
 
     async def list_tools(_request: types.ListToolsRequest) -> types.ServerResult:

@@ -6,21 +6,23 @@ from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
 from fastapi.sse import EventSourceResponse, format_sse_event
 
-from prosa.api.gate import SignedIn, cancellation_of
+from prosa.api.gate import SignedIn, bearer, cancellation_of
+from prosa.api.parcels import Parcel
 from prosa.api.problems import RefusalError, documented, invalid
 from prosa.api.turns import EventQueue, Turns
 from prosa.application import Application
 from prosa.core.cancellation import CancelledError
 from prosa.core.messages.api import NOT_FOUND, QUESTION_TOO_LONG
 from prosa.core.resources import ChatRequest
-from prosa.events import Answer, Event
+from prosa.events import Answer, Event, Failure
 from prosa.store.columns import UNSTORABLE
-from prosa.store.turns import Ending
 
 # Proxies close a connection that stays silent for a minute.
 _KEEP_ALIVE_SECONDS = 15
+_WRITE_BYTES = 2**16
 
 _DESCRIPTION = """
 With `"stream": true` the response is server-sent events, each with one JSON object as its data.
@@ -79,15 +81,19 @@ def chat_routes(application: Application, turns: Turns) -> APIRouter:
             application.store.conversations.open, caller.user, asked.conversation_id
         ):
             raise RefusalError(404, NOT_FOUND)
-        events = turns.start(asked, caller, cancellation_of(request))
+        events = turns.start(asked, caller, bearer(request), cancellation_of(request))
         if asked.stream:
             return EventSourceResponse(_as_server_sent(events), headers={"X-Accel-Buffering": "no"})
-        while not isinstance(ending := await events.get(), Ending):
+        while not _is_last(ending := await events.get()):
             pass
         if ending is None:
             raise CancelledError
-        status = 200 if isinstance(ending, Answer) else 500
-        return Response(ending.model_dump_json(), status, media_type="application/json")
+        status = 200 if ending.kind is Answer else 500
+        if ending.data:
+            return Response(ending.data, status, media_type="application/json")
+        return StreamingResponse(
+            ending.chunks(), status, {"Content-Length": str(ending.size)}, "application/json"
+        )
 
     return router
 
@@ -102,14 +108,18 @@ async def _as_server_sent(events: EventQueue) -> AsyncIterator[bytes]:
             continue
         # Under load, tokens that have piled up share one write.
         waiting += [events.get_nowait() for _ in range(events.qsize())]
-        yield b"".join(_frame(event) for event in waiting if event)
-        if isinstance(waiting[-1], Ending):
+        unsent = b""
+        for parcel in filter(None, waiting):
+            unsent += f"event: {parcel.kind.event}\ndata: ".encode()
+            for chunk in parcel.chunks():
+                if len(unsent := unsent + chunk) >= _WRITE_BYTES:
+                    yield unsent
+                    unsent = b""
+            unsent += b"\n\n"
+        yield unsent
+        if _is_last(waiting[-1]):
             return
 
 
-def _frame(event: Event) -> bytes:
-    data = event.model_dump_json()
-    # JSON leaves these bare, and many clients split lines on them.
-    for separator in "\x85\u2028\u2029":
-        data = data.replace(separator, f"\\u{ord(separator):04x}")
-    return format_sse_event(event=event.event, data_str=data)
+def _is_last(parcel: Parcel | None) -> bool:
+    return parcel is None or parcel.kind in (Answer, Failure)

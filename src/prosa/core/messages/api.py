@@ -10,6 +10,9 @@ LINK_EXPIRED = Sentence(
     "Este link expirou. Volte à conversa e baixe o arquivo de novo.",
     "This link has expired. Go back to the conversation and download the file again.",
 )
+FOREIGN_ORIGIN = Sentence(
+    "Páginas dessa origem não podem usar este servidor.", "Pages of that origin may not use this server."
+)
 NOT_FOUND = Sentence("Não encontrado.", "Not found.")
 WRONG_METHOD = Sentence("Este endereço não aceita esse método.", "This address does not take that method.")
 INVALID_REQUEST = Sentence(
