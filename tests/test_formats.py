@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.core.results import ResultColumn
-from prosa.presentation.formats import format_cell, format_value, split_long_decimals
+from prosa.presentation.formats import format_cell, format_value
 
 
 @pytest.mark.parametrize(
@@ -85,18 +85,3 @@ def test_a_month_is_shown_without_its_first_day():
     assert format_cell("2026-03-01T00:00:00-03:00", month, "pt-BR") == "03/2026"
     assert format_cell("2026-03-02T00:00:00-03:00", month, "pt-BR") == "02/03/2026"
     assert format_cell("2026-03-01", ResultColumn(name="dia", type="date"), "pt-BR") == "01/03/2026"
-
-
-@pytest.mark.parametrize(
-    ("glance", "tail"),
-    [
-        ("1.234.567", ""),
-        ("1.500,5", ""),
-        ("4,31", "8812"),
-        ("10,00", "4"),
-        ("-0,0012", "34"),
-        ("1,5e+300", ""),
-    ],
-)
-def test_a_number_at_a_glance_keeps_its_size(glance, tail):
-    assert split_long_decimals(glance + tail, "pt-BR") == (glance, tail)

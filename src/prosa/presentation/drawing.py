@@ -239,7 +239,6 @@ def _heat_map(points: list[Spec], encoding: Spec) -> Spec:
         "scale": {"range": ["#eef6f7", "#5fb0bb"]},
         "legend": None,
     }
-    cell = f"width / {len({point['series'] for point in points})}"
     fits = f"{cell} > {_LETTER_WIDTH - 1} * {max(len(point['text']) for point in points)} ? 1 : 0"
     known = [{"filter": "isValid(datum.value)"}]
     return {

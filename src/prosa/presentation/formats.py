@@ -189,10 +189,3 @@ def _format_moment(text: str, language: Language) -> str:
     day = format_date(date.fromisoformat(day), _DATE_PATTERNS[language], LOCALES[language])
     # Every value comes in the one time zone of the query, and midnight is how date_trunc writes a day.
     return day if time in (None, "00:00:00") else f"{day} {time.removesuffix(':00')}"
-
-
-def split_long_decimals(number: str, language: Language) -> tuple[str, str]:
-    """A formatted number in two: what matters at a glance, and the long tail of an average."""
-    point = re.escape(get_decimal_symbol(LOCALES[language]))
-    glance = re.fullmatch(rf"(-?0{point}0*\d\d|.*{point}\d\d)(\d*)", number)
-    return (glance[1], glance[2]) if glance else (number, "")

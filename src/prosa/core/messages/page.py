@@ -76,10 +76,22 @@ MARK_RIGHT = Sentence("Marcar como certa", "Mark as right")
 MARKED_RIGHT = Sentence("Marcada como certa", "Marked as right")
 
 CHART = Sentence("Gráfico", "Chart")
+CHART_COLUMNS = Sentence("Colunas", "Columns")
+CHART_X = Sentence("Por", "By")
+CHART_SERIES = Sentence("Uma cor para cada", "A colour for each")
+CHART_Y = Sentence("Valores", "Values")
+CHART_DOES_NOT_FIT = Sentence(
+    "Essas colunas não formam esse gráfico.", "Those columns do not make that chart."
+)
 CHART_KINDS = {
     "number": Sentence("Número", "Number"),
     "bar": Sentence("Barras", "Bars"),
+    "stacked": Sentence("Empilhadas", "Stacked"),
     "line": Sentence("Linha", "Line"),
+    "share": Sentence("Pizza", "Pie"),
+    "scatter": Sentence("Dispersão", "Scatter"),
+    "heatmap": Sentence("Mapa de calor", "Heat map"),
+    "waterfall": Sentence("Cascata", "Waterfall"),
     "none": Sentence("Só tabela", "Table only"),
 }
 NO_ROWS = Sentence("Nenhuma linha", "No rows")

@@ -8,7 +8,7 @@ function element(name, parent, text) {
   return child;
 }
 
-export default function ({ parentElement, data: { identity, columns, short } }) {
+export default function ({ parentElement, setStateValue, data: { identity, columns, short, sorting, order: asked } }) {
   const frame = parentElement.querySelector(".frame");
   frame.classList.toggle("short", short);
   // A rerun of the page must not undo the reader's sorting and scrolling.
@@ -39,6 +39,8 @@ export default function ({ parentElement, data: { identity, columns, short } }) 
     const direction = { ascending: "descending", descending: null, null: "ascending" }[heading.ariaSort];
     for (const other of header.cells) other.ariaSort = null;
     heading.ariaSort = direction;
+    setStateValue("order", direction && { sort: heading.cellIndex, descending: direction === "descending" });
+    if (sorting === "server") return;
     const sign = direction === "ascending" ? 1 : -1;
     const missingLast = (a, b) => (ranks[a] === null) - (ranks[b] === null);
     order = direction ? [...original].sort((a, b) => missingLast(a, b) || sign * (ranks[a] - ranks[b])) : original;
@@ -51,7 +53,10 @@ export default function ({ parentElement, data: { identity, columns, short } }) 
     const heading = element("th", header);
     heading.scope = "col";
     heading.classList.toggle("quantity", column.quantity);
-    element("button", heading, column.name).onclick = () => sortBy(heading, column);
+    if (asked?.sort === heading.cellIndex) heading.ariaSort = asked.descending ? "descending" : "ascending";
+    const button = element("button", heading, column.name);
+    button.disabled = sorting === "none";
+    button.onclick = () => sortBy(heading, column);
   }
   frame.onscroll = () => {
     if (frame.scrollHeight - frame.scrollTop < 4 * frame.clientHeight) addRows();
