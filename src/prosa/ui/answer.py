@@ -67,7 +67,7 @@ def _progress(visit: Visit, exchange: Exchange) -> str:
 def show_results(visit: Visit, exchange: Exchange) -> None:
     with st.container():
         for result in list(exchange.results):
-            show_result(visit, result)
+            show_result(visit, result, titled=len(exchange.results) > 1)
 
 
 def show_answer(visit: Visit, exchange: Exchange) -> None:
