@@ -11,7 +11,7 @@ def test_crewai_is_the_version_that_the_replacements_were_read_against():
     assert version("crewai") == "1.15.44"
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
 def test_each_replaced_method_is_one_that_crewai_still_calls(provider):
     [ours, *_] = [
         member

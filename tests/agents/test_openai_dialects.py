@@ -37,3 +37,10 @@ def test_each_call_is_told_from_the_next(pieces):
     calls = _assemble(chunks, Attempt(Cancellation()))["tool_calls"]
     assert [json.loads(call["function"]["arguments"]) for call in calls] == [FIRST, SECOND]
     assert calls[0]["id"] != calls[1]["id"]
+
+
+def test_content_sent_as_a_list_gives_its_text_and_not_its_thinking():
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "SELECT 0"}]}
+    contents = [[thinking], [{"type": "text", "text": "SELECT"}], " 1"]
+    chunks = ({"choices": [{"delta": {"content": content}}]} for content in contents)
+    assert _assemble(chunks, Attempt(Cancellation()))["content"] == "SELECT 1"

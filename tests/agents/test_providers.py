@@ -163,3 +163,21 @@ def test_a_model_that_answers_passes_the_test_call(shop):
     shop.model.play([Reply("OK")])
     shop.application.chat.ping_model()
     assert len(shop.requests) == 1
+
+
+@pytest.mark.parametrize("text", ["", "SELECT 1"])
+def test_a_refusal_is_sent_once_and_never_run(shop, text):
+    turn = shop.ask("quantos pedidos?", [Reply(text, refused=True)] * 3)
+    assert (turn.failed, turn.of("result"), len(shop.requests)) == (True, [], 1)
+
+
+def test_no_credit_and_no_access_are_named_and_sent_once(shop):
+    for fault, cause in [
+        (Reply("You exceeded your current quota: insufficient_quota", status=429), "no credit"),
+        (Reply("Your credit balance is too low to access the API.", status=400), "no credit"),
+        (Reply("Project p does not have access to model m", status=403), "no access"),
+    ]:
+        named = []
+        assert shop.ask("quantos pedidos?", [fault] * 3, on_setup_error=named.append).failed
+        assert cause in str(named[0])
+        assert len(shop.requests) == 1

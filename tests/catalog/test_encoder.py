@@ -120,7 +120,7 @@ def test_a_finished_download_removes_the_parts_of_interrupted_ones(tmp_path, mon
     for name in ("weights", "weights.1a2b.incomplete"):
         (tmp_path / "blobs" / name).touch()
     snapshot = tmp_path / "snapshots" / "main"
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _model, name, token: snapshot / name)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _model, name, **_: snapshot / name)
     assert download_model(show_progress=False) == snapshot
     assert [path.name for path in (tmp_path / "blobs").iterdir()] == ["weights"]
 

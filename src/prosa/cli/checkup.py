@@ -3,16 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from prosa.application import Application
 from prosa.catalog.notes.files import notes_path
+from prosa.cli.trial_question import Finding, try_model
 from prosa.core.caller import OWNER
 from prosa.core.errors import SetupError
 from prosa.postgres.privileges import read_only_role_advice
 from prosa.query.source import Source
-
-Finding = tuple[Literal["ok", "warning", "error"], str]
 
 
 def examine(application: Application) -> Iterator[Finding]:
@@ -65,8 +63,7 @@ def _check_database(source: Source, notes: Path | None) -> Iterator[Finding]:
 
 
 def _check_model(application: Application) -> Iterator[Finding]:
-    if not (model := application.settings.llm_model):
+    if not application.settings.llm_model:
         yield "ok", "No model: only simple questions are answered. Set LLM_MODEL and its key for the rest."
         return
-    application.chat.ping_model()
-    yield "ok", f"The model {model} answers."
+    yield from try_model(application)

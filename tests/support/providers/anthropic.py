@@ -144,5 +144,13 @@ class Anthropic:
         }
 
     def _ending(self, reply):
-        reason = "max_tokens" if reply.out_of_tokens else "tool_use" if reply.calls else "end_turn"
+        reason = (
+            "refusal"
+            if reply.refused
+            else "max_tokens"
+            if reply.out_of_tokens
+            else "tool_use"
+            if reply.calls
+            else "end_turn"
+        )
         return {"stop_reason": reason, "stop_sequence": None}

@@ -1,6 +1,7 @@
 """Gemini's generateContent."""
 
 import re
+import secrets
 
 from tests.support.providers.script import (
     Request,
@@ -13,6 +14,10 @@ from tests.support.providers.script import (
 
 _PATH = re.compile(r"/v1beta/models/(.+):(generateContent|streamGenerateContent\?alt=sse)")
 _STATUSES = {400: "INVALID_ARGUMENT", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED", 503: "UNAVAILABLE"}
+
+
+def _named(parts, kind):
+    return [(part[kind].get("id"), part[kind]["name"]) for part in parts if kind in part]
 
 
 class Gemini:
@@ -57,11 +62,11 @@ class Gemini:
         for content in contents:
             require(content["role"] in ("user", "model"), "Please use a valid role: user, model.")
             require(parts := content.get("parts"), "contents.parts must not be empty.")
-            answered = [part["functionResponse"]["name"] for part in parts if "functionResponse" in part]
+            answered = _named(parts, "functionResponse")
             require(
                 answered == unanswered, "Function response parts must match the calls of the turn before."
             )
-            unanswered = [part["functionCall"]["name"] for part in parts if "functionCall" in part]
+            unanswered = _named(parts, "functionCall")
             role = "user" if content["role"] == "user" else "assistant"
             for part in parts:
                 if "functionCall" in part:
@@ -85,24 +90,30 @@ class Gemini:
         return self._last(request, reply, text + self._calls(reply))
 
     def content_events(self, request, reply):
+        if reply.refused and not reply.chunks:
+            yield self.event({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})
         for part in [{"text": text} for text in reply.chunks] + self._calls(reply):
             yield self.event({"candidates": [{"index": 0, "content": {"role": "model", "parts": [part]}}]})
 
     def closing_events(self, request, reply):
-        yield self.event(self._last(request, reply, [{"text": ""}]))
+        if reply.chunks or not reply.refused:
+            yield self.event(self._last(request, reply, [{"text": ""}]))
 
     def event(self, data):
         return f"data: {as_json(data)}\r\n\r\n"
 
     def _calls(self, reply):
-        parts = [{"functionCall": {"name": call.name, "args": call.arguments}} for call in reply.calls]
+        parts = [
+            {"functionCall": {"id": secrets.token_hex(4), "name": call.name, "args": call.arguments}}
+            for call in reply.calls
+        ]
         if reply.signed:
             parts[0]["thoughtSignature"] = self.signatures.issue(as_json(reply.calls[0].arguments))
         return parts
 
     def _last(self, request, reply, parts):
         prompt, completion = rough_tokens(request.prompt), len(reply.chunks) + len(reply.calls)
-        reason = "MAX_TOKENS" if reply.out_of_tokens else "STOP"
+        reason = "MAX_TOKENS" if reply.out_of_tokens else "SAFETY" if reply.refused else "STOP"
         return {
             "candidates": [
                 {"index": 0, "content": {"role": "model", "parts": parts}, "finishReason": reason}

@@ -97,8 +97,8 @@ class OpenAI:
         for text in reply.chunks:
             yield self._chunk({"content": text})
         message = self._message(reply)
-        if "reasoning_details" in message:
-            yield self._chunk({"reasoning_details": message["reasoning_details"]})
+        for detail in message.get("reasoning_details", ()):
+            yield self._chunk({"reasoning_details": [detail]})
         for index, call in enumerate(message.get("tool_calls", ())):
             name, arguments = call["function"].values()
             opening = call | {"index": index, "function": {"name": name, "arguments": arguments[:9]}}
@@ -141,6 +141,8 @@ class OpenAI:
         }
 
     def _finish_reason(self, reply):
+        if reply.refused:
+            return "content_filter"
         return "length" if reply.out_of_tokens else "tool_calls" if reply.calls else "stop"
 
     def _usage(self, request, reply):
@@ -155,13 +157,19 @@ class OpenRouter(OpenAI):
         return {"error": {"code": status, "message": message}}
 
     def _returned_signature(self, message, call):
-        details = message.get("reasoning_details") or ()
-        return next((detail["data"] for detail in details if detail.get("id") == call["id"]), None)
+        """Claude's signature holds only on the whole text of its block."""
+        thought, *others = message.get("reasoning_details") or [{}]
+        data = next((detail["data"] for detail in others if detail.get("id") == call["id"]), None)
+        return data if (thought.get("text"), thought.get("signature")) == ("Let me see.", data) else None
 
     def _sign(self, message):
         call_id = message["tool_calls"][0]["id"]
         signature = self.signatures.issue(call_id)
-        message["reasoning_details"] = [{"type": "reasoning.encrypted", "id": call_id, "data": signature}]
+        pieces = [{"text": "Let me"}, {"text": " see."}, {"signature": signature}]
+        message["reasoning_details"] = [
+            *({"type": "reasoning.text", "index": 0} | piece for piece in pieces),
+            {"type": "reasoning.encrypted", "id": call_id, "data": signature},
+        ]
 
 
 class Ollama(OpenAI):

@@ -44,6 +44,8 @@ class Reply:
     cut: bool = False
     """End the stream after the content, with no finish reason."""
     out_of_tokens: bool = False
+    refused: bool = False
+    """The provider's safety filter stops the reply."""
     signed: bool = False
     """Attach an opaque signature to the calls, and reject later requests that do not return it."""
 

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.support.providers.anthropic import Anthropic
 from tests.support.providers.gemini import Gemini
 from tests.support.providers.openai import Ollama, OpenAI, OpenRouter
+from tests.support.providers.responses import ReasoningOpenAI
 from tests.support.providers.script import RejectedError, as_json, require
 
 _PROTOCOLS = {
@@ -18,6 +19,7 @@ _PROTOCOLS = {
     "ollama": (Ollama, "qwen3:8b"),
 }
 PROVIDERS = tuple(_PROTOCOLS)
+_PROTOCOLS["openai reasoning"] = (ReasoningOpenAI, "gpt-6-luna")
 KEY = "scripted-key-7f3a"
 _LONGEST_STALL_SECONDS = 120
 
@@ -25,14 +27,18 @@ _LONGEST_STALL_SECONDS = 120
 class ScriptedModel:
     """`requests` holds what was accepted, and `rejections` why anything was not."""
 
-    def __init__(self, script=(), provider="openai", *, record=True):
-        protocol, self.model = _PROTOCOLS[provider]
-        self.provider, self.protocol, self._record = provider, protocol(), record
+    def __init__(self, script=(), provider="openai", *, record=True, model=None, tls=None):
+        protocol, usual_model = _PROTOCOLS[provider]
+        self.model = model or usual_model
+        self.provider, self.protocol, self._record = provider.split()[0], protocol(), record
         self._lock = threading.Lock()
         self.play(script)
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.model = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}{self.protocol.base_path}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        host = "https://localhost" if tls else "http://127.0.0.1"
+        self.url = f"{host}:{self._server.server_port}{self.protocol.base_path}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def play(self, script):

@@ -10,6 +10,7 @@ from prosa.core.errors import SetupError
 from prosa.core.settings import Settings
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 DOWNLOAD_NOTICE = f"Downloading the table-search model {MODEL} (471 MB, once) from Hugging Face"
 
 # The weights come last, so their presence means that a download is complete.
@@ -31,7 +32,7 @@ def find_model(settings: Settings) -> Path | None:
         return folder
     from huggingface_hub import try_to_load_from_cache
 
-    paths = [try_to_load_from_cache(MODEL, name) for name in _FILES]
+    paths = [try_to_load_from_cache(MODEL, name, revision=_REVISION) for name in _FILES]
     return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
 
 
@@ -44,7 +45,7 @@ def download_model(show_progress: bool) -> Path:
         disable_progress_bars()
     try:
         for name in _FILES:
-            folder = Path(hf_hub_download(MODEL, name, token=False)).parent
+            folder = Path(hf_hub_download(MODEL, name, revision=_REVISION, token=False)).parent
             _remove_abandoned_parts(folder, idle_seconds=0 if name == _FILES[-1] else _ABANDONED_SECONDS)
     except Exception as error:
         raise SetupError(
