@@ -53,3 +53,28 @@ def ask(page, question):
 
 def column(exchange, place):
     return exchange.locator(f"tbody td:nth-child({place + 1})")
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).last.click()
+    return started.value
+
+
+def toast(page, text):
+    return page.get_by_test_id("stToast").filter(has_text=text).first
+
+
+def close_panel(page):
+    page.get_by_role("dialog").get_by_label("Close").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def sign_in(page, token):
+    page.get_by_role("textbox", name="Token de acesso").fill(token)
+    button(page, "Entrar").click()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()

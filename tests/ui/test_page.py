@@ -8,19 +8,11 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from tests.support.postgres import ENDLESS, endless_queries
-from tests.support.providers import Reply, answering, call, sql
+from tests.support.providers import Reply, answering, sql
 from tests.support.waiting import wait_until
-from tests.ui.driving import ask, button, column, exchanges, type_question
+from tests.ui.driving import ask, button, column, download, exchanges, sign_in, type_question
 
 BY_SHOP = "SELECT loja, sum(valor) AS total FROM vendas GROUP BY 1 ORDER BY 2 DESC"
-MEMORY_PANEL = "O que o Prosa guarda sobre você"
-
-
-def download(page, name):
-    with page.expect_download() as started:
-        button(page, name).click()
-    return started.value
 
 
 def test_an_answer_has_text_chart_table_and_sql_and_survives_a_reload(page, model, user):
@@ -90,7 +82,7 @@ def test_text_from_anywhere_stays_text(page, model, page_address):
     model.play(answering(query, markup))
     exchange = ask(page, markup[:60])
     expect(exchange.locator(".prosa-question")).to_have_text(markup[:60])
-    expect(exchange.locator(".prosa-answer")).to_have_text(markup)
+    expect(exchange.locator(".prosa-answer")).to_have_text(markup.replace("`", ""))
     expect(column(exchange, 0)).to_have_text([f"{markup}1", f"{markup}2"])
     expect(exchange.locator("th")).to_have_text(["<img src=/i.png>", "image"])
     expect(page.locator(".st-key-open_conversation")).to_contain_text(markup[:40])
@@ -120,116 +112,27 @@ def test_cut_rows_are_marked_and_downloads_hold_them_all_or_refuse(page, model):
     expect(exchange.get_by_role("alert")).to_contain_text("O arquivo passaria do limite")
 
 
-def test_rows_come_before_the_words_and_stop_ends_the_model_call(page, model, user):
-    model.play([sql(BY_SHOP), Reply("O Centro lidera. " * 5, chunk_delay=0.05, stall=True)])
-    type_question(page, "vendas por loja")
-    expect(column(exchanges(page), 0)).to_have_count(3)
-    expect(page.locator(".prosa-answer")).to_contain_text("O Centro lidera.")
-    button(page, "Parar").click()
-    expect(page.get_by_text("Resposta interrompida.")).to_be_visible()
-    assert model.requests[-1].client_left.wait(30)
-
-    wait_until(user.typed().conversations)
-    page.reload()
-    button(page.get_by_test_id("stSidebar"), "vendas por loja").click()
-    expect(column(exchanges(page), 0)).to_have_count(3)
-    expect(page.get_by_text("Resposta interrompida.")).to_be_visible()
-
-
-@pytest.mark.parametrize("leave", [lambda page: button(page, "Parar").click(), lambda page: page.close()])
-def test_stopping_or_closing_the_tab_cancels_the_query(page, model, shop_url, leave):
-    model.play([sql(ENDLESS)])
-    type_question(page, "conte tudo")
-    wait_until(lambda: endless_queries(shop_url))
-    leave(page)
-    wait_until(lambda: not endless_queries(shop_url))
-
-
-def test_notices_and_failures_are_plain_and_name_nothing(page, model):
+def test_a_failure_keeps_its_cause_and_names_nothing_and_a_mended_error_goes(page, model):
     model.play([sql("SELECT segredo FROM nada"), Reply("segredo do provedor", status=400)])
     exchange = ask(page, "qual é?")
-    expect(exchange.locator(".prosa-notice")).to_have_text("A consulta cita uma tabela que não existe.")
     expect(exchange.get_by_role("alert")).to_have_text(
-        re.compile(r"Falha ao processar com o agente\.Referência para o suporte: \w{8}")
+        re.compile(r"Falha ao processar com o agente\.O modelo de IA não deu.*suporte: \w{8}")
     )
     assert "segredo" not in page.content()
-
-    model.play(answering("SELECT sum(valor) AS total FROM vendas JOIN metas ON venda_id = vendas.id"))
-    button(page, "Tentar de novo").click()
-    expect(page.locator(".prosa-number")).to_have_text("3.001,00")
-    expect(page.locator(".prosa-warning")).to_be_visible()
-
-
-def test_a_question_typed_ahead_follows_in_the_same_conversation(page, model, user):
-    model.play(answering("SELECT 1 AS um", delay=0.5))
-    type_question(page, "primeira")
-    expect(button(page, "Parar")).to_be_visible()
-    type_question(page, "segunda")
-    expect(button(page, "Marcar como certa")).to_have_count(2)
-    [summary] = user.typed().conversations()
-    assert [turn.question for turn in user.typed().conversation(summary.id).turns] == ["primeira", "segunda"]
-
-
-@pytest.mark.parametrize(
-    "first_reply", [Reply(stall=True), Reply("não", status=400)], ids=["stopped", "failed"]
-)
-def test_a_first_turn_with_no_answer_can_be_followed_up(page, model, user, first_reply):
-    model.play([first_reply])
-    type_question(page, "vendas de 2026")
-    wait_until(lambda: model.requests)
-    if first_reply.stall:
-        button(page, "Parar").click()
-    expect(button(page, "Tentar de novo")).to_be_visible()
-    model.play(answering(BY_SHOP))
-    ask(page, "e em 2025?")
-    assert "vendas de 2026" in model.requests[-2].text
-    page.reload()
-    expect(page.locator(".prosa-question")).to_have_text(["vendas de 2026", "e em 2025?"])
-
-
-def test_a_conversation_deleted_elsewhere_fails_one_question_only(page, model, user):
-    model.play(answering("SELECT 1 AS um"))
-    ask(page, "primeira")
-    user.typed().delete_conversation(user.typed().conversations()[0].id)
-    expect(ask(page, "segunda").get_by_role("alert")).to_be_visible()
-    expect(ask(page, "terceira").locator(".prosa-number")).to_have_text("1")
-
-
-def test_memory_is_shown_when_written_and_can_be_edited_and_erased(page, model, user):
-    model.play([call("gravar_memoria", field="cargo", value="*Gerente*"), Reply("Anotado.")])
-    expect(ask(page, "sou gerente")).to_contain_text("Cargo: *Gerente*")
-    button(page, MEMORY_PANEL).click()
-    expect(page.get_by_label("Cargo")).to_have_value("*Gerente*")
-    page.get_by_label("Preferências").fill("ç" * 2001)
-    button(page, "Salvar").click()
-    expect(page.get_by_text("Nada foi salvo")).to_be_visible()
-    page.get_by_label("Preferências").fill("ç" * 2000)
-    button(page, "Salvar").click()
-    expect(page.get_by_text("Memória salva.")).to_be_visible()
-    assert user.typed().memory().items() >= {"cargo": "*Gerente*", "preferencias": "ç" * 2000}.items()
-    button(page, "Apagar os cinco campos").click()
-    expect(page.get_by_label("Cargo")).to_have_value("")
-    assert not any(user.typed().memory().values())
-
-    page.get_by_role("dialog").get_by_label("Close").click()
-    model.play([call("gravar_memoria", field="cargo", value="Diretora"), Reply("Anotado.")])
-    ask(page, "agora sou diretora")
-    button(page, MEMORY_PANEL).click()
-    expect(page.get_by_label("Cargo")).to_have_value("Diretora")
-
-
-def test_an_answer_marked_as_right_is_replayed_without_the_model_until_unmarked(page, model, user):
-    model.play(answering(BY_SHOP))
-    button(ask(page, "vendas por loja"), "Marcar como certa").click()
-    expect(button(page, "Marcada como certa")).to_be_visible()
-    model.play([])
     button(page, "Nova conversa").click()
     expect(exchanges(page)).to_have_count(0)
-    expect(ask(page, "vendas por loja")).to_contain_text("Consulta já marcada como certa")
-    button(page, MEMORY_PANEL).click()
-    button(page, "Desmarcar").click()
-    expect(button(page, "Desmarcar")).to_have_count(0)
-    assert user.typed().marks() == []
+    page.go_back()
+    expect(page.locator(".prosa-cause")).to_have_text("O modelo de IA não deu uma resposta.")
+
+    model.play([sql("SELECT segredo FROM nada"), sql("SELECT 7 AS n"), Reply("| a |\n|---|\n| `7` |")])
+    button(page, "Tentar de novo").click()
+    expect(button(page, "Certa")).to_be_visible()
+    expect(page.locator(".prosa-answer td code")).to_have_text("7")
+    expect(page.get_by_text("A consulta cita uma tabela")).to_have_count(0)
+
+    model.play(answering("SELECT sum(valor) AS total FROM vendas JOIN metas ON venda_id = vendas.id"))
+    expect(ask(page, "total").locator(".prosa-number")).to_have_text("3.001,00")
+    expect(page.locator(".prosa-warning")).to_be_visible()
 
 
 def test_a_long_conversation_opens_at_its_end_and_can_be_deleted(open_tab, page_address, model, user):
@@ -243,39 +146,24 @@ def test_a_long_conversation_opens_at_its_end_and_can_be_deleted(open_tab, page_
     button(page, "Mostrar perguntas anteriores (2)").click()
     expect(page.locator(".prosa-question")).to_have_text([f"pergunta {number}" for number in range(12)])
     expect(button(page, "Mostrar perguntas anteriores")).to_have_count(0)
-    button(page, "Apagar conversa").click()
+    button(page, "Renomear ou apagar conversa").click()
     button(page, "Apagar esta conversa de vez").click()
     expect(page.get_by_text("O que você quer saber?")).to_be_visible()
     assert user.typed().conversations() == []
 
 
-def test_the_schema_can_be_searched_and_the_help_read(page):
-    button(page, "Tabelas e colunas").click()
-    expect(page.locator("summary .prosa-name")).to_have_text(["metas", "vendas"])
-    page.get_by_label("Buscar tabela ou coluna").fill("valor")
-    expect(page.locator("summary .prosa-name")).to_have_text(["vendas"])
-    expect(page.get_by_text("<b>Em reais</b>")).to_be_visible()
-    page.get_by_role("dialog").get_by_label("Close").click()
-    button(page, "Ajuda").click()
-    expect(page.get_by_role("heading", name="O que fica guardado")).to_be_visible()
-
-
 def test_a_token_signs_in_until_signing_out_or_revocation(open_tab, page_address, api, user):
-    def sign_in(token):
-        page.get_by_role("textbox", name="Token de acesso").fill(token)
-        button(page, "Entrar").click()
-
     page = open_tab(page_address)
-    sign_in("não é um token")
+    sign_in(page, "não é um token")
     expect(page.get_by_text("Este token não é válido")).to_be_visible()
-    sign_in(user.token)
+    sign_in(page, user.token)
     expect(button(page, "Sair")).to_be_visible()
     session = page.evaluate("localStorage['prosa.session']")
     button(page, "Sair").click()
     expect(button(page, "Entrar")).to_be_visible()
     assert api.bearing(session).get("/v1/me").status_code == 401
 
-    sign_in(user.token)
+    sign_in(page, user.token)
     expect(page.locator(".st-key-welcome button").first).to_be_visible()
     api.store.users.remove(user.name)
     type_question(page, "olá")
