@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.catalog.model import Catalog, Column, Table
+from prosa.catalog.measures import metric_of
+from prosa.catalog.model import Catalog, Column, Metric, Table
 from prosa.catalog.references import cte_references
 from prosa.postgres.expressions import call_name, children, conjuncts, has_aggregate, walk
 from prosa.postgres.parsing import Statement, names, unwrap
@@ -113,12 +114,22 @@ class Binding:
         """The one column that a reference stands for."""
         if type(node) is not pg.ColumnRef:
             return None
-        if id(node) not in self._fields:
+        if id(node) not in self._fields and id(node) not in self._metric_names:
             scope = self.scope_of(node)
             found = scope.candidates(node)
             merged = len(found) > 1 and found[0].name in scope.merged_columns
             self._fields[id(node)] = found[0] if len(found) == 1 or merged else None
-        return self._fields[id(node)]
+        return self._fields.get(id(node))
+
+    def metric(self, node: Any) -> Metric | None:
+        """The one that a `MEASURE(name)` stands for."""
+        return metric_of(node, self.catalog)
+
+    @cached_property
+    def _metric_names(self) -> set[int]:
+        """A metric may have the name of a column, and is not one."""
+        calls = self.statement.nodes["FuncCall"] if self.catalog.metrics else ()
+        return {id(unwrap(call.args[0])) for call in calls if self.metric(call)}
 
     def origin(self, node: Any) -> tuple[Table, Column] | None:
         return found.origin if (found := self.field(node)) else None
@@ -183,7 +194,7 @@ class Scope:
         outputs: dict[str, Any] = {}
         for place, target in enumerate(self.targets):
             value = unwrap(target.val)
-            *path, name = names(value.fields) if type(value) is pg.ColumnRef else [call_name(value) or None]
+            *path, name = names(value.fields) if type(value) is pg.ColumnRef else [self._named(value) or None]
             if name == "":
                 starred = (found for found in self.relations if not path or found.alias == path[-1])
                 outputs |= {
@@ -228,7 +239,7 @@ class Scope:
             return unwrap(self.targets[key.ival.ival - 1].val)
         if type(key) is pg.ColumnRef and len(key.fields) == 1:
             for target in self.targets:
-                if (target.name or call_name(unwrap(target.val))) == names(key.fields)[0]:
+                if (target.name or self._named(unwrap(target.val))) == names(key.fields)[0]:
                     return unwrap(target.val)
         return key
 
@@ -237,6 +248,10 @@ class Scope:
         parts = [node] if type(node) in (pg.ColumnRef, pg.A_Const) else walk(node, stop_at=())
         found = map(self.binding.field, parts)
         return {column for column in found if column and column.relation in self.relations}
+
+    def _named(self, value: Any) -> str:
+        """What a call's output is called when it has no alias."""
+        return metric.name if (metric := self.binding.metric(value)) else call_name(value)
 
     def _read(self, item: Any) -> list[Relation]:
         if type(item) is pg.RangeTableSample:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from prosa.catalog.background import Background
@@ -11,7 +12,8 @@ from prosa.catalog.introspection import read_catalog
 from prosa.catalog.joins import JoinGraph
 from prosa.catalog.model import Catalog
 from prosa.catalog.notes import NotesFile
-from prosa.catalog.notes.document import Notes
+from prosa.catalog.notes.document import NO_NOTES, Notes
+from prosa.catalog.notes.expressions import Judges
 from prosa.catalog.notes.merging import merge_notes
 from prosa.catalog.notes.withheld import read_unreadable
 from prosa.catalog.sampler import Sampler
@@ -63,7 +65,16 @@ class _Entry:
 
 
 class KnowledgeCache:
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        guard: Callable[[str, Catalog], object],
+        expand: Callable[[str, Catalog], str],
+    ) -> None:
+        """`guard` judges the SQL in the notes, and `expand` applies the notes to a query."""
+        self._guard = guard
+        self._expand = expand
         self._database = database
         self._timeout_ms = settings.pg_statement_timeout_ms
         self._slots = threading.Semaphore(max(settings.pg_pool_size // 3, 1))
@@ -125,8 +136,13 @@ class KnowledgeCache:
                 f"A name, comment or function in the database {self._database.name} is not valid text, as "
                 "happens under SQL_ASCII. Rewrite it in UTF-8, or restore the data with its real encoding."
             ) from error
-        problems: tuple[str, ...] = ()
-        if notes:
-            catalog, problems = merge_notes(catalog, notes, read_unreadable(self._database, role))
-        sampler = Sampler(self._database, role, max_seconds=self._timeout_ms / 1000)
+        judges = Judges(self._guard, lambda sql: self._database.execute(sql, role).columns[0].type)
+        unreadable = read_unreadable(self._database, role)
+        catalog, problems = merge_notes(catalog, notes or NO_NOTES, unreadable, judges)
+        sampler = Sampler(
+            self._database,
+            role,
+            max_seconds=self._timeout_ms / 1000,
+            apply_notes=lambda sql: self._expand(sql, catalog),
+        )
         return Knowledge(catalog, problems, sampler, Background(lambda: watch.snapshot, self._slots))

@@ -1,9 +1,12 @@
 """A database as one role sees it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
+from prosa.language.folding import fold
 from prosa.postgres.quoting import quote_name
 
 TableKey = tuple[str, str]
@@ -33,6 +36,16 @@ class Column:
     """A timestamp with no zone, whose default says that it is in UTC."""
     format: str = ""
     """How to show a value: an ISO currency, `percent` (of a fraction) or `integer`."""
+    sql: str = ""
+    """Its value over the stored columns, unless it is the stored column of the same name."""
+    values: tuple[tuple[str, str], ...] = ()
+    """Each stored code, with the word that is shown in its place."""
+    needs_filter: bool = False
+    """Whether `sql` could fail on a row that the table's filter removes."""
+
+    def is_stored_as(self, name: str) -> bool:
+        """Whether it has the values of that stored column, unchanged."""
+        return (self.sql or self.sql_name) == quote_name(name)
 
     @property
     def sql_name(self) -> str:
@@ -46,6 +59,19 @@ class ForeignKey:
     target: TableKey
     target_columns: tuple[str, ...]
     origin: Literal["declared", "notes", "inferred"] = "declared"
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """How the notes make a table out of a stored one."""
+
+    stored: "Table"
+    """With its hidden columns, so never to be shown."""
+    filter: str
+    """A condition over the stored columns; empty if all rows count."""
+    hidden_columns: frozenset[str]
+    enforced_keys: tuple[tuple[str, ...], ...]
+    changes_columns: bool
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,6 +98,27 @@ class Table:
     """The column that names a row, if the notes say."""
     date: str = ""
     """The column that a period means when the question names none, if the notes say."""
+    definition: Definition | None = None
+
+    @property
+    def stored(self) -> "Table":
+        """The relation that the server has. Its `key` is the same under either of a table's names."""
+        return self.definition.stored if self.definition else self
+
+    @property
+    def filter(self) -> str:
+        return self.definition.filter if self.definition else ""
+
+    @property
+    def is_redefined(self) -> bool:
+        """Whether its name, rows or columns differ from the stored ones."""
+        changes_columns = self.definition is not None and self.definition.changes_columns
+        return changes_columns or bool(self.filter) or self.name != self.stored.name
+
+    @property
+    def enforced_keys(self) -> tuple[tuple[str, ...], ...]:
+        """The unique keys that the server vouches for, unlike the notes' `key`."""
+        return self.definition.enforced_keys if self.definition else self.unique_keys
 
     @property
     def key(self) -> TableKey:
@@ -112,6 +159,21 @@ class Function:
 
 
 @dataclass(frozen=True, slots=True)
+class Aggregate:
+    """A metric of one table, ready to run."""
+
+    name: str
+    table: TableKey
+    sql: str
+    where: str
+    columns: tuple[str, ...]
+    """The stored ones that `sql` reads."""
+    type: str
+    adds_up: bool
+    """Whether it is a sum or a count."""
+
+
+@dataclass(frozen=True, slots=True)
 class Metric:
     """A named calculation from the notes: one aggregate over one table, or a formula over such metrics."""
 
@@ -127,6 +189,10 @@ class Metric:
     format: str = ""
     formula: str = ""
     """Arithmetic over the names of other metrics, in place of `sql` and `where`."""
+    parts: tuple[Aggregate, ...] = field(default=(), compare=False)
+    """Itself, or every metric of one table that its formula comes down to."""
+    template: str = "{0}"
+    """Its SQL, with a numbered place for each part."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +201,7 @@ class VerifiedQuestion:
     sql: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Catalog:
     database: str
     tables: Mapping[TableKey, Table]
@@ -160,16 +226,56 @@ class Catalog:
     """Left out of `tables` by the notes. They still shadow their namesakes later on the search path."""
     trusted: frozenset[TableKey] = frozenset()
     """Views and functions, by schema and name, that may reach hidden tables or go round row security."""
+    hidden_columns: Mapping[TableKey, frozenset[str]] = field(default_factory=dict)
+    """By stored names, whether or not the role may read them."""
+    renamed: Mapping[TableKey, Table] = field(default_factory=dict)
+    """The tables that are listed under a business name, as their stored name shows them."""
+    business_names: Mapping[str, TableKey] = field(default_factory=dict)
+    """A business name reaches its table from any search path."""
+
+    @cached_property
+    def has_definitions(self) -> bool:
+        return any(table.definition for table in self.tables.values())
+
+    @cached_property
+    def has_formats(self) -> bool:
+        columns = (column for table in self.tables.values() for column in table.columns.values())
+        return any(metric.format for metric in self.metrics) or any(column.format for column in columns)
+
+    @cached_property
+    def inherited(self) -> frozenset[TableKey]:
+        """The tables that show their children's rows too, across which no key is unique."""
+        return frozenset(parent for table in self.tables.values() for parent in table.ancestors)
+
+    def metric(self, name: str) -> Metric | None:
+        return self._metrics.get(metric_key(name))
+
+    @cached_property
+    def _metrics(self) -> dict[str, Metric]:
+        return {metric_key(metric.name): metric for metric in self.metrics}
 
     def locate(self, schema: str | None, name: str) -> TableKey | None:
         """The relation that the server would take this name for, whether or not it may be queried."""
+        everything = (self.tables, self.renamed, self.partitions, self.off_limits, self.hidden)
         for candidate in (schema,) if schema else self.search_path:
             key = (candidate, name)
-            if key in self.tables or key in self.partitions or key in self.off_limits or key in self.hidden:
+            if any(key in known for known in everything):
                 return key
-        return None
+        return None if schema else self.business_names.get(name)
 
     def resolve(self, schema: str | None, name: str) -> Table | None:
         """The table that a name in a query stands for; for a partition, its parent."""
-        key = self.locate(schema, name)
-        return self.tables.get(self.partitions.get(key, key)) if key else None
+        if not (key := self.locate(schema, name)):
+            return None
+        key = self.partitions.get(key, key)
+        return self.tables.get(key) or self.renamed.get(key)
+
+
+def full_name(key: TableKey) -> str:
+    """A spelling that no CTE can take."""
+    return ".".join(map(quote_name, key))
+
+
+def metric_key(name: str) -> str:
+    """Case, accents and separators do not tell metrics apart."""
+    return "_".join(re.findall(r"[^\W_]+|%", fold(name))) or name

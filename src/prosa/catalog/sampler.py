@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from prosa.core.cancellation import Cancellation
@@ -16,6 +17,8 @@ class Sampler:
     role: str | None
     cancellation: Cancellation = field(default_factory=Cancellation)
     max_seconds: float = math.inf
+    apply_notes: Callable[[str], str] = str
+    """So that a query reads business tables, and no row that a filter removes."""
 
     def rows(self, sql: str, *, max_rows: int, seconds: float, deadline: float) -> list[Row] | None:
         """None when the query fails or time runs out: one broken or slow view must not stop the rest.
@@ -25,10 +28,10 @@ class Sampler:
         timeout_ms = int(min(seconds, self.max_seconds, deadline - time.monotonic()) * 1000)
         if timeout_ms <= 0:
             return None
-        batches = self.database.stream(
-            sql, self.role, self.cancellation, max_rows=max_rows, timeout_ms=timeout_ms
-        )
         try:
+            batches = self.database.stream(
+                self.apply_notes(sql), self.role, self.cancellation, max_rows=max_rows, timeout_ms=timeout_ms
+            )
             return [row for batch in batches for row in batch.rows]
         except ToolError as error:
             if error.kind is ErrorKind.UNAVAILABLE:

@@ -9,10 +9,12 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.postgres.parsing import names, unwrap
 
+MEASURE = "measure"
+"""Prosa's own aggregate, which takes the name of a metric."""
 _AGGREGATES = frozenset(
     """array_agg avg bit_and bit_or bool_and bool_or corr count covar_pop covar_samp every json_agg
     json_object_agg jsonb_agg jsonb_object_agg max min mode percentile_cont percentile_disc stddev
-    stddev_pop stddev_samp string_agg sum var_pop var_samp variance any_value""".split()  # noqa: SIM905
+    stddev_pop stddev_samp string_agg sum var_pop var_samp variance any_value measure""".split()  # noqa: SIM905
 )
 _NODE_FIELDS = {field.message_type.name: field.name for field in pg.Node.DESCRIPTOR.fields}
 _LISTS = (pg.AEXPR_IN, pg.AEXPR_BETWEEN, pg.AEXPR_NOT_BETWEEN)

@@ -16,6 +16,7 @@ from prosa.core.support_log import record_failure
 from prosa.postgres.database import Database
 from prosa.query.cost import refuse_runaway_join
 from prosa.query.details import explain
+from prosa.query.expansion import expand
 from prosa.query.probing import Prober
 from prosa.query.sharing import sharing_of
 from prosa.sql.checks import Review, check
@@ -37,11 +38,12 @@ class Execution:
     def run(self, sql: str, seconds: float | None = None) -> Result:
         statement = guard(sql, self.knowledge.catalog)
         binding = Binding(statement, self.knowledge.catalog)
-        refuse_runaway_join(
-            binding, lambda: self.database.plan(statement.body, self.caller.role, self.cancellation)
-        )
-        result = self._read(statement.body, seconds)
-        result.sql = statement.text
+        expansion = expand(binding)
+        with expansion.blaming_the_author():
+            refuse_runaway_join(
+                binding, lambda: self.database.plan(expansion.sql, self.caller.role, self.cancellation)
+            )
+            result = expansion.describe(self._read(expansion.sql, seconds))
         review = Review(binding, result, self.knowledge, Prober(self._probe))
         result.warnings = check(review, self.settings.prosa_lang, sharing_of(self.settings).stored)
         return result
@@ -77,7 +79,8 @@ class Execution:
         return result
 
     def _probe(self, sql: str, seconds: float) -> Result:
-        return self._read(guard(sql, self.knowledge.catalog).body, seconds, _PROBE_ROWS)
+        catalog = self.knowledge.catalog
+        return self._read(expand(Binding(guard(sql, catalog), catalog)).sql, seconds, _PROBE_ROWS)
 
     def _read(self, sql: str, seconds: float | None, max_rows: int | None = None) -> Result:
         timeout_ms = self.settings.pg_statement_timeout_ms

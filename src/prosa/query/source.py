@@ -3,6 +3,7 @@
 import time
 from collections.abc import Generator
 
+from prosa.catalog.binding import Binding
 from prosa.catalog.knowledge import Knowledge, KnowledgeCache
 from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation
@@ -12,6 +13,7 @@ from prosa.core.settings import Settings
 from prosa.postgres.database import Database
 from prosa.postgres.targets import Target
 from prosa.query.execution import Execution
+from prosa.query.expansion import expand, expand_sql
 from prosa.sql.guard import guard
 
 # A query trusts a catalog this old, and looks again if it then fails on a name.
@@ -24,7 +26,7 @@ class Source:
         self.name = target.name
         self.database = Database(target, settings)
         self._settings = settings
-        self._knowledge = KnowledgeCache(self.database, settings)
+        self._knowledge = KnowledgeCache(self.database, settings, guard, expand_sql)
 
     def knowledge(self, caller: Caller) -> Knowledge:
         """The database as it is now, seen through the caller's role."""
@@ -51,13 +53,16 @@ class Source:
         self, sql: str, caller: Caller, cancellation: Cancellation | None = None
     ) -> Generator[Result, None, None]:
         """Every row of a query that has run before, in batches, within the export limits."""
-        return self.database.stream(
-            guard(sql, self.knowledge(caller).catalog).body,
+        catalog = self.knowledge(caller).catalog
+        expansion = expand(Binding(guard(sql, catalog), catalog))
+        batches = self.database.stream(
+            expansion.sql,
             caller.role,
             cancellation,
             max_rows=self._settings.prosa_export_max_rows,
             timeout_ms=int(self._settings.prosa_export_timeout_seconds * 1000),
         )
+        return expansion.describe_each(batches)
 
     def close(self) -> None:
         self._knowledge.close()

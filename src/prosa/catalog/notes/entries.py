@@ -52,9 +52,13 @@ class Entry:
             raise self.error("Text was expected here. If it holds a colon or brackets, put it in quotes.")
         return Text(self.node.value.strip(), self.place)
 
-    def flag(self) -> bool:
+    def optional(self) -> Text | None:
+        return None if self.is_empty or not self.text() else self.name()
+
+    def flag(self) -> bool | None:
+        """None when it is not given."""
         if self.node is None:
-            return False
+            return None
         if (flag := _FLAGS.get(self.text().lower())) is None:
             raise self.error("This is neither true nor false. Write one of the two.")
         return flag

@@ -1,8 +1,9 @@
 """Taking hidden tables out of a catalog. Whatever is in doubt is hidden."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from rapidfuzz.distance import OSA
 
@@ -13,14 +14,13 @@ from prosa.core.errors import SetupError
 
 
 def hide(
-    catalog: Catalog, names: Sequence[Text], unreadable: Collection[TableKey]
+    catalog: Catalog, names: Sequence[Text], unreadable: Collection[TableKey], closed: Collection[TableKey]
 ) -> tuple[Catalog, list[NoteError]]:
-    """The catalog without them, and the problems found."""
-    relations: dict[str, list[TableKey]] = {}
-    for key in (*catalog.tables, *catalog.partitions, *unreadable):
-        for spelling in spellings(key):
-            relations.setdefault(spelling, []).append(key)
-    hidden: set[TableKey] = set()
+    """The catalog without them or those `closed`, and the problems found."""
+    if not names and not closed:
+        return catalog, []
+    relations = by_spelling([*catalog.tables, *catalog.partitions, *unreadable])
+    hidden = set(closed)
     problems = []
     for name in names:
         if not (found := _matching(plain(name.text), relations)):
@@ -43,6 +43,20 @@ def hide(
     }
     partitions = {key: parent for key, parent in catalog.partitions.items() if key not in hidden}
     return replace(catalog, tables=tables, partitions=partitions, hidden=frozenset(hidden)), problems
+
+
+def by_spelling(keys: Iterable[TableKey]) -> dict[str, list[TableKey]]:
+    relations: dict[str, list[TableKey]] = {}
+    for key in keys:
+        for spelling in spellings(key):
+            relations.setdefault(spelling, []).append(key)
+    return relations
+
+
+def may_have_meant(name: str, relations: dict[str, list[TableKey]]) -> list[TableKey]:
+    """Unlike a name in `hidden`, this one stands for one table, so a slip in a digit counts too."""
+    near = (keys for spelling, keys in relations.items() if OSA.distance(plain(name), spelling) <= 1)
+    return _matching(plain(name), relations) or [*_misspelt(plain(name), relations), *chain(*near)]
 
 
 def _matching(name: str, relations: dict[str, list[TableKey]]) -> list[TableKey]:
@@ -78,6 +92,6 @@ def _refuse_column(name: Text, catalog: Catalog, relations: dict[str, list[Table
     for key in relations.get(table, ()):
         if key in catalog.tables and column in map(plain, catalog.tables[key].columns):
             raise SetupError(
-                f'{name.place}: "{name.text}" is a column, and only tables can be hidden. '
-                "Hide the table, or revoke SELECT on the column in PostgreSQL."
+                f'{name.place}: "{name.text}" is a column, and this list takes only tables. '
+                "Write `hidden: true` under the column."
             )

@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from prosa.catalog.model import Catalog, Column, ForeignKey, Metric, Table, VerifiedQuestion
-from prosa.catalog.notes.document import ColumnNote, JoinNote, MetricNote, Notes, TableNote, VerifiedNote
+from prosa.catalog.model import Catalog, Column, ForeignKey, Function, Table, TableKey, VerifiedQuestion
+from prosa.catalog.notes.business import BusinessTables, format_of
+from prosa.catalog.notes.document import NO_NOTES, ColumnNote, JoinNote, Notes, TableNote, VerifiedNote
 from prosa.catalog.notes.entries import Text
+from prosa.catalog.notes.expressions import Expressions, Judges
 from prosa.catalog.notes.hiding import hide
-from prosa.catalog.notes.names import LackingError, Names, NoteError, plain, spellings
+from prosa.catalog.notes.metrics import Metrics
+from prosa.catalog.notes.names import LackingError, Names, NoteError, noting, plain, spellings
 from prosa.catalog.notes.queries import check_query
+from prosa.catalog.notes.restrictions import restrict
 from prosa.catalog.notes.withheld import Unreadable, Withheld
 
 Note = TypeVar("Note")
@@ -25,10 +29,21 @@ _TYPE = re.compile(
 )
 
 
-def merge_notes(catalog: Catalog, notes: Notes, unreadable: Unreadable) -> tuple[Catalog, tuple[str, ...]]:
+def merge_notes(
+    catalog: Catalog, notes: Notes, unreadable: Unreadable, judges: Judges
+) -> tuple[Catalog, tuple[str, ...]]:
     """The catalog with the notes that fit it, and why each of the others does not."""
-    visible, problems = hide(catalog, notes.hidden, unreadable)
-    merged = _Merger(visible, Withheld(visible, unreadable), problems).merge(notes)
+    problems: list[NoteError] = []
+    catalog = replace(catalog, allowed_functions=_allowed_functions(catalog, notes, problems))
+    expressions = Expressions(catalog, judges)
+    restrictions = restrict(catalog, notes, unreadable, expressions)
+    visible, not_hidden = hide(catalog, notes.hidden, unreadable, restrictions.closed)
+    problems += not_hidden + restrictions.problems
+    hidden_columns = {key: frozenset(names) for key, names in restrictions.hidden_columns.items() if names}
+    visible = replace(visible, hidden_columns=hidden_columns, trusted=_trusted(catalog, notes, problems))
+    if notes == NO_NOTES:
+        return BusinessTables(visible, expressions, problems).define({}), ()
+    merged = _Merger(visible, Withheld(visible, unreadable, notes.tables), expressions, problems).merge(notes)
     # For a user's role they would only list what it may not see.
     if catalog.restricted:
         return merged, ()
@@ -36,13 +51,47 @@ def merge_notes(catalog: Catalog, notes: Notes, unreadable: Unreadable) -> tuple
     return merged, (*map(str, problems[:_MAX_PROBLEMS]), *rest)
 
 
+def _functions_called(name: Text, catalog: Catalog) -> tuple[str, list[Function]]:
+    written = name.text.removesuffix("()").replace('"', "")
+    for spelling in (written, written.lower()):
+        schema, _, bare = spelling.rpartition(".")
+        if found := [one for one in catalog.functions.get(bare, ()) if schema in ("", one.schema)]:
+            return spelling, found
+    raise LackingError(name, "function", catalog.functions)
+
+
+def _allowed_functions(catalog: Catalog, notes: Notes, problems: list[NoteError]) -> frozenset[str]:
+    allowed = set()
+    for name in notes.allowed_functions:
+        with noting(problems):
+            allowed.add(_functions_called(name, catalog)[0])
+    return frozenset(allowed)
+
+
+def _trusted(catalog: Catalog, notes: Notes, problems: list[NoteError]) -> frozenset[TableKey]:
+    if not notes.trusted:
+        return frozenset()
+    trusted, names = set(), Names(catalog)
+    for name in notes.trusted:
+        try:
+            trusted.add(names.table(name).key)
+        except NoteError:
+            with noting(problems):
+                trusted |= {(one.schema, one.name) for one in _functions_called(name, catalog)[1]}
+    return frozenset(trusted)
+
+
 class _Merger:
-    def __init__(self, catalog: Catalog, withheld: Withheld, problems: list[NoteError]) -> None:
+    def __init__(
+        self, catalog: Catalog, withheld: Withheld, expressions: Expressions, problems: list[NoteError]
+    ) -> None:
         self._catalog = catalog
         self._withheld = withheld
+        self._expressions = expressions
         self._problems = problems
         self._names = Names(catalog)
         self._tables = dict(catalog.tables)
+        self._noted: dict[TableKey, TableNote] = {}
 
     def merge(self, notes: Notes) -> Catalog:
         if notes.database and plain(notes.database.text) != plain(self._catalog.database):
@@ -50,25 +99,34 @@ class _Merger:
             self._problems.append(NoteError(notes.database.place, f"{cause} Correct the name."))
         hidden = {spelling for key in self._catalog.hidden for spelling in spellings(key)}
         hidden -= {spelling for key in self._tables for spelling in spellings(key)}
-        self._each([note for note in notes.tables if plain(note.name.text) not in hidden], self._add_table)
+        tables = [note for note in notes.tables if plain(note.name.text) not in hidden]
+        self._each([note for note in tables if not self._is_a_function(note, notes)], self._add_table)
         self._each(notes.joins, self._add_join)
+        described = replace(self._catalog, tables=self._tables)
+        self._catalog = BusinessTables(described, self._expressions, self._problems).define(self._noted)
+        metrics = Metrics(self._catalog, self._names.table, self._expressions, self._require_open_to_role)
+        self._catalog = replace(
+            self._catalog,
+            metrics=tuple(
+                replace(metric, description=self._if_open(metric.description))
+                for metric in metrics.read(notes.metrics, self._problems)
+            ),
+        )
         return replace(
             self._catalog,
-            tables=self._tables,
             description=self._if_open(notes.description),
-            metrics=self._each(notes.metrics, self._metric),
             rules=self._each(notes.rules, self._rule),
             verified=self._each(notes.verified, self._verified),
-            allowed_functions=frozenset(self._each(notes.allowed_functions, self._function)),
         )
+
+    def _is_a_function(self, note: TableNote, notes: Notes) -> bool:
+        return note.name in notes.trusted and not self._names.has_table(note.name)
 
     def _each(self, notes: Iterable[Note], merge: Callable[[Note], Merged]) -> tuple[Merged, ...]:
         merged = []
         for note in notes:
-            try:
+            with noting(self._problems):
                 merged.append(merge(note))
-            except NoteError as problem:
-                self._problems.append(problem)
         return tuple(merged)
 
     def _if_open(self, description: str) -> str:
@@ -86,7 +144,14 @@ class _Merger:
 
     def _add_table(self, note: TableNote) -> None:
         table = self._tables[self._names.table(note.name).key]
-        columns = self._each(note.columns, lambda column: self._column(table, column))
+        if (earlier := self._noted.get(table.key)) and earlier.defines:
+            raise NoteError(
+                note.name.place, f"{table.name} is already defined above. Merge the two into one."
+            )
+        stored = [one for one in note.columns if not one.sql or self._names.has_column(table, one.name)]
+        columns = self._each(stored, lambda column: self._column(table, column))
+        described = (replace(one, description=self._if_open(one.description)) for one in note.columns)
+        self._noted[table.key] = replace(note, columns=tuple(described))
         self._tables[table.key] = replace(
             self._tables[table.key],
             comment=self._comment(table.comment, note.description),
@@ -104,7 +169,11 @@ class _Merger:
         if re.fullmatch(r"\([^()]*\)", description):
             description = description[1:-1]
         comment = self._comment(column.comment, description)
-        return replace(column, comment=comment, synonyms=note.synonyms, noted_labels=note.labels)
+        column = replace(column, comment=comment, synonyms=note.synonyms, noted_labels=note.labels)
+        # With a `sql`, the format is that of its value and not of the stored one.
+        with noting(self._problems):
+            column = column if note.sql else replace(column, format=format_of(note.format))
+        return column
 
     def _add_join(self, note: JoinNote) -> None:
         self._add_key([self._names.table_and_column(name) for name in note.columns], note.targets)
@@ -114,40 +183,30 @@ class _Merger:
         if any(len({table.key for table, _ in side}) > 1 for side in (own, theirs)):
             raise NoteError(target_names[0].place, "One side of this join names two tables. Split it in two.")
         # `clientes.id = pedidos.cliente_id` is the same join, written from the other end.
-        if _is_unique(own) and not _is_unique(theirs):
+        if self._is_unique(own) and not self._is_unique(theirs):
             own, theirs = theirs, list(own)
         table = self._tables[own[0][0].key]
         key = ForeignKey(table.key, _column_names(own), theirs[0][0].key, _column_names(theirs), "notes")
         if all(replace(known, origin="notes") != key for known in table.foreign_keys):
             self._tables[table.key] = replace(table, foreign_keys=(*table.foreign_keys, key))
 
-    def _metric(self, note: MetricNote) -> Metric:
-        table = self._names.table(note.table)
-        query = f"SELECT {note.sql}\nFROM {table.sql_name} WHERE {note.where or 'true'}"
-        self._check(Text(query, note.name.place))
-        description = self._if_open(note.description)
-        return Metric(note.name.text, table.key, note.sql, note.where, description, note.synonyms)
+    def _is_unique(self, side: Sequence[tuple[Table, Column]]) -> bool:
+        table, columns = side[0][0], set(map(plain, _column_names(side)))
+        noted = [name.text for name in self._noted[table.key].key] if table.key in self._noted else []
+        return any(key and set(map(plain, key)) <= columns for key in (*table.unique_keys, noted))
 
     def _rule(self, rule: Text) -> str:
         self._require_open(rule)
         return rule.text
 
     def _verified(self, note: VerifiedNote) -> VerifiedQuestion:
-        self._check(note.sql)
+        check_query(note.sql, self._catalog)
+        self._require_open_to_role(note.sql)
         return VerifiedQuestion(note.question, note.sql.text)
 
-    def _check(self, sql: Text) -> None:
-        check_query(sql, self._catalog)
+    def _require_open_to_role(self, sql: Text) -> None:
         if self._catalog.restricted:
             self._require_open(sql)
-
-    def _function(self, name: Text) -> str:
-        written = name.text.removesuffix("()").replace('"', "")
-        for spelling in (written, written.lower()):
-            schema, _, bare = spelling.rpartition(".")
-            if any(schema in ("", function.schema) for function in self._catalog.functions.get(bare, ())):
-                return spelling
-        raise LackingError(name, "function", self._catalog.functions)
 
 
 def _as_sentence(text: str) -> str:
@@ -156,7 +215,3 @@ def _as_sentence(text: str) -> str:
 
 def _column_names(side: Sequence[tuple[Table, Column]]) -> tuple[str, ...]:
     return tuple(column.name for _, column in side)
-
-
-def _is_unique(side: Sequence[tuple[Table, Column]]) -> bool:
-    return any(set(key) <= set(_column_names(side)) for key in side[0][0].unique_keys)

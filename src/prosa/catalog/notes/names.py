@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
@@ -18,6 +20,20 @@ class NoteError(Exception):
 
     def __init__(self, place: str, cause: str) -> None:
         super().__init__(f"{place}: {cause}")
+        self.place = place
+
+    @property
+    def cause(self) -> str:
+        return str(self).removeprefix(f"{self.place}: ")
+
+
+@contextmanager
+def noting(problems: list[NoteError]) -> Iterator[None]:
+    """Leave the rest of a block out, and keep the reason."""
+    try:
+        yield
+    except NoteError as problem:
+        problems.append(problem)
 
 
 def plain(name: str) -> str:
@@ -47,10 +63,21 @@ class Names:
     """Case, accents and quotes may differ, as long as one meaning is left."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._tables: dict[str, list[Table]] = defaultdict(list)
-        for table in catalog.tables.values():
+        self._catalog = catalog
+
+    @cached_property
+    def _tables(self) -> dict[str, list[Table]]:
+        tables: dict[str, list[Table]] = defaultdict(list)
+        for table in self._catalog.tables.values():
             for spelling in spellings(table.key):
-                self._tables[spelling].append(table)
+                tables[spelling].append(table)
+        return tables
+
+    def has_table(self, name: Text) -> bool:
+        return plain(name.text) in self._tables
+
+    def has_column(self, table: Table, name: Text) -> bool:
+        return name.text in table.columns or plain(name.text) in map(plain, table.columns)
 
     def table(self, name: Text) -> Table:
         found = self._tables.get(plain(name.text), [])

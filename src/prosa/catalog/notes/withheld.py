@@ -1,9 +1,11 @@
 """The names that a role must not learn from the notes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from prosa.catalog.model import Catalog, TableKey
+from prosa.catalog.notes.document import TableNote
+from prosa.catalog.notes.names import plain, spellings
 from prosa.language.folding import fold
 from prosa.postgres.database import Database
 
@@ -11,6 +13,7 @@ _UNREADABLE = """
 SELECT n.nspname, c.relname, array_agg(a.attname::text)
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON a.attrelid = c.oid
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
+  AND NOT (has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'))
   AND a.attnum > 0 AND NOT a.attisdropped
   AND NOT (has_schema_privilege(n.oid, 'USAGE') AND has_column_privilege(c.oid, a.attnum, 'SELECT'))
 GROUP BY 1, 2
@@ -29,14 +32,37 @@ def _parts(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+", fold(text)))
 
 
+def _business_names(catalog: Catalog, unreadable: Unreadable, notes: Sequence[TableNote]) -> set[str]:
+    """Those that only closed tables and columns go by."""
+    tables = {spelling: key for key in catalog.tables for spelling in spellings(key)}
+    closed: set[str] = set()
+    shown: set[str] = set()
+    for note in notes:
+        key = tables.get(plain(note.name.text))
+        if note.business_name:
+            (shown if key else closed).add(note.business_name.text)
+        out_of_reach = set(map(plain, unreadable.get(key, ()))) if key else ()
+        for column in note.columns if key else ():
+            if column.business_name:
+                is_closed = column.hidden or plain(column.name.text) in out_of_reach
+                (closed if is_closed else shown).add(column.business_name.text)
+    return closed - shown
+
+
 class Withheld:
-    def __init__(self, catalog: Catalog, unreadable: Unreadable) -> None:
-        names = {name for table in catalog.tables.values() for name in (table.name, *table.columns)}
-        known = set(map(_parts, names))
+    def __init__(self, catalog: Catalog, unreadable: Unreadable, notes: Sequence[TableNote]) -> None:
         self._names: set[tuple[str, ...]] = set()
         self._columns_of_tables: set[tuple[tuple[str, ...], tuple[str, ...]]] = set()
-        for key in (*unreadable, *catalog.hidden):
-            columns = set(map(_parts, unreadable.get(key, ())))
+        hidden = catalog.hidden_columns
+        names = {
+            name
+            for key, table in catalog.tables.items()
+            for name in (table.name, *table.columns.keys() - hidden.get(key, frozenset()))
+        }
+        known = set(map(_parts, names))
+        self._names |= set(map(_parts, _business_names(catalog, unreadable, notes))) - known
+        for key in {*unreadable, *catalog.hidden, *hidden}:
+            columns = set(map(_parts, (*unreadable.get(key, ()), *hidden.get(key, ()))))
             if key in catalog.tables:
                 self._names |= columns - known
                 self._columns_of_tables |= {(_parts(key[1]), column) for column in columns & known}

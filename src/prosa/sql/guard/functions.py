@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from postgast.pg_query_pb2 import COERCE_SQL_SYNTAX
 
+from prosa.catalog.measures import is_measure
 from prosa.catalog.model import Catalog, Function
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.postgres.parsing import Statement, names
@@ -55,6 +56,8 @@ def refuse_unsafe_operators(statement: Statement, catalog: Catalog) -> None:
 
 def require_known_functions(statement: Statement, catalog: Catalog) -> None:
     for call in statement.nodes["FuncCall"]:
+        if is_measure(call, catalog):
+            continue
         # The grammar names the function behind EXTRACT and the like, and an older server may use another.
         if call.funcformat != COERCE_SQL_SYNTAX and not reachable(name := names(call.funcname), catalog):
             raise ToolError(

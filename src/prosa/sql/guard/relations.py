@@ -37,7 +37,9 @@ def refuse_catalog_type(dotted_name: list[str], catalog: Catalog) -> None:
     *path, name = dotted_name
     schema = path[-1] if path else None
     relations = {catalog.locate(schema, name), catalog.locate(schema, name.removeprefix("_"))}
-    if _CATALOG_TYPES.fullmatch(name) or relations & catalog.off_limits or relations & catalog.hidden:
+    relations |= {catalog.partitions.get(key) for key in relations if key}
+    closed = (catalog.off_limits, catalog.hidden, catalog.hidden_columns)
+    if _CATALOG_TYPES.fullmatch(name) or any(key in keys for key in relations if key for keys in closed):
         raise ToolError(ErrorKind.REFUSED, f'The type "{name}" describes the server, not the data.')
 
 

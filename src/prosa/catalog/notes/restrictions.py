@@ -1,0 +1,138 @@
+"""Which rows and columns exist. A filter or a `hidden` that cannot be applied closes its table."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from prosa.catalog.model import Catalog, Table, TableKey
+from prosa.catalog.notes.defaults import holds_a_secret, platform_schemas
+from prosa.catalog.notes.document import Notes, TableNote
+from prosa.catalog.notes.entries import Text
+from prosa.catalog.notes.expressions import Expression, Expressions
+from prosa.catalog.notes.hiding import by_spelling, may_have_meant
+from prosa.catalog.notes.names import Names, NoteError, plain
+from prosa.catalog.notes.withheld import Unreadable
+from prosa.core.errors import SetupError
+
+
+@dataclass
+class Restrictions:
+    closed: set[TableKey] = field(default_factory=set)
+    hidden_columns: dict[TableKey, set[str]] = field(default_factory=lambda: defaultdict(set))
+    problems: list[NoteError] = field(default_factory=list)
+
+
+def restrict(
+    catalog: Catalog, notes: Notes, unreadable: Unreadable, expressions: Expressions
+) -> Restrictions:
+    """Also gives `expressions` the filter of each table."""
+    return _Restrictor(catalog, unreadable, expressions).read(notes)
+
+
+class _Restrictor:
+    def __init__(self, catalog: Catalog, unreadable: Unreadable, expressions: Expressions) -> None:
+        self._catalog = catalog
+        self._unreadable = unreadable
+        self._expressions = expressions
+        self._names = Names(catalog)
+        self._found = Restrictions()
+        self._heirs: dict[TableKey, list[Table]] = defaultdict(list)
+        for table in catalog.tables.values():
+            for ancestor in table.ancestors:
+                self._heirs[ancestor].append(table)
+
+    def read(self, notes: Notes) -> Restrictions:
+        noted = list(self._tables_of(notes))
+        self._hide_by_default({table.key: note for table, note in noted})
+        if notes.filter:
+            self._filter_all(notes.filter)
+        for table, note in noted:
+            try:
+                self._restrict(table, note)
+            except NoteError as problem:
+                self._close([table.key], problem)
+        return self._found
+
+    def _hide_by_default(self, noted: dict[TableKey, TableNote]) -> None:
+        platform = platform_schemas({*self._catalog.tables, *self._catalog.off_limits, *self._unreadable})
+        for key in self._unreadable.keys() - self._catalog.tables.keys():
+            if key[0] in platform:
+                self._found.closed.add(key)
+        for key, table in self._catalog.tables.items():
+            note = noted.get(key)
+            if key[0] in platform and not (note and note.hidden is False):
+                self._found.closed.add(key)
+            shown = {plain(one.name.text) for one in note.columns if one.hidden is False} if note else ()
+            for column in filter(holds_a_secret, table.columns.values()):
+                if plain(column.name) not in shown:
+                    self._found.hidden_columns[key].add(column.name)
+
+    def _tables_of(self, notes: Notes) -> Iterator[tuple[Table, TableNote]]:
+        for note in notes.tables:
+            hidden = {plain(column.name.text) for column in note.columns if column.hidden}
+            # A view may still show what this role cannot read from the table.
+            out_of_reach = self._unreadable_by_spelling.get(plain(note.name.text), ()) if hidden else ()
+            for key in out_of_reach:
+                self._found.hidden_columns[key] |= {n for n in self._unreadable[key] if plain(n) in hidden}
+            try:
+                yield self._names.table(note.name), note
+            except NoteError as problem:
+                if (note.filter or hidden) and plain(note.name.text) not in self._unreadable_by_spelling:
+                    self._close_the_likely(note, problem)
+
+    def _close_the_likely(self, note: TableNote, problem: NoteError) -> None:
+        relations = by_spelling([*self._catalog.tables, *self._catalog.partitions])
+        self._close(may_have_meant(note.name.text, relations), problem)
+
+    @cached_property
+    def _unreadable_by_spelling(self) -> dict[str, list[TableKey]]:
+        return by_spelling(self._unreadable)
+
+    def _filter_all(self, note: Text) -> None:
+        try:
+            condition = self._expressions.read(note)
+        except NoteError as problem:
+            raise SetupError(f"{problem} No table is read until this filter is mended.") from None
+        # A table has a column whether or not this role may read it.
+        columns = {key: {*names} for key, names in self._unreadable.items()}
+        for key, table in self._catalog.tables.items():
+            columns.setdefault(key, set()).update(table.columns)
+        having = [key for key, names in columns.items() if condition.own_names <= names]
+        if columns and not having:
+            raise SetupError(
+                f"{note.place}: No table has the columns of this filter "
+                f"({', '.join(sorted(condition.own_names))}). Correct or remove it."
+            )
+        for table in filter(None, map(self._catalog.tables.get, having)):
+            try:
+                self._filter(table, condition)
+            except NoteError as problem:
+                self._close([table.key], problem)
+
+    def _restrict(self, table: Table, note: TableNote) -> None:
+        if note.filter:
+            condition = self._expressions.read(note.filter)
+            for one in (table, *self._heirs[table.key]):
+                self._filter(one, condition)
+        out_of_reach = set(map(plain, self._unreadable.get(table.key, ())))
+        for column in note.columns:
+            if column.hidden and plain(column.name.text) not in out_of_reach:
+                if column.sql and plain(column.name.text) not in map(plain, table.columns):
+                    continue
+                name = self._names.column(table, column.name).name
+                # A child holds rows of its parent, and a parent shows those of its children.
+                for key in (table.key, *table.ancestors, *(heir.key for heir in self._heirs[table.key])):
+                    self._found.hidden_columns[key].add(name)
+
+    def _filter(self, table: Table, condition: Expression) -> None:
+        self._expressions.require_condition(condition, table)
+        self._expressions.filters.setdefault(table.key, []).append(condition)
+
+    def _close(self, keys: list[TableKey], problem: NoteError) -> None:
+        self._found.closed.update(keys)
+        hidden = ", ".join(sorted({key[1] for key in keys}))
+        if keys:
+            self._found.problems.append(
+                NoteError(problem.place, f"{problem.cause} Until then, hidden: {hidden}.")
+            )
