@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from prosa.catalog.model import Aggregate, Metric
 from prosa.postgres.quoting import quote_name
 from prosa.semantic.errors import IndefiniteError
-from prosa.semantic.expressions import check_sql, field_sql, noted_sql
+from prosa.semantic.expressions import check_sql, field_sql
 from prosa.semantic.joins import Aliases, Joins, link
 from prosa.semantic.logic import Absent, Check, Either, Entity, Field, LogicalQuery, Measure, Related, Sort
 from prosa.semantic.routes import Route, fans_out
@@ -46,6 +47,7 @@ class _Statement:
         joining = [sql for _, sql in conditions if sql not in where]
         if query.ranked and isinstance(ranked := query.order[0].key, Measure) and self._may_be_null(ranked):
             having.append(f"{self._measure(ranked)} IS NOT NULL")
+        having = list(dict.fromkeys([*having, self._something_measured()]))
         listed = (
             sql if sql.endswith(f".{name}") or sql == name else f"{sql} AS {name}"
             for sql, name in zip(outputs, map(quote_name, names), strict=True)
@@ -103,9 +105,10 @@ class _Statement:
         first = self._kept[0] if self._kept else None
         key = first and (first.key.columns if first.forward else first.key.target_columns)[0]
         present = f"{alias}.{quote_name(key)}" if key else ""
-        if measure.metric:
-            sql = noted_sql(measure.metric.sql, alias, present)
-        elif measure.function == "median" and measure.field:
+        if metric := measure.metric:
+            sql = f"MEASURE({quote_name(metric.name)})"
+            return f"coalesce({sql}, 0)" if self._kept and _is_total(metric) else sql
+        if measure.function == "median" and measure.field:
             sql = f"percentile_cont(0.5) WITHIN GROUP (ORDER BY {self._field(measure.field)})"
         elif measure.field:
             distinct = "DISTINCT " * (measure.function == "count")
@@ -120,7 +123,21 @@ class _Statement:
             sql = f"count({present or '*'})"
         return f"coalesce({sql}, 0)" if self._kept and measure.function != "count" else sql
 
+    def _something_measured(self) -> str:
+        """A group whose rows the metrics all leave out is no group."""
+        measures = self._query.measures
+        if self._kept or not self._query.groups or not all(measure.is_filtered for measure in measures):
+            return ""
+        parts = dict.fromkeys(part for m in measures if m.metric for part in m.metric.parts)
+        tests = [
+            f"MEASURE({quote_name(part.name)}) {'> 0' if _is_count(part) else 'IS NOT NULL'}"
+            for part in parts
+        ]
+        return f"({' OR '.join(tests)})" if len(tests) > 1 else "".join(tests)
+
     def _may_be_null(self, measure: Measure) -> bool:
+        if measure.metric:
+            return not (self._kept and _is_total(measure.metric))
         is_nullable = measure.field is not None and measure.field.column.nullable
         return is_nullable and measure.function != "count" and not self._kept
 
@@ -161,8 +178,7 @@ class _Statement:
                 )
         for branch, filters in branches.items():
             found.append((branch[:-1], self._exists(self._alias(branch[:-1]), branch, filters, query.base)))
-        wheres = dict.fromkeys(m.metric.where for m in query.measures if m.metric and m.metric.where)
-        return found + [((), f"({noted_sql(where, self._alias(()))})") for where in wheres]
+        return found
 
     def _known_values(self) -> list[Check]:
         """An unknown value wins no ranking, and is no value in a list of them."""
@@ -212,6 +228,14 @@ class _Statement:
                 check_sql(check, field_sql(check.subject, alias), any(step.optional for step in route))
             )
         return tests[0] if len(tests) == 1 else f"({' OR '.join(tests)})"
+
+
+def _is_count(part: Aggregate) -> bool:
+    return part.adds_up and part.sql.startswith("count(") and not {"+", "-"} & set(part.sql.split())
+
+
+def _is_total(metric: Metric) -> bool:
+    return not metric.formula and all(part.adds_up for part in metric.parts)
 
 
 def _clause(keyword: str, parts: list[str], separator: str) -> list[str]:

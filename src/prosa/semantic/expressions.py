@@ -1,19 +1,14 @@
-"""SQL for one field, one check or one metric."""
+"""SQL for one field or one check."""
 
-import re
 from datetime import date
 from decimal import Decimal
 
 from prosa.language.calendar import Period
 from prosa.language.folding import fold
-from prosa.postgres.parsing import parse_statement
 from prosa.postgres.quoting import quote_text
-from prosa.semantic.errors import IndefiniteError
 from prosa.semantic.logic import Check, Field, Measure, Value
 
 _ACCENTED = "áàâãäéèêíóôõöúüçñÁÀÂÃÄÉÈÊÍÓÔÕÖÚÜÇÑ"
-_SELECT = "SELECT "
-_STAR = re.compile(r"\(\s*\*\s*\)")
 _PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
 _PARTS = {
     None: "{}",
@@ -84,18 +79,3 @@ def _literal(value: Value) -> str:
         assert value.field
         return f"(SELECT {value.function}({field_sql(value.field, '')}) FROM {value.entity.table.sql_name})"
     return f"{value:f}" if isinstance(value, Decimal) else quote_text(str(value))
-
-
-def noted_sql(sql: str, alias: str, counted: str = "") -> str:
-    """An expression from the notes with its columns qualified, and `counted` in place of count's star."""
-    if not alias:
-        return sql
-    statement = parse_statement(_SELECT + sql)
-    columns = statement.nodes["ColumnRef"]
-    if statement.nodes["SubLink"] or any(len(column.fields) > 1 for column in columns):
-        raise IndefiniteError("a metric that cannot be moved into a join")
-    text = statement.text
-    for start in sorted(map(statement.position_of, columns), reverse=True):
-        text = f"{text[:start]}{alias}.{text[start:]}"
-    text = text.removeprefix(_SELECT)
-    return _STAR.sub(lambda _: f"({counted})", text) if counted else text

@@ -42,7 +42,7 @@ class Measure:
 
     @property
     def is_filtered(self) -> bool:
-        return bool(self.metric and self.metric.where)
+        return self.metric is not None and any(part.where for part in self.metric.parts)
 
 
 Value = str | bool | Decimal | Period | Measure
