@@ -2,7 +2,7 @@
 
 import json
 import socket
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import IO, Any, Self, get_args
 from urllib.parse import quote
@@ -19,17 +19,31 @@ from prosa.core.resources import (
     ConversationSummary,
     ExportFormat,
     ExportLink,
+    Feedback,
     Mark,
+    MarkPreview,
     Me,
     Problem,
     Schema,
     Session,
+)
+from prosa.core.team import (
+    Board,
+    BoardSummary,
+    Card,
+    Frequency,
+    ReportFormat,
+    Review,
+    Subscription,
+    TeamQuestion,
 )
 from prosa.events import Answer, Chart, ChatResult, Event, Failure
 
 _EVENT_TYPES = {event_type.event: event_type for event_type in get_args(Event)}
 # The server sends a comment every 15 s while a turn is silent.
 _TIMEOUT = httpx.Timeout(60, connect=5)
+# For what runs queries, which the server bounds.
+_UNHURRIED = httpx.Timeout(None, connect=5)
 
 
 class ApiError(Exception):
@@ -159,9 +173,14 @@ class Client:
     def marks(self) -> list[Mark]:
         return [Mark(**mark) for mark in self._call("GET", "/v1/verified")]
 
-    def mark(self, result_id: str) -> Mark:
-        """Mark as right the answer that this result is part of."""
-        return Mark(**self._call("PUT", f"/v1/verified/{_segment(result_id)}"))
+    def preview_mark(self, answer_id: str, question: str | None = None) -> MarkPreview:
+        """What `mark` would do with this question. With none, one is proposed."""
+        path = f"/v1/verified/{_segment(answer_id)}/preview"
+        return MarkPreview(**self._call("POST", path, {"question": question}))
+
+    def mark(self, result_id: str, question: str | None = None) -> Mark:
+        """Mark as right this answer, or the one that this result is part of, as answering `question`."""
+        return Mark(**self._call("PUT", f"/v1/verified/{_segment(result_id)}", {"question": question}))
 
     def unmark(self, mark_or_result_id: str) -> None:
         self._call("DELETE", f"/v1/verified/{_segment(mark_or_result_id)}")
@@ -173,6 +192,93 @@ class Client:
 
     def choose_chart(self, result_id: str, chart: Chart) -> None:
         self._call("PUT", f"/v1/results/{_segment(result_id)}/chart", chart.model_dump())
+
+    def give_feedback(self, answer_id: str, right: bool, comment: str | None = None) -> Feedback:
+        path = f"/v1/answers/{_segment(answer_id)}/feedback"
+        return Feedback(**self._call("PUT", path, {"right": right, "comment": comment}))
+
+    def take_feedback_back(self, answer_id: str) -> None:
+        self._call("DELETE", f"/v1/answers/{_segment(answer_id)}/feedback")
+
+    def reviews(self) -> list[Review]:
+        return [Review(**review) for review in self._call("GET", "/v1/reviews")["reviews"]]
+
+    def close_review(self, review_id: str) -> None:
+        self._call("DELETE", f"/v1/reviews/{_segment(review_id)}")
+
+    def try_sql(self, sql: str, database: str | None = None) -> ChatResult:
+        """For curators. The result is not kept, so it cannot be exported or pinned."""
+        return ChatResult(**self._call("POST", "/v1/team/run", {"sql": sql, "database": database}, slow=True))
+
+    def publish(
+        self, question: str, sql: str, database: str | None = None, *, review_id: str | None = None
+    ) -> TeamQuestion:
+        body = {"question": question, "sql": sql, "database": database, "review_id": review_id}
+        return TeamQuestion(**self._call("POST", "/v1/team/verified", body, slow=True))
+
+    def team_questions(self) -> list[TeamQuestion]:
+        return [TeamQuestion(**published) for published in self._call("GET", "/v1/team/verified")]
+
+    def withdraw(self, team_question_id: str) -> None:
+        self._call("DELETE", f"/v1/team/verified/{_segment(team_question_id)}")
+
+    def colleagues(self) -> list[str]:
+        return list(self._call("GET", "/v1/users")["users"])
+
+    def boards(self) -> list[BoardSummary]:
+        return [BoardSummary(**board) for board in self._call("GET", "/v1/boards")]
+
+    def create_board(self, title: str) -> BoardSummary:
+        return BoardSummary(**self._call("POST", "/v1/boards", {"title": title}))
+
+    def share_answer(self, answer_id: str) -> BoardSummary:
+        """A new board with that answer, for any user who has its id."""
+        return BoardSummary(**self._call("POST", f"/v1/answers/{_segment(answer_id)}/share"))
+
+    def board(self, board_id: str, *, run: bool = True) -> Board:
+        return Board(**self._call("GET", _board(board_id), run=run, slow=True))
+
+    def change_board(
+        self,
+        board_id: str,
+        *,
+        title: str | None = None,
+        shared_with: Sequence[str] | None = None,
+        shared_by_link: bool | None = None,
+        card_order: Sequence[str] | None = None,
+    ) -> BoardSummary:
+        """What is None stays as it is."""
+        body = {"title": title, "shared_with": shared_with, "shared_by_link": shared_by_link}
+        return BoardSummary(**self._call("PATCH", _board(board_id), body | {"card_order": card_order}))
+
+    def delete_board(self, board_id: str) -> None:
+        self._call("DELETE", _board(board_id))
+
+    def pin(self, board_id: str, result_id: str, question: str | None = None) -> Card:
+        body = {"result_id": result_id, "question": question}
+        return Card(**self._call("POST", _board(board_id, "cards"), body))
+
+    def change_card(
+        self, board_id: str, card_id: str, *, question: str | None = None, chart: Chart | None = None
+    ) -> Card:
+        body = {"question": question, "chart": chart and chart.model_dump()}
+        return Card(**self._call("PATCH", _board(board_id, "cards", card_id), body))
+
+    def unpin(self, board_id: str, card_id: str) -> None:
+        self._call("DELETE", _board(board_id, "cards", card_id))
+
+    def subscribe(self, board_id: str, frequency: Frequency) -> Subscription:
+        return Subscription(**self._call("PUT", _board(board_id, "subscription"), {"frequency": frequency}))
+
+    def unsubscribe(self, board_id: str) -> None:
+        self._call("DELETE", _board(board_id, "subscription"))
+
+    def export_board(self, board_id: str, format: ReportFormat, file: IO[bytes]) -> None:
+        with self.download(f"{_board(board_id, 'export')}?format={format}") as response:
+            file.writelines(response.iter_bytes())
+
+    def board_link(self, board_id: str, format: ReportFormat) -> ExportLink:
+        return ExportLink(**self._call("POST", _board(board_id, "link"), format=format))
 
     def export(
         self,
@@ -190,7 +296,7 @@ class Client:
     def download(self, link_url: str) -> AbstractContextManager[httpx.Response]:
         """The open response to an export link, for relaying its bytes."""
         # Nothing is sent until the whole file is ready, which the server bounds.
-        return self._open("GET", link_url, timeout=httpx.Timeout(None, connect=5))
+        return self._open("GET", link_url, timeout=_UNHURRIED)
 
     def export_link(
         self, result_id: str, format: ExportFormat, *, sort: int | None = None, descending: bool = False
@@ -205,9 +311,13 @@ class Client:
             )
         )
 
-    def _call(self, method: str, path: str, body: object = None, **params: object) -> Any:
+    def _call(
+        self, method: str, path: str, body: object = None, *, slow: bool = False, **params: object
+    ) -> Any:
         given = {name: value for name, value in params.items() if value is not None}
-        with self._open(method, path, body, params=given) as response:
+        with self._open(
+            method, path, body, params=given, timeout=_UNHURRIED if slow else _TIMEOUT
+        ) as response:
             return response.json() if response.read() else None
 
     @contextmanager
@@ -242,6 +352,10 @@ class Client:
 
 def _segment(identifier: str) -> str:
     return quote(identifier, safe="")
+
+
+def _board(*segments: str) -> str:
+    return "/".join(["/v1/boards", *map(_segment, segments)])
 
 
 def _hang_up(response: httpx.Response) -> None:

@@ -75,8 +75,8 @@ class Session:
             assert "".join(token.text for token in turn.of("token")) == turn.ending.text
         return turn
 
-    def mark(self, turn, user="ana"):
-        return self.store.verified.mark(user, turn.ending.results[0].id)
+    def mark(self, turn, user="ana", question=None):
+        return self.store.verified.mark(user, turn.ending.results[0].id, question)
 
     @property
     def store(self):

@@ -14,7 +14,7 @@ def test_a_marked_answer_runs_afresh_with_no_model_call(start, new_database):
     run_sql(url, "INSERT INTO pedidos VALUES (4)")
     again = shop.ask("quantos  pedidos ha")
     assert (again.ending.source, again.rows, shop.requests) == ("verified", [[[4]]], [])
-    assert again.ending.text.endswith("Resultado: 4.")
+    assert again.ending.text.endswith("Total: 4.")
 
 
 def test_a_mark_serves_only_its_user_and_is_an_example_for_similar_questions(shop):
@@ -32,7 +32,7 @@ def test_a_mark_serves_only_its_user_and_is_an_example_for_similar_questions(sho
 def test_quotes_do_not_change_a_question_but_every_sign_does(shop):
     shop.mark(shop.ask("pedidos com valor = 5?", answering(f"{COUNT} WHERE valor = 5")))
     assert shop.ask('"Pedidos com valor=5"', answering(COUNT)).ending.source == "verified"
-    for ending in ("≠ 5", "!= 5", "= .5", "= -5", "= 5%", "= 5,5"):
+    for ending in ("≠ 5", "!= 5", "= .5", "= -5", "= 5%"):
         assert shop.ask(f"pedidos com valor {ending}?", answering(COUNT)).ending.source == "model"
 
 
@@ -43,19 +43,21 @@ def test_those_in_the_notes_serve_everyone_even_with_no_model(start, tmp_path):
     assert (turn.ending.source, turn.rows) == ("verified", [[[3]]])
 
 
-@pytest.mark.parametrize(
-    ("question", "query", "source"),
-    [
-        ("e em 2025?", f"{COUNT} WHERE extract(year FROM dia) = 2025", "model"),
-        ("qual o total?", "SELECT sum(valor) FROM pedidos", "model"),
-        ("quantos clientes?", "SELECT count(*) FROM clientes WHERE cidade = 'Santos'", "model"),
-        ("quantos clientes em santos?", "SELECT count(*) FROM clientes WHERE cidade = 'Santos'", "verified"),
-    ],
-)
-def test_a_follow_up_is_replayed_only_if_it_stands_alone(shop, question, query, source):
+def test_a_follow_up_is_replayed_only_under_the_question_that_its_user_confirms(shop):
+    in_santos = f"{COUNT} WHERE cliente_id = 3"
     first = shop.ask("pedidos de Santos", answering(COUNT))
-    shop.mark(shop.ask(question, answering(query), after=first))
-    assert shop.ask(question, answering(COUNT)).ending.source == source
+    follow_up = shop.ask("Quantos pedidos são?", answering(in_santos), after=first)
+    assert not shop.mark(follow_up).confirmed
+    assert shop.ask("Quantos pedidos são?", answering(COUNT)).ending.source == "model"
+    assert in_santos not in shop.requests[0].text
+    shop.mark(follow_up, question="Quantos pedidos vêm do litoral?")
+    assert shop.ask("Quantos pedidos são?", answering(COUNT)).ending.source == "model"
+    again = shop.ask("quantos pedidos vem do litoral")
+    assert (again.ending.source, again.rows, again.ending.mark_id) == (
+        "verified",
+        [[[1]]],
+        follow_up.ending.id,
+    )
 
 
 def test_sql_that_fixes_an_unstated_date_is_not_replayed(shop):

@@ -1,7 +1,7 @@
 """The routes, put together behind the gate."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from typing import get_args
 
@@ -17,13 +17,18 @@ from prosa.api.mcp import McpEndpoint
 from prosa.api.metrics import MCP_PATHS, Metrics
 from prosa.api.problems import documented, replace_default_handlers
 from prosa.api.routes.account import account_routes
+from prosa.api.routes.boards import board_routes
 from prosa.api.routes.chat import chat_routes
+from prosa.api.routes.corrections import curator_routes, verdict_routes
 from prosa.api.routes.databases import database_routes
 from prosa.api.routes.exports import export_routes
 from prosa.api.routes.history import history_routes
 from prosa.api.turns import Turns
 from prosa.application import Application
 from prosa.events import Event
+from prosa.team.boards import Viewing
+from prosa.team.deliveries import Deliveries
+from prosa.team.mail import MailServer
 
 # Requests that wait on a hung database must leave threads for the others.
 _REQUEST_THREADS = 256
@@ -34,12 +39,20 @@ def create_app(application: Application) -> FastAPI:
     metrics, admission = Metrics(), Admission(application.settings)
     metrics.turns_in_progress.set_function(lambda: admission.in_progress)
     turns, mcp = Turns(application, admission, metrics), McpEndpoint(application, admission)
+    viewing = Viewing(application.settings, application.sources, application.store)
+    mail = MailServer.of(application.settings)
+    sending = (
+        Deliveries(application.settings, application.store, viewing, mail).running()
+        if mail
+        else nullcontext()
+    )
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         current_default_thread_limiter().total_tokens = _REQUEST_THREADS
         async with mcp.sessions.run():
-            yield
+            with sending:
+                yield
         await turns.finish_all()
 
     app = FastAPI(
@@ -56,8 +69,11 @@ def create_app(application: Application) -> FastAPI:
     replace_default_handlers(app, application.settings.prosa_lang)
     for router in (
         chat_routes(application, turns),
-        export_routes(application, turns),
+        export_routes(application, turns, viewing),
         history_routes(application),
+        verdict_routes(application),
+        curator_routes(application),
+        board_routes(application, viewing),
         account_routes(application),
         database_routes(application),
     ):

@@ -12,13 +12,17 @@ from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.messages import Language, Sentence
 from prosa.core.messages.api import INVALID_REQUEST, MEMORY_REFUSED, NOT_FOUND, WRONG_METHOD
 from prosa.core.messages.failures import MEMORY_NOT_SAVED, TOOL_ERRORS, TURN_FAILED
+from prosa.core.messages.team import BOARD_FULL, OWNER_ONLY, UNKNOWN_USERS
 from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS, Problem
 from prosa.core.support_log import record_failure
+from prosa.core.team import MAX_CARDS
+from prosa.core.text import encodable, shorten
 from prosa.store import MemoryRefusedError
+from prosa.store.boards import BoardFullError, NoSuchBoardError, NotTheOwnerError, UnknownUsersError
 
 _MEANINGS = {
     401: "The token is missing, expired or revoked.",
-    403: "The caller's role may not read this, or cannot be set.",
+    403: "The caller may not do this, or their role may not read it.",
     404: "There is no such thing, or it is someone else's.",
     409: "The query no longer runs.",
     413: "Over a size limit.",
@@ -70,6 +74,14 @@ def as_refusal(error: Exception, request: Request) -> RefusalError:
     """Logs whatever the response cannot say."""
     if isinstance(error, RefusalError):
         return error
+    if isinstance(error, NoSuchBoardError):
+        return RefusalError(404, NOT_FOUND)
+    if isinstance(error, NotTheOwnerError):
+        return RefusalError(403, OWNER_ONLY)
+    if isinstance(error, BoardFullError):
+        return RefusalError(413, BOARD_FULL, limit=MAX_CARDS)
+    if isinstance(error, UnknownUsersError):
+        return RefusalError(422, UNKNOWN_USERS, names=shorten(encodable(", ".join(error.args)), 200))
     changes_memory = request.scope["path"] == "/v1/memory" and request.method != "GET"
     if changes_memory and isinstance(error, RequestValidationError | MemoryRefusedError):
         return RefusalError(422, MEMORY_REFUSED, fields=", ".join(MEMORY_FIELDS), limit=MAX_MEMORY_CHARS)

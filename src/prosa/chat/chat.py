@@ -141,6 +141,7 @@ class Chat:
                 usage=progress.usage,
                 suggestions=progress.suggestions,
                 partial=progress.partial,
+                mark_id=progress.mark_id,
             )
 
         return progress.supervisor.run(work, cancellation, self._settings.prosa_turn_timeout_seconds)

@@ -31,6 +31,11 @@ def thread_of(question: str, earlier: Sequence[str]) -> list[str]:
     return thread
 
 
+def whole_question(question: str, earlier: Sequence[str]) -> str:
+    """A heading or a proposal, which its user may reword."""
+    return " — ".join(map(one_line, thread_of(question, earlier)))
+
+
 def topic_of(question: str, earlier: Sequence[str]) -> str:
     """For `ultimo_tema`: "e em 2025?" alone would say nothing."""
     thread = thread_of(question, earlier)

@@ -30,6 +30,8 @@ class Progress:
     wished_chart: ChartKind | None = None
     partial: bool = False
     """Whether a part of the question was left with no result."""
+    mark_id: str | None = None
+    """The user's own mark, when that is what answered."""
     text: str = ""
 
     def status(self, sentence: Sentence) -> None:

@@ -7,8 +7,9 @@ from typing import TypeVar
 from prosa.chat.progress import Progress
 from prosa.core.caller import Caller
 from prosa.core.errors import ErrorKind
-from prosa.core.resources import Mark
+from prosa.core.resources import Mark, Query
 from prosa.core.support_log import record_failure
+from prosa.core.team import TeamQuestion
 from prosa.events import Answer, Failure
 from prosa.language.folding import name_meant
 from prosa.language.sameness import question_key
@@ -38,8 +39,11 @@ class Records:
     def memory(self) -> dict[str, str]:
         return self._try("memory was not read", lambda store: store.memory.read(self._caller.user)) or {}
 
-    def marks(self) -> list[Mark]:
-        return self._try("marks were not read", lambda store: store.verified.marks(self._caller.user)) or []
+    def verified(self) -> tuple[list[Mark], list[TeamQuestion]]:
+        def read(store: Store) -> tuple[list[Mark], list[TeamQuestion]]:
+            return store.verified.marks(self._caller.user), store.verified.of_team()
+
+        return self._try("verified answers were not read", read) or ([], [])
 
     def set_aside(self, mark_id: str) -> None:
         self._try(
@@ -66,12 +70,23 @@ class Records:
 
     def save(self, question: str, ending: Answer | Failure | None, topic: str | None, channel: str) -> bool:
         shown, unseen = list(self._progress.results), list(self._progress.unseen)
+        tried = [Query(database=line["database"], sql=line["sql"]) for line in unseen[-1:]]
+        # A message that only tells something about its user is not a question that went unanswered.
+        reviewed = bool(shown) or not self._progress.remembered_fields
 
         def write(store: Store) -> bool:
             for line in unseen:
                 store.audit.record(self._caller, channel=channel, question=question, **line)
             store.save_turn(
-                self._caller, self.conversation, question, ending, shown=shown, topic=topic, channel=channel
+                self._caller,
+                self.conversation,
+                question,
+                ending,
+                shown=shown,
+                topic=topic,
+                channel=channel,
+                tried=tried,
+                reviewed=reviewed,
             )
             return True
 

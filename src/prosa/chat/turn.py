@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from prosa.chat.briefing import Briefing
 from prosa.chat.databases import Reachable
@@ -9,18 +10,20 @@ from prosa.chat.follow_ups import leans_on_conversation
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
 from prosa.chat.services import Services
-from prosa.chat.verified import Verified, VerifiedAnswers
+from prosa.chat.verified import Replay, Verified, VerifiedAnswers
 from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.messages import Language, chat
 from prosa.core.messages.failures import MEMORY_NOT_SAVED
+from prosa.core.messages.team import ADAPTED
 from prosa.core.results import Result
 from prosa.core.support_log import record_failure
 from prosa.direct import Declined, read_question
 from prosa.events import AnswerSource
 from prosa.language.detection import detect_language
 from prosa.presentation.wording import word_results
+from prosa.team.saved import found_nothing
 from prosa.tools.tool import Call
 
 _SAYS_NOTHING_OF_THE_SQL = (ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.UNKNOWN)
@@ -47,12 +50,13 @@ class Responder:
 
     def answer(self) -> AnswerSource:
         """The results and the text go to `progress`."""
-        verified = VerifiedAnswers(self.records.marks(), self.reachable)
+        marks, published = self.records.verified()
+        verified = VerifiedAnswers(marks, published, self.reachable, cache(self._now), self._language)
         if not (self._earlier_questions and leans_on_conversation(self.asked.question)):
-            for known in verified.to_replay(self.asked.question):
-                if self._replay(known):
+            for replay in verified.to_replay(self.asked.question):
+                if self._replay(replay):
                     return "verified"
-                verified.forget(known)
+                verified.forget(replay.answer)
         if self.services.settings.llm_model:
             self._ask_agents(verified.examples(self.asked.question))
             return "model" if self.progress.results else "none"
@@ -70,19 +74,30 @@ class Responder:
             language = detect_language(question, language)
         return language
 
-    def _replay(self, known: Verified) -> bool:
-        try:
-            results = [(database, self._run(database, sql)) for database, sql in known.queries]
-        except ToolError as error:
-            if error.kind in _SAYS_NOTHING_OF_THE_SQL:
-                raise
-            record_failure("a verified answer no longer runs", error, question=known.question)
-            if known.mark_id:
-                self.records.set_aside(known.mark_id)
-            return False
+    def _replay(self, replay: Replay) -> bool:
+        answer, results = replay.answer, []
+        for query, filled in zip(answer.saved, replay.filled, strict=True):
+            try:
+                # What was checked is this SQL: a repair could read another column, as this role.
+                result = self._run(query.database, filled.sql, repair=query.saved_at is None)
+            except ToolError as error:
+                if error.kind in _SAYS_NOTHING_OF_THE_SQL:
+                    raise
+                record_failure("a verified answer no longer runs", error, question=answer.question)
+                if answer.mark_id and not replay.changes:
+                    self.records.set_aside(answer.mark_id)
+                return False
+            if filled.may_contradict and found_nothing(result):
+                self.progress.ran_unseen(query.database, filled.sql, len(result.rows), "ok")
+                return False
+            query.dress(result, filled, self._now(), self._language)
+            results.append((query.database, result))
         for database, result in results:
             self.progress.show(database, result)
-        self._word_rows(chat.REPLAYED.say(self._language), self._language)
+        self.progress.mark_id, opening = answer.mark_id, chat.REPLAYED.say(self._language)
+        if replay.changes:
+            opening = ADAPTED.say(self._language, question=answer.question, changes=", ".join(replay.changes))
+        self._word_rows(opening, self._language)
         return True
 
     def _ask_agents(self, examples: list[Verified]) -> None:
@@ -146,10 +161,12 @@ class Responder:
                 chat.UNDERSTOOD.say(outcome.language, paraphrase=outcome.paraphrase), outcome.language
             )
 
-    def _run(self, database: str, sql: str) -> Result:
+    def _run(self, database: str, sql: str, *, repair: bool = True) -> Result:
         self.progress.querying()
         try:
-            return self.services.sources.get(database).run(sql, self.asked.caller, self.cancellation)
+            return self.services.sources.get(database).run(
+                sql, self.asked.caller, self.cancellation, repair=repair
+            )
         except ToolError as error:
             self.progress.ran_unseen(database, sql, None, error.kind)
             raise

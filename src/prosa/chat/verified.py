@@ -1,89 +1,125 @@
 """Verified answers: the same question runs their SQL again, and a similar one gets them as examples."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from rapidfuzz import fuzz, process
 
-from prosa.catalog.references import tables_read
 from prosa.chat.databases import Reachable
-from prosa.chat.follow_ups import leans_on_conversation
 from prosa.core.errors import ToolError
-from prosa.core.resources import Mark, Query
-from prosa.language.folding import fold, words
+from prosa.core.messages import Language
+from prosa.core.resources import Mark
+from prosa.core.team import TeamQuestion
+from prosa.language.folding import words
 from prosa.language.inflection import root
+from prosa.language.sameness import question_key
 from prosa.sql.guard import guard
-from prosa.sql.literals import states_its_dates, states_its_filters
+from prosa.team.outlook import keeps_its_meaning, queries_of
+from prosa.team.saved import SavedQuery
+from prosa.team.templates import Filled
 
-# Signs stay: "> 10" is not "< 10", nor "1,5" "1.5", nor ".5" "5".
-_TOKEN = re.compile(r"(?:(?<!\w)[.,])?\d+(?:[.,]\d+)*|\w+|!=|[^\w\s?!.,;:¿¡\"'“”‘’«»]")
-# Folding takes the stroke of "≠" for an accent.
-_STROKE = "\u0338"
 _EXAMPLES = 3
 _MIN_SIMILARITY = 60
+# Only the most similar are read closely, so that thousands of them cost a question little.
+_TRIED_AS_TEMPLATES = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Verified:
-    question: str
-    queries: tuple[tuple[str, str], ...]
-    """Each with its database."""
+    saved: tuple[SavedQuery, ...]
     mark_id: str | None = None
-    """None for one from the notes."""
-    came_later: bool = False
-    """Whether other questions came before it in its conversation."""
+    """Set for the user's own."""
+    by_curator: bool = False
+
+    @property
+    def question(self) -> str:
+        return self.saved[0].question
+
+    @property
+    def queries(self) -> list[tuple[str, str]]:
+        """Each with its database."""
+        return [(query.database, query.sql) for query in self.saved]
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    answer: Verified
+    filled: list[Filled]
+    """One for each of its queries."""
+
+    @property
+    def changes(self) -> list[str]:
+        return list(dict.fromkeys(change for filled in self.filled for change in filled.changes))
 
 
 class VerifiedAnswers:
-    """Those that serve one turn: the user's marks, latest first, and then the notes'."""
+    """Those that serve one turn: the user's marks, then the team's questions, then the notes'."""
 
-    def __init__(self, marks: Sequence[Mark], reachable: Reachable) -> None:
-        self._knowledge = reachable.knowledge
-        self._all = [
-            Verified(mark.question, _pairs(mark.queries), mark.id, mark.follow_up)
-            for mark in marks
-            if all(query.database in self._knowledge for query in mark.queries)
-        ]
+    def __init__(
+        self,
+        marks: Sequence[Mark],
+        published: Sequence[TeamQuestion],
+        reachable: Reachable,
+        now: Callable[[], datetime],
+        language: Language,
+    ) -> None:
+        self._knowledge, self._now, self._language = reachable.knowledge, now, language
+        known = [Verified(queries_of(mark), mark.id) for mark in marks if mark.confirmed]
+        known += [Verified(queries_of(question), by_curator=True) for question in published]
         for name, knowledge in self._knowledge.items():
-            self._all += [
-                Verified(noted.question, ((name, noted.sql),)) for noted in knowledge.catalog.verified
+            known += [
+                Verified((SavedQuery(v.question, name, v.sql, None),)) for v in knowledge.catalog.verified
             ]
+        self._all = [answer for answer in known if all(q.database in self._knowledge for q in answer.saved)]
 
-    def to_replay(self, question: str) -> list[Verified]:
-        tokens = _tokens(question)
-        same = [
-            answer for answer in self._all if _tokens(answer.question) == tokens and self._replays(answer)
-        ]
-        noted = [answer for answer in same if not answer.mark_id]
-        # Where the notes of two databases answer it, the question does not say which is meant.
-        ambiguous = len({answer.queries[0][0] for answer in noted}) > 1
-        return [answer for answer in same if answer.mark_id or not ambiguous]
+    def to_replay(self, question: str) -> Iterator[Replay]:
+        """Those of this very question first, then those that it differs from in a value, number or period."""
+        key = question_key(question)
+        same = [answer for answer in self._all if question_key(answer.question) == key]
+        yield from self._replays(same, question)
+        if not same:
+            alike = self._similar(question, _TRIED_AS_TEMPLATES, min_similarity=0)
+            yield from self._replays([answer for answer in self._all if answer in alike], question)
 
     def examples(self, question: str) -> list[Verified]:
         """The most similar first."""
+        similar = self._similar(question, 3 * _EXAMPLES, _MIN_SIMILARITY)
+        return [answer for answer in similar if self._may_run(answer)][:_EXAMPLES]
+
+    def forget(self, answer: Verified) -> None:
+        self._all.remove(answer)
+
+    def _similar(self, question: str, limit: int, min_similarity: int) -> list[Verified]:
         ranked = process.extract(
             question,
             [answer.question for answer in self._all],
             scorer=fuzz.token_set_ratio,
             processor=lambda text: " ".join(root(word) for word in words(text) if len(word) > 2),
-            limit=3 * _EXAMPLES,
-            score_cutoff=_MIN_SIMILARITY,
+            limit=limit,
+            score_cutoff=min_similarity,
         )
-        similar = (self._all[index] for _, _, index in ranked)
-        usable = [answer for answer in similar if self._may_run(answer) and self._stands_alone(answer)]
-        return usable[:_EXAMPLES]
+        return [self._all[index] for _, _, index in ranked]
 
-    def forget(self, answer: Verified) -> None:
-        self._all.remove(answer)
+    def _replays(self, answers: Sequence[Verified], question: str) -> list[Replay]:
+        replays = [replay for answer in answers if (replay := self._fill(answer, question))]
+        # Where it is verified for two databases, the question does not say which is meant.
+        ambiguous = len({r.answer.saved[0].database for r in replays if not r.answer.mark_id}) > 1
+        return [replay for replay in replays if replay.answer.mark_id or not ambiguous]
 
-    def _replays(self, answer: Verified) -> bool:
-        try:
-            dated = all(states_its_dates(answer.question, sql) for _, sql in answer.queries)
-        except ToolError:
-            return False
-        return dated and self._stands_alone(answer)
+    def _fill(self, answer: Verified, question: str) -> Replay | None:
+        now, filled = self._now(), []
+        for query in answer.saved:
+            try:
+                template = query.template(now, self._language)
+            except ToolError:
+                return None
+            if not keeps_its_meaning(template, by_curator=answer.by_curator):
+                return None
+            if not (one := template.fill(question, now.date(), self._knowledge[query.database])):
+                return None
+            filled.append(one)
+        return Replay(answer, filled)
 
     def _may_run(self, answer: Verified) -> bool:
         """An example must not name a table that is gone, hidden, or closed to this user."""
@@ -93,25 +129,3 @@ class VerifiedAnswers:
         except ToolError:
             return False
         return True
-
-    def _stands_alone(self, answer: Verified) -> bool:
-        """In mid-conversation, a question must name its own subject and every filter."""
-        if not answer.came_later:
-            return True
-        said = {root(word) for word in words(answer.question)}
-        for database, sql in answer.queries:
-            tables = filter(None, tables_read(sql, self._knowledge[database].catalog))
-            names = words(" ".join(name for table in tables for name in (table.name, *table.synonyms)))
-            if said.isdisjoint(map(root, names)):
-                return False
-            if not states_its_filters(answer.question, sql):
-                return False
-        return not leans_on_conversation(answer.question)
-
-
-def _pairs(queries: Sequence[Query]) -> tuple[tuple[str, str], ...]:
-    return tuple((query.database, query.sql) for query in queries)
-
-
-def _tokens(question: str) -> list[str]:
-    return _TOKEN.findall(fold(unicodedata.normalize("NFD", question).replace(_STROKE, "/")))

@@ -11,6 +11,7 @@ from prosa.events import AnswerSource, ChatResult
 MAX_MEMORY_CHARS = 2000
 MAX_TITLE_CHARS = 120
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE_CHARS)]
+QuestionText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100_000)]
 ExportFormat = Literal["csv", "xlsx"]
 
 
@@ -53,6 +54,9 @@ class Me(BaseModel):
     language: Language
     has_model: bool = Field(description="False when only the direct engine answers.")
     max_question_chars: int
+    curator: bool = False
+    email: str | None = None
+    sends_mail: bool = Field(False, description="Whether a mail server is set, so that boards can be sent.")
 
 
 class Session(BaseModel):
@@ -100,6 +104,11 @@ class Starters(BaseModel):
     questions: list[str]
 
 
+class Feedback(BaseModel):
+    right: bool
+    comment: str | None = Field(None, max_length=2000)
+
+
 class Turn(BaseModel):
     id: str
     asked_at: datetime
@@ -111,6 +120,9 @@ class Turn(BaseModel):
     reference: str | None = Field(description="Set when the turn failed.")
     cause: str | None = Field(None, description="Why it failed, in a fixed sentence, when that is known.")
     verified: bool = Field(description="Whether the user has marked it as right.")
+    mark_id: str | None = Field(None, description="The user's mark of it, or the one that it replayed.")
+    feedback: Feedback | None = None
+    partial: bool = Field(False, description="Whether a part of the question was left unanswered.")
 
 
 class ConversationSummary(BaseModel):
@@ -145,6 +157,23 @@ class Mark(BaseModel):
     queries: list[Query]
     follow_up: bool = Field(description="Whether other questions came before it in its conversation.")
     set_aside: bool = Field(description="Whether it stopped running, and so is no longer used.")
+    confirmed: bool = Field(True, description="Whether the question is known to say all that the SQL does.")
+    asked_at: datetime | None = None
+    replays: bool = Field(True, description="Whether asking the question runs this SQL.")
+    message: str = Field("", description="What asking it will do, in words.")
+
+
+class Marking(BaseModel):
+    question: QuestionText | None = Field(
+        None, description="The whole question that the answer answers. Needed for one asked after others."
+    )
+
+
+class MarkPreview(BaseModel):
+    question: str
+    replays: bool
+    message: str
+    earlier: list[str] = Field(description="The questions just before it in its conversation.")
 
 
 class ExportLink(BaseModel):

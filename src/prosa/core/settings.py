@@ -59,6 +59,8 @@ class Settings(BaseSettings):
     prosa_schema_tokens: int = Field(4000, ge=500)
     prosa_encoder_path: UserPath | None = None
     prosa_postgres_bin: UserPath | None = None
+    prosa_smtp_url: SecretStr | None = None
+    prosa_smtp_from: str | None = None
 
     prosa_turn_timeout_seconds: float = Field(180, gt=0)
     prosa_max_question_chars: int = Field(8000, gt=0)

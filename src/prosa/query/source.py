@@ -32,11 +32,14 @@ class Source:
         """The database as it is now, seen through the caller's role."""
         return self._knowledge.get(caller.role)
 
-    def run(self, sql: str, caller: Caller, cancellation: Cancellation | None = None) -> Result:
+    def run(
+        self, sql: str, caller: Caller, cancellation: Cancellation | None = None, *, repair: bool = True
+    ) -> Result:
         """Guard, run, repair and check. Raises `ToolError`."""
         knowledge = self._knowledge.get(caller.role, _CATALOG_MAX_AGE_SECONDS)
         execution = Execution(self.database, knowledge, self._settings, caller, cancellation)
-        deadline = time.monotonic() + self._settings.pg_statement_timeout_ms / 1000
+        # With no time left, no repair is tried.
+        deadline = time.monotonic() + (self._settings.pg_statement_timeout_ms / 1000 if repair else 0)
         try:
             return execution.run(sql)
         except ToolError as error:

@@ -10,14 +10,15 @@ from typing import Self
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, func, select, update
 
-from prosa.core.resources import Conversation, ConversationSummary, Query, Turn
+from prosa.core.resources import Conversation, ConversationSummary, Feedback, Query, Turn
 from prosa.events import AnswerSource, Chart, ChatResult
 from prosa.language.folding import fold
 from prosa.store.backend import Backend
 from prosa.store.columns import now
-from prosa.store.tables import conversations, marks, results, turns
+from prosa.store.tables import conversations, flags, marks, results, turns
 
 MAX_PAGE_CHARACTERS = 4_000_000
+VERDICTS = ("right", "wrong")
 _RECENT_TURNS = 20
 _RECENT = (
     select(turns.c.question, turns.c.text, turns.c.source, turns.c.queries_json, conversations.c.database)
@@ -103,14 +104,15 @@ class Conversations:
             end = count if before is None else min(before, count)
             start = max(end - limit, 0)
             turn_rows = connection.execute(
-                select(turns, marks.c.set_aside)
-                .outerjoin(marks, marks.c.id == turns.c.id)
+                select(turns, flags.c.reason, flags.c.comment)
+                .outerjoin(flags, (flags.c.turn_id == turns.c.id) & flags.c.reason.in_(VERDICTS))
                 .where(in_it)
                 .order_by(turns.c.asked_at)
                 .slice(start, end)
             ).all()
             left_out = len(turn_rows) - _latest_that_fit(connection, [row.id for row in turn_rows])
             start, turn_rows = start + left_out, turn_rows[left_out:]
+            in_use = set(connection.scalars(select(marks.c.id).filter_by(user_name=user, set_aside=False)))
             shown = defaultdict(list)
             of_these = results.c.turn_id.in_([row.id for row in turn_rows])
             for row in connection.execute(select(results).where(of_these).order_by(results.c.position)):
@@ -120,10 +122,12 @@ class Conversations:
             earlier=start,
             turns=[
                 Turn(
-                    **row._asdict(),
+                    **row._asdict()
+                    | {"mark_id": next((id for id in (row.id, row.mark_id) if id in in_use), None)},
+                    feedback=row.reason and Feedback(right=row.reason == "right", comment=row.comment),
                     results=shown[row.id],
                     suggestions=json.loads(row.suggestions_json),
-                    verified=row.set_aside is False,
+                    verified=row.id in in_use,
                 )
                 for row in turn_rows
             ],

@@ -1,22 +1,26 @@
 """The store as one object, and opening it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from prosa.core.caller import Caller
-from prosa.core.resources import MAX_MEMORY_CHARS, TOPIC_FIELD
+from prosa.core.resources import MAX_MEMORY_CHARS, TOPIC_FIELD, Query
 from prosa.core.settings import Settings
 from prosa.events import Answer, ChatResult
 from prosa.postgres.targets import parse_state_url
 from prosa.store.audit import INSERT_LINE, Audit
 from prosa.store.backend import Backend
+from prosa.store.boards import Boards
 from prosa.store.conversations import Conversations, OpenConversation
 from prosa.store.credentials import Credentials
+from prosa.store.flags import Flags, find_turn, raise_flag
 from prosa.store.memory import Memory, save_field
 from prosa.store.migrations import migrate
 from prosa.store.postgresql import PostgresBackend
 from prosa.store.readings import Readings
 from prosa.store.sqlite import SqliteBackend
-from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation
+from prosa.store.subscriptions import Subscriptions
+from prosa.store.turns import Ending, audit_lines, insert_turn, keep_conversation, reason_to_review
 from prosa.store.upkeep import Upkeep
 from prosa.store.users import Users
 from prosa.store.verified import Verified
@@ -34,6 +38,9 @@ class Store:
         self.conversations = Conversations(backend)
         self.verified = Verified(backend)
         self.readings = Readings(backend)
+        self.flags = Flags(backend)
+        self.boards = Boards(backend)
+        self.subscriptions = Subscriptions(backend)
         self.audit = Audit(backend)
 
     def save_turn(
@@ -46,16 +53,24 @@ class Store:
         shown: Sequence[ChatResult] = (),
         topic: str | None = None,
         channel: str = "chat",
+        tried: Sequence[Query] = (),
+        reviewed: bool = True,
     ) -> None:
         """Save the turn, its results, its audit lines and `topic` as `ultimo_tema`, all or nothing.
 
         One that failed or was cancelled is kept too, with the rows `shown`: the next question may lean on it.
+        If `reviewed`, one that went badly is flagged for curators, with its SQL or else what was `tried`.
         """
         if isinstance(ending, Answer):
             shown = ending.results
         with self._backend.writing() as connection:
             if keep_conversation(connection, caller.user, conversation, question):
-                insert_turn(connection, conversation, question, ending, shown)
+                turn_id = insert_turn(connection, conversation, question, ending, shown)
+                reason = reason_to_review(ending) if reviewed else None
+                if reason and (turn := find_turn(connection, caller.user, turn_id)):
+                    raise_flag(
+                        connection, caller.user, replace(turn, queries=turn.queries or [*tried]), reason
+                    )
                 if topic:
                     save_field(connection, caller.user, TOPIC_FIELD, topic[:MAX_MEMORY_CHARS])
             for line in audit_lines(caller, channel, question, ending, shown):

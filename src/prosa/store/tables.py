@@ -95,6 +95,7 @@ marks = Table(
     Column("follow_up", Boolean, nullable=False),
     Column("set_aside", Boolean, nullable=False),
     Column("asked_at", Instant),
+    Column("confirmed", Boolean, nullable=False, server_default=false()),
 )
 
 audit = Table(

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from prosa.core.caller import Caller
 from prosa.core.resources import MAX_TITLE_CHARS
+from prosa.core.team import Reason
 from prosa.core.text import one_line
 from prosa.events import Answer, ChatResult, Failure
 from prosa.store.audit import new_line
@@ -52,7 +53,7 @@ def insert_turn(
     question: str,
     ending: Ending,
     shown: Sequence[ChatResult],
-) -> None:
+) -> str:
     turn: dict[str, Any] = {
         "id": new_id(),
         "conversation_id": conversation.id,
@@ -77,6 +78,15 @@ def insert_turn(
             _INSERT_RESULT,
             {"id": result.id, "turn_id": turn["id"], "position": position, "result_json": saved},
         )
+    return str(turn["id"])
+
+
+def reason_to_review(ending: Ending) -> Reason | None:
+    if not isinstance(ending, Answer):
+        return "failed" if ending else None
+    if not ending.results:
+        return "declined"
+    return "warned" if ending.partial or any(result.warnings for result in ending.results) else None
 
 
 def audit_lines(

@@ -28,6 +28,7 @@ CREATE TABLE boards (
 	created_at DATETIME NOT NULL, 
 	PRIMARY KEY (id)
 );
+INSERT INTO "boards" VALUES('8567eef9ea75480b9ac67bfd6b5df506','ana','Diretoria',0,'2027-01-04 16:00:44.367063');
 CREATE TABLE cards (
 	id TEXT NOT NULL, 
 	board_id TEXT NOT NULL, 
@@ -41,6 +42,7 @@ CREATE TABLE cards (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(board_id) REFERENCES boards (id) ON DELETE CASCADE
 );
+INSERT INTO "cards" VALUES('31c53beaf8874c628d187fb506362729','8567eef9ea75480b9ac67bfd6b5df506',1,'Total','qual o total?','2027-01-02 12:07:32.094135','loja','SELECT sum(valor) FROM pedidos','{"chart": {"kind": "number", "x": null, "y": [0], "series": null}, "columns": ["sum"]}');
 CREATE TABLE conversations (
 	id TEXT NOT NULL, 
 	user_name TEXT NOT NULL, 
@@ -48,7 +50,7 @@ CREATE TABLE conversations (
 	updated_at DATETIME NOT NULL, "database" TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "conversations" VALUES('e0b9fa2cb5764b5393843b4e104085a9','ana','qual o total?','2027-01-02 12:07:32.096533',NULL);
+INSERT INTO "conversations" VALUES('e0b9fa2cb5764b5393843b4e104085a9','ana','qual o total?','2027-01-02 12:07:32.096533','loja');
 CREATE TABLE credentials (
 	digest TEXT NOT NULL, 
 	user_name TEXT NOT NULL, 
@@ -70,6 +72,7 @@ CREATE TABLE flags (
 	closed BOOLEAN NOT NULL, 
 	PRIMARY KEY (turn_id, reason)
 );
+INSERT INTO "flags" VALUES('0a9a2450549f4b87ab05d7fb7b0d5039','wrong','ana','2027-01-04 16:00:44.363646','e em 2025?','["qual o total?"]','loja','[]','faltou 2025',0);
 CREATE TABLE marks (
 	id TEXT NOT NULL, 
 	user_name TEXT NOT NULL, 
@@ -77,10 +80,10 @@ CREATE TABLE marks (
 	question TEXT NOT NULL, 
 	queries_json TEXT NOT NULL, 
 	follow_up BOOLEAN NOT NULL, 
-	set_aside BOOLEAN NOT NULL, asked_at DATETIME, 
+	set_aside BOOLEAN NOT NULL, asked_at DATETIME, confirmed BOOLEAN DEFAULT 0 NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "marks" VALUES('99c41212c8c041d7a50f457fd2cf33d7','ana','2027-01-02 12:07:32.098444','qual o total?','[{"database":"loja","sql":"SELECT sum(valor) FROM pedidos"}]',0,0,'2027-01-02 12:07:32.094135');
+INSERT INTO "marks" VALUES('99c41212c8c041d7a50f457fd2cf33d7','ana','2027-01-02 12:07:32.098444','qual o total?','[{"database":"loja","sql":"SELECT sum(valor) FROM pedidos"}]',0,0,'2027-01-02 12:07:32.094135',1);
 CREATE TABLE memory (
 	user_name TEXT NOT NULL, 
 	field TEXT NOT NULL, 
@@ -95,6 +98,7 @@ CREATE TABLE readings (
 	reading TEXT NOT NULL, 
 	PRIMARY KEY (user_name, question_digest)
 );
+INSERT INTO "readings" VALUES('ana','54d71c0e0d8918f9c553e674f88b769bfdf216837753578d4dcd3d97b3ecda70','soma de valor por mês');
 CREATE TABLE results (
 	id TEXT NOT NULL, 
 	turn_id TEXT NOT NULL, 
@@ -110,6 +114,7 @@ CREATE TABLE shares (
 	PRIMARY KEY (board_id, user_name), 
 	FOREIGN KEY(board_id) REFERENCES boards (id) ON DELETE CASCADE
 );
+INSERT INTO "shares" VALUES('8567eef9ea75480b9ac67bfd6b5df506','(owner)');
 CREATE TABLE signing_keys (
 	purpose TEXT NOT NULL, 
 	secret TEXT NOT NULL, 
@@ -125,6 +130,7 @@ CREATE TABLE subscriptions (
 	PRIMARY KEY (board_id, user_name), 
 	FOREIGN KEY(board_id) REFERENCES boards (id) ON DELETE CASCADE
 );
+INSERT INTO "subscriptions" VALUES('8567eef9ea75480b9ac67bfd6b5df506','ana','weekly','2027-01-11 10:00:00.000000',NULL,NULL);
 CREATE TABLE team_questions (
 	id TEXT NOT NULL, 
 	question TEXT NOT NULL, 
@@ -134,6 +140,7 @@ CREATE TABLE team_questions (
 	published_at DATETIME NOT NULL, 
 	PRIMARY KEY (id)
 );
+INSERT INTO "team_questions" VALUES('6ea89d1ee7a3485cba99cbee3ae2d8b5','quantos pedidos?','loja','SELECT count(*) FROM pedidos','ana','2027-01-04 16:00:44.365128');
 CREATE TABLE turns (
 	id TEXT NOT NULL, 
 	conversation_id TEXT NOT NULL, 
@@ -156,15 +163,15 @@ CREATE TABLE users (
 	created_at DATETIME NOT NULL, curator BOOLEAN DEFAULT 0 NOT NULL, email TEXT, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "users" VALUES('ana','vendas','2027-01-02 12:07:32.092851',0,NULL);
+INSERT INTO "users" VALUES('ana','vendas','2027-01-02 12:07:32.092851',1,'ana@example.com');
 CREATE INDEX ix_credentials_user_name ON credentials (user_name);
 CREATE INDEX ix_conversations_recent ON conversations (user_name, updated_at);
 CREATE INDEX ix_turns_in_order ON turns (conversation_id, asked_at);
 CREATE INDEX ix_results_turn_id ON results (turn_id);
 CREATE INDEX ix_marks_user_name ON marks (user_name);
 CREATE INDEX ix_audit_at ON audit (at);
-CREATE INDEX ix_flags_user_name ON flags (user_name);
 CREATE INDEX ix_flags_at ON flags (at);
+CREATE INDEX ix_flags_user_name ON flags (user_name);
 CREATE INDEX ix_boards_user_name ON boards (user_name);
 CREATE INDEX ix_shares_user_name ON shares (user_name);
 CREATE INDEX ix_cards_board_id ON cards (board_id);

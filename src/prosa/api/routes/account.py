@@ -15,13 +15,17 @@ def account_routes(application: Application) -> APIRouter:
     settings, store = application.settings, application.store
 
     @router.get("/v1/me")
-    async def who_am_i(caller: SignedIn) -> Me:
+    def who_am_i(caller: SignedIn) -> Me:
+        user = store.users.get(caller.user)
         return Me(
             user=caller.user,
             role=caller.role,
             language=settings.prosa_lang,
             has_model=settings.llm_model is not None,
             max_question_chars=settings.prosa_max_question_chars,
+            curator=store.users.is_curator(caller.user),
+            email=user.email if user else None,
+            sends_mail=settings.prosa_smtp_url is not None,
         )
 
     @router.post("/v1/session", status_code=201)

@@ -1,6 +1,7 @@
-"""A result in another order, with another chart, or as a file: with a token, or by a signed link."""
+"""A result in another order or with another chart, and results and boards as files, also by signed link."""
 
 import hashlib
+import io
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import IO, Annotated
@@ -18,16 +19,21 @@ from prosa.application import Application
 from prosa.core.caller import Caller
 from prosa.core.messages.api import LINK_EXPIRED, NOT_FOUND
 from prosa.core.resources import ExportFormat, ExportLink
+from prosa.core.team import ReportFormat
 from prosa.events import Chart, ChatResult
 from prosa.postgres.parsing import parse_statement
 from prosa.presentation.charts import fits
 from prosa.presentation.sorting import Order
 from prosa.store.credentials import digest_of
+from prosa.team.boards import Viewing
+from prosa.team.report import POLICY, report_html
 
 LINK_SECONDS = 15 * 60
+_BOARD = "board"
 _CHUNK_BYTES = 2**20
 _MEDIA_TYPES = {
     "csv": "text/csv",
+    "html": "text/html",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _FILE_RESPONSES = {
@@ -58,7 +64,7 @@ def _in_order(result: ChatResult, order: Order | None) -> ChatResult:
     return result.model_copy(update={"rows": order.of_rows(result.rows, result.columns)})
 
 
-def export_routes(application: Application, turns: Turns) -> APIRouter:
+def export_routes(application: Application, turns: Turns, viewing: Viewing) -> APIRouter:
     router = APIRouter(tags=["exports"])
     store, spooler = application.store, Spooler(application)
 
@@ -66,6 +72,11 @@ def export_routes(application: Application, turns: Turns) -> APIRouter:
         return URLSafeTimedSerializer(
             store.credentials.link_key, signer_kwargs={"digest_method": hashlib.sha256}
         )
+
+    def link_to(request: Request, *what: object) -> ExportLink:
+        signed = signer().dumps([digest_of(bearer(request)), *what])
+        expires_at = datetime.now(UTC) + timedelta(seconds=LINK_SECONDS)
+        return ExportLink(url=f"/v1/downloads/{signed}", expires_at=expires_at)
 
     def find(result_id: str, caller: Caller) -> ChatResult:
         result = turns.unsaved_result(caller.user, result_id) or store.conversations.result(
@@ -105,13 +116,7 @@ def export_routes(application: Application, turns: Turns) -> APIRouter:
     ) -> StreamingResponse:
         """The rows shown or, if those were cut, every row, from running the query again as the caller."""
         file = spooler.spool(_in_order(find(id, caller), order), format, caller, cancellation_of(request))
-        headers = {
-            "Content-Length": str(file.seek(0, 2)),
-            "Content-Disposition": f'attachment; filename="prosa-{id[:8]}.{format}"',
-        }
-        return StreamingResponse(
-            _chunks(file), 200, headers, _MEDIA_TYPES[format], BackgroundTask(file.close)
-        )
+        return _as_download(file, id, format)
 
     @router.post("/v1/results/{id}/link", responses=documented(404))
     def sign_link(
@@ -119,22 +124,50 @@ def export_routes(application: Application, turns: Turns) -> APIRouter:
     ) -> ExportLink:
         """It lasts 15 minutes, and no longer than the token or session that asked for it."""
         _in_order(find(id, caller), order)
-        signed = signer().dumps([digest_of(bearer(request)), id, format, *(order or ())])
-        expires_at = datetime.now(UTC) + timedelta(seconds=LINK_SECONDS)
-        return ExportLink(url=f"/v1/downloads/{signed}", expires_at=expires_at)
+        return link_to(request, id, format, *(order or ()))
+
+    @router.get("/v1/boards/{id}/export", response_class=StreamingResponse, responses=_FILE_RESPONSES)
+    def export_board(
+        id: str, caller: SignedIn, request: Request, format: ReportFormat = "html"
+    ) -> StreamingResponse:
+        """One self-contained file, computed now as the caller."""
+        board, settings = viewing.open(id, caller, cancellation_of(request)), application.settings
+        if format == "xlsx":
+            return _as_download(spooler.spool_board(board, caller, cancellation_of(request)), id, format)
+        html = report_html(board, caller.user, datetime.now(settings.prosa_timezone), settings.prosa_lang)
+        return _as_download(io.BytesIO(html.encode(errors="replace")), id, format)
+
+    @router.post("/v1/boards/{id}/link", responses=documented(404))
+    def sign_board_link(
+        id: str, caller: SignedIn, request: Request, format: ReportFormat = "html"
+    ) -> ExportLink:
+        """As for a result."""
+        store.boards.get(caller.user, id)
+        return link_to(request, id, format, _BOARD)
 
     @router.get("/v1/downloads/{link}", response_class=StreamingResponse, responses=_FILE_RESPONSES)
     def download(link: str, request: Request) -> StreamingResponse:
         """The link's signature stands for the token, which may be left out."""
         try:
-            digest, result_id, format, *order = signer().loads(link, max_age=LINK_SECONDS)
+            digest, id, format, *details = signer().loads(link, max_age=LINK_SECONDS)
         except BadData:
             raise RefusalError(401, LINK_EXPIRED) from None
         if not (caller := store.credentials.holder(digest)):
             raise RefusalError(401, LINK_EXPIRED)
-        return export(result_id, caller, request, Order(*order) if order else None, format)
+        if details == [_BOARD]:
+            return export_board(id, caller, request, format)
+        return export(id, caller, request, Order(*details) if details else None, format)
 
     return router
+
+
+def _as_download(file: IO[bytes], id: str, format: str) -> StreamingResponse:
+    headers = {
+        "Content-Length": str(file.seek(0, 2)),
+        "Content-Disposition": f'attachment; filename="prosa-{id[:8]}.{format}"',
+        "Content-Security-Policy": POLICY,
+    }
+    return StreamingResponse(_chunks(file), 200, headers, _MEDIA_TYPES[format], BackgroundTask(file.close))
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""The caller's conversations, and the answers that they have marked as right."""
+"""The caller's conversations."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from prosa.api.gate import SignedIn
 from prosa.api.problems import RefusalError, documented
 from prosa.application import Application
 from prosa.core.messages.api import NOT_FOUND
-from prosa.core.resources import Conversation, ConversationChange, ConversationSummary, Mark
+from prosa.core.resources import Conversation, ConversationChange, ConversationSummary
 
 
 def history_routes(application: Application) -> APIRouter:
@@ -54,23 +54,6 @@ def history_routes(application: Application) -> APIRouter:
     def delete_conversation(id: str, caller: SignedIn) -> None:
         """Its results go with it. Its marks and its lines in the audit trail stay."""
         if not store.conversations.delete(caller.user, id):
-            raise RefusalError(404, NOT_FOUND)
-
-    @router.get("/v1/verified")
-    def list_marks(caller: SignedIn) -> list[Mark]:
-        return store.verified.marks(caller.user, with_set_aside=True)
-
-    @router.put("/v1/verified/{id}")
-    def mark_as_right(id: str, caller: SignedIn) -> Mark:
-        """`id` is that of any result of the answer. The same question will then run its SQL again."""
-        if not (mark := store.verified.mark(caller.user, id)):
-            raise RefusalError(404, NOT_FOUND)
-        return mark
-
-    @router.delete("/v1/verified/{id}", status_code=204)
-    def unmark(id: str, caller: SignedIn) -> None:
-        """`id` is that of the mark, or of any result of its answer."""
-        if not store.verified.unmark(caller.user, id):
             raise RefusalError(404, NOT_FOUND)
 
     return router

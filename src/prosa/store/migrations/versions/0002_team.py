@@ -30,6 +30,16 @@ def _add_columns() -> None:
     op.add_column("turns", Column("cause", Text))
     op.add_column("marks", Column("asked_at", INSTANT))
     op.execute("UPDATE marks SET asked_at = (SELECT asked_at FROM turns WHERE turns.id = marks.id)")
+    op.add_column("marks", Column("confirmed", Boolean, nullable=False, server_default=false()))
+    # Until now, only its last sentence told that an answer was half of one.
+    op.execute(
+        "UPDATE turns SET partial = true WHERE text LIKE '%Não consegui responder a uma parte da pergunta.%' "
+        "OR text LIKE '%I could not answer one part of the question.%'"
+    )
+    op.execute(
+        "UPDATE marks SET confirmed = true WHERE NOT follow_up "
+        "AND id NOT IN (SELECT id FROM turns WHERE partial)"
+    )
     op.create_index("ix_audit_at", "audit", ["at"])
 
 

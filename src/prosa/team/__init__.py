@@ -1,0 +1,1 @@
+"""What a team shares: verified answers, reviews, boards and their reports."""

@@ -1,0 +1,84 @@
+"""A stored value that the question names, tied to the one constant that a column is compared with."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from postgast import pg_query_pb2 as pg
+
+from prosa.catalog.binding import Binding
+from prosa.language.inflection import phrase_inflections
+from prosa.language.sameness import question_key
+from prosa.postgres.expressions import call_name, expression_sql, walk
+from prosa.postgres.parsing import Statement
+from prosa.postgres.quoting import quote_text
+from prosa.team.templates.slots import Asking, Constant, Filling, Slot, Span, Wording, bare
+
+_SIGNS = ("=", "<>", "~~", "~~*")
+_INDEX_SECONDS = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class ValueSlot(Slot):
+    statement: Statement
+
+    def fill(self, span: Span, asking: Asking) -> Filling | None:
+        [constant], knowledge = self.constants, asking.knowledge
+        if not knowledge:
+            return None
+        if not (origin := Binding(self.statement, knowledge.catalog).origin(bare(constant.subject))):
+            return None
+        knowledge.values.wait(_INDEX_SECONDS)
+        said = tuple(asking.wording.words[slice(*span)])
+        for phrase in phrase_inflections(said):
+            stored = {
+                found.value
+                for found in knowledge.values.exact(" ".join(phrase))
+                if (found.table, found.column) == (origin[0].key, origin[1].name)
+                and question_key(found.value) == " ".join(phrase)
+            }
+            if stored:
+                # With two spellings, one constant would miss the rows of the other.
+                return _filling(constant, stored.pop()) if len(stored) == 1 else None
+        return None
+
+
+def value_slots(wording: Wording, constants: Sequence[Constant], statement: Statement) -> Iterator[ValueSlot]:
+    compared = [
+        c for c in constants if c.is_string and c.use in _SIGNS and type(bare(c.subject)) is pg.ColumnRef
+    ]
+    spans = {constant: _spans(wording, _value(constant)) for constant in compared}
+    for constant, found in spans.items():
+        key = f" {question_key(_value(constant))} "
+        if len(found) != 1 or sum(key in f" {question_key(other.text)} " for other in constants) != 1:
+            continue
+        # "Paid" may stand for IN ('paid', 'shipped'), which "cancelled" does not.
+        if all(spans[other] for other in compared if _column(other) == _column(constant)):
+            yield ValueSlot(found[0], (constant,), statement)
+
+
+def _spans(wording: Wording, value: str) -> list[Span]:
+    phrase, words = tuple(question_key(value).split()), wording.words
+    spans = ((start, start + len(phrase)) for start in range(len(words) - len(phrase) + 1) if phrase)
+    return [(start, end) for start, end in spans if phrase in phrase_inflections(tuple(words[start:end]))]
+
+
+def _column(constant: Constant) -> str:
+    return expression_sql(bare(constant.subject))
+
+
+def _value(constant: Constant) -> str:
+    return constant.text.strip("%") if constant.use.startswith("~~") else constant.text
+
+
+def _filling(constant: Constant, stored: str) -> Filling | None:
+    if constant.use.startswith("~~") and not set(stored).isdisjoint("%_\\"):
+        return None
+    value = stored
+    calls = {call_name(node) for node in walk(constant.subject)}
+    if "unaccent" in calls and not stored.isascii():
+        return None
+    if calls & {"lower", "upper"}:
+        value = stored.lower() if "lower" in calls else stored.upper()
+    return Filling(
+        {constant.location: quote_text(constant.text.replace(_value(constant), value))}, f"“{stored}”"
+    )
