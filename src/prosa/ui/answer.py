@@ -9,9 +9,10 @@ from prosa.core.messages import page
 from prosa.core.resources import TOPIC_FIELD
 from prosa.events import MemorySaved
 from prosa.ui import markup
-from prosa.ui.marks import unmark
+from prosa.ui.board_panels import offer_boards
 from prosa.ui.result import show_result
 from prosa.ui.thread import Exchange
+from prosa.ui.verdicts import offer_verdicts
 from prosa.ui.visit import Visit
 
 _COUNT_AFTER_SECONDS = 3
@@ -79,9 +80,11 @@ def show_answer(visit: Visit, exchange: Exchange) -> None:
     if closing := _around_suggestions(exchange)[1]:
         markup.show("notice", closing)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if exchange.source and exchange.results:
-            _show_mark(visit, exchange)
-        elif not exchange.source and exchange is visit.thread.exchanges[-1]:
+        if exchange.source:
+            offer_verdicts(visit, exchange)
+            if exchange.results:
+                offer_boards(visit, exchange)
+        elif exchange is visit.thread.exchanges[-1]:
             again = visit.say(page.TRY_AGAIN)
             st.button(
                 again,
@@ -101,23 +104,3 @@ def _describe(visit: Visit, saved: MemorySaved) -> str:
     if saved.field == TOPIC_FIELD:
         return visit.say(page.TOPIC_REMEMBERED)
     return visit.say(page.REMEMBERED, field=visit.say(page.MEMORY_FIELDS[saved.field]), value=saved.value)
-
-
-def _show_mark(visit: Visit, exchange: Exchange) -> None:
-    def toggle() -> None:
-        if exchange.mark_id:
-            unmark(visit, exchange.mark_id)
-        else:
-            exchange.mark_id = visit.client.mark(exchange.results[0].id).id
-
-    if exchange.source == "verified":
-        markup.show("done", visit.say(page.FROM_VERIFIED))
-        return
-    st.button(
-        visit.say(page.MARKED_RIGHT if exchange.mark_id else page.MARK_RIGHT),
-        key=f"mark_{exchange.key}",
-        icon=":material/check_circle:" if exchange.mark_id else ":material/thumb_up:",
-        type="tertiary",
-        size="small",
-        on_click=visit.action(toggle),
-    )

@@ -8,10 +8,12 @@ from prosa.client import ApiError
 from prosa.core.messages import Language, page
 from prosa.core.support_log import record_failure
 from prosa.ui import browser, markup
+from prosa.ui.boards import show_board, show_boards
 from prosa.ui.components import asset
 from prosa.ui.conversation import await_quick_answer, show_conversation
 from prosa.ui.desk import Desk
 from prosa.ui.panels import show_panel
+from prosa.ui.reviews import show_reviews
 from prosa.ui.sidebar import show_sidebar
 from prosa.ui.signing_in import Backend, current_visit, show_form
 from prosa.ui.visit import Visit
@@ -45,11 +47,19 @@ def _show_visit(visit: Visit, report: browser.Report) -> None:
         visit.ask(question)
     outline = visit.thread.outline
     show_sidebar(visit)
-    show_conversation(visit, outline)
-    show_panel(visit)
-    visit.show_news()
     opened = visit.thread.key if visit.place.is_conversation else None
+    # A board may take long, and the address and any panel should not wait for it.
+    middle = st.container()
+    show_panel(visit)
     browser.tell(report, visit.language, visit.address, opened=opened)
+    with middle, visit.failing_alone():
+        if visit.place.board:
+            show_board(visit, visit.place.board)
+        elif visit.place.view:
+            (show_reviews if visit.place.view == "reviews" else show_boards)(visit)
+        else:
+            show_conversation(visit, outline)
+    visit.show_news()
     if opened:
         await_quick_answer(visit.thread, outline)
 

@@ -1,6 +1,9 @@
 """What a tab reports, and what it is told. The browser, not this server, knows who is in it and where."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+
+import streamlit as st
 
 from prosa.core.messages import Language, page
 from prosa.core.resources import MAX_MEMORY_CHARS
@@ -38,3 +41,7 @@ def tell(
         "memory_limit": MAX_MEMORY_CHARS,
     }
     browser_orders()(key="orders", data=orders)
+
+
+def local_time(moment: datetime) -> datetime:
+    return moment.astimezone(timezone(-timedelta(minutes=st.context.timezone_offset or 0)))

@@ -5,11 +5,13 @@ from functools import partial
 
 import streamlit as st
 
+from prosa.core.caller import OWNER
 from prosa.core.messages import page
 from prosa.ui import markup
 from prosa.ui.answer import offer_questions, show_answer, show_results, show_words
 from prosa.ui.components import scroller
 from prosa.ui.thread import Exchange, Thread
+from prosa.ui.verdicts import tell_what_curators_read
 from prosa.ui.visit import Visit
 
 _REDRAW_SECONDS = 0.2
@@ -74,7 +76,7 @@ def _follow(visit: Visit, exchange: Exchange, outline: object) -> None:
 
 def _show_welcome(visit: Visit) -> None:
     with st.container(key="welcome"):
-        st.html(markup.tag("h1", "title", visit.say(page.WELCOME)))
+        markup.show_title(visit.say(page.WELCOME))
         markup.show("hint", visit.say(page.WELCOME_HINT))
         chosen = visit.thread.database
         # A starter goes with its database: another one may hold the same words.
@@ -87,3 +89,5 @@ def _show_welcome(visit: Visit) -> None:
                 offer_questions(
                     visit, starters[: _MAX_STARTERS // len(databases)], f"starters_{place}", database
                 )
+        if visit.me.user != OWNER.user:
+            tell_what_curators_read(visit)

@@ -32,6 +32,10 @@ def show(style: str, text: str) -> None:
     st.html(tag("p", style, text))
 
 
+def show_title(text: str) -> None:
+    st.html(tag("h1", "title", text))
+
+
 def answer(text: str, *, by_model: bool) -> str:
     """Models write bold, code, headings, bullets and tables unasked. It is the only markup that they get."""
     html = escape(text)

@@ -8,7 +8,7 @@ import streamlit as st
 from prosa.core.messages import page
 from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
 from prosa.ui import markup
-from prosa.ui.marks import show_marks
+from prosa.ui.verdicts import show_marks, tell_what_curators_read
 from prosa.ui.visit import Visit
 
 
@@ -25,6 +25,7 @@ def show_memory(visit: Visit) -> None:
     filled = any(stored.values())
     with st.popover(visit.say(page.ERASE_MEMORY), key=f"erase_{filled}", disabled=not filled):
         st.button(visit.say(page.CONFIRM_ERASURE), type="primary", on_click=visit.action(_erase, visit))
+    tell_what_curators_read(visit)
     show_marks(visit)
 
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 import streamlit as st
 
-from prosa.core.messages import Sentence, page
+from prosa.core.messages import Sentence, page, team_page
+from prosa.ui import board_panels, reviews, verdicts
 from prosa.ui.components import asset
 from prosa.ui.memory import show_memory
 from prosa.ui.schema import show_schema
@@ -31,6 +32,13 @@ PANELS = {
     "tables": Panel(page.TABLES, show_schema, "right"),
     "memory": Panel(page.MEMORY, show_memory, "right"),
     "help": Panel(page.HELP, _show_help, "right", "medium"),
+    "right": Panel(team_page.MARK_TITLE, verdicts.show_marking),
+    "wrong": Panel(team_page.WRONG, verdicts.show_complaint),
+    "editor": Panel(team_page.EDITOR_TITLE, reviews.show_editor, "right", "medium"),
+    "pin": Panel(team_page.PIN_TITLE, board_panels.show_pinning),
+    "share": Panel(team_page.SHARE, board_panels.show_sharing),
+    "arrange": Panel(team_page.ARRANGE, board_panels.show_arranging, "right"),
+    "subscribe": Panel(team_page.SUBSCRIBE, board_panels.show_subscribing),
 }
 
 

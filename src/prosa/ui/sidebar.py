@@ -1,16 +1,17 @@
 """The side of the page: conversations, the database, and the way to everything else."""
 
 from collections.abc import Callable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from itertools import groupby
 
 import streamlit as st
 
 from prosa.core.caller import OWNER
-from prosa.core.messages import page
+from prosa.core.messages import page, team_page
 from prosa.core.resources import MAX_TITLE_CHARS, ConversationSummary
 from prosa.presentation.formats import format_value
 from prosa.ui import markup
+from prosa.ui.browser import local_time
 from prosa.ui.panels import PANELS
 from prosa.ui.place import Place
 from prosa.ui.signing_in import sign_out
@@ -44,6 +45,15 @@ def show_sidebar(visit: Visit) -> None:
         with st.container(key="conversations", gap=None), visit.failing_alone():
             _list_conversations(visit, search)
         with st.container(key="panels", gap=None):
+            _entry(
+                visit.say(team_page.BOARDS),
+                "boards",
+                visit.action(visit.go, Place(view="boards")),
+                "dashboard",
+            )
+            if visit.me.curator:
+                review = visit.action(visit.go, Place(view="reviews"))
+                _entry(visit.say(team_page.REVIEWS), "reviews", review, "fact_check")
             for name, icon in _PANEL_ICONS.items():
                 _entry(
                     visit.say(PANELS[name].title), f"open_{name}", visit.action(visit.open_panel, name), icon
@@ -92,7 +102,7 @@ def _list_conversations(visit: Visit, search: str) -> None:
     listed = stored[: visit.listed] if search else _with_unsaved(visit, stored[: visit.listed])
     if not listed:
         markup.show("quiet", visit.say(page.NO_CONVERSATION_FOUND if search else page.NO_CONVERSATIONS))
-    for day, summaries in groupby(listed, lambda summary: _local_day(summary.updated_at)):
+    for day, summaries in groupby(listed, lambda summary: local_time(summary.updated_at).date()):
         markup.show("heading", _name_of(visit, day))
         for summary in summaries:
             is_open = visit.place.is_conversation and summary.id == visit.thread.id
@@ -120,12 +130,8 @@ def _with_unsaved(visit: Visit, stored: list[ConversationSummary]) -> list[Conve
     return [*unsaved.values(), *stored]
 
 
-def _local_day(moment: datetime) -> date:
-    return (moment.astimezone(UTC) - timedelta(minutes=st.context.timezone_offset or 0)).date()
-
-
 def _name_of(visit: Visit, day: date) -> str:
-    name = {0: page.TODAY, 1: page.YESTERDAY}.get((_local_day(datetime.now(UTC)) - day).days)
+    name = {0: page.TODAY, 1: page.YESTERDAY}.get((local_time(datetime.now(UTC)).date() - day).days)
     return visit.say(name) if name else format_value(day.isoformat(), "date", visit.language)
 
 

@@ -12,7 +12,7 @@ from prosa.client import ApiError, Client
 from prosa.core.cancellation import Cancellation, CancelledError
 from prosa.core.messages.failures import TURN_FAILED
 from prosa.core.messages.page import CONVERSATION_GONE
-from prosa.core.resources import Conversation, Problem, Turn
+from prosa.core.resources import Conversation, Feedback, Problem, Turn
 from prosa.core.support_log import record_failure
 from prosa.events import (
     Answer,
@@ -48,7 +48,10 @@ class Exchange:
     problem: Problem | None = None
     cause: str | None = None
     mark_id: str | None = None
-    """Set while the user has it marked as right."""
+    """The user's mark of it, or the one that it replayed."""
+    feedback: Feedback | None = None
+    board_id: str | None = None
+    """The one made to share it."""
     running: bool = False
     sent_at: float | None = None
     """None while it waits for the answer before it."""
@@ -57,7 +60,7 @@ class Exchange:
     @classmethod
     def of(cls, turn: Turn) -> Self:
         exchange = cls(turn.question, key=turn.id, id=turn.id, results=turn.results, cause=turn.cause)
-        exchange.mark_id = turn.id if turn.verified else None
+        exchange.mark_id, exchange.feedback = turn.mark_id, turn.feedback
         if turn.reference:
             exchange.problem = Problem(message=turn.text, reference=turn.reference)
         elif turn.text:
@@ -78,7 +81,7 @@ class Exchange:
                 self.text += event.text
             case Answer():
                 self.id, self.text, self.results = event.id, event.text, event.results
-                self.source, self.suggestions = event.source, event.suggestions
+                self.source, self.suggestions, self.mark_id = event.source, event.suggestions, event.mark_id
                 # An attempt that was mended says nothing about the answer.
                 if event.results and not event.partial:
                     self.notices = []
@@ -122,6 +125,9 @@ class Thread:
     def outline(self) -> object:
         """When this changes, redrawing the words is not enough."""
         return self.id, [(exchange.key, len(exchange.results)) for exchange in self.running]
+
+    def with_id(self, answer_id: str) -> list[Exchange]:
+        return [exchange for exchange in self.exchanges if exchange.id == answer_id]
 
     def show_earlier(self) -> None:
         if self.id and self._unfetched:

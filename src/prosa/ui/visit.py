@@ -20,7 +20,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 CONVERSATIONS_PER_PAGE = 20
-_MAX_PREPARED = 200
+_MAX_PREPARED = 400
 
 
 class Visit:
@@ -83,6 +83,10 @@ class Visit:
     def open_panel(self, name: str | None = None, subject: str | None = None) -> None:
         self.place = replace(self.place, panel=name, subject=subject)
 
+    @property
+    def subject(self) -> str:
+        return self.place.subject or ""
+
     def ask(self, question: str, database: str | None = None) -> None:
         self.thread.database = self.thread.database or database
         self.thread.ask(question)
@@ -98,15 +102,41 @@ class Visit:
                 self.ended |= error.status == HTTPStatus.UNAUTHORIZED
                 if error.status == HTTPStatus.NOT_FOUND:
                     self.refresh()
-                self.warn(self.say(page.GONE) if error.status == HTTPStatus.NOT_FOUND else error.message)
+                self.warn(self._explain(error))
 
         return act
+
+    def offer(
+        self,
+        label: Sentence,
+        key: str,
+        icon: str,
+        work: Callable[P, object],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> None:
+        """A quiet button for an `action`."""
+        act = self.action(work, *args, **kwargs)
+        st.button(
+            self.say(label),
+            f"offer_{key}",
+            icon=f":material/{icon}:",
+            type="tertiary",
+            size="small",
+            on_click=act,
+        )
+
+    def _explain(self, error: ApiError) -> str:
+        return self.say(page.GONE) if error.status == HTTPStatus.NOT_FOUND else error.message
 
     def tell(self, sentence: Sentence, **values: object) -> None:
         self._news.append((self.say(sentence, **values), False))
 
     def warn(self, message: str) -> None:
         self._news.append((message, True))
+
+    def tell_outcome(self, message: str, *, good: bool) -> None:
+        self._news.append((message, not good))
 
     def show_news(self) -> None:
         """How actions went. A fragment that has actions calls this too, since the rest is not run for it."""
@@ -126,7 +156,7 @@ class Visit:
             if error.status == HTTPStatus.UNAUTHORIZED:
                 self.ended = True
                 st.rerun()
-            st.html(markup.problem(error.message, error.reference, self.language))
+            st.html(markup.problem(self._explain(error), error.reference, self.language))
 
     def prepared(self, prepare: Callable[[], T], *key: object) -> T:
         """Work that need not be repeated on each rerun."""

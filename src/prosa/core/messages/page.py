@@ -42,7 +42,6 @@ RENAME = Sentence("Renomear", "Rename")
 CONVERSATION_GONE = Sentence(
     "Esta conversa foi apagada, ou não é sua.", "This conversation was deleted, or is not yours."
 )
-DELETE_CONVERSATION = Sentence("Apagar conversa", "Delete conversation")
 CONFIRM_DELETION = Sentence("Apagar esta conversa de vez", "Delete this conversation for good")
 CHART_CAPTION = Sentence("{measures} por {labels}", "{measures} by {labels}")
 EARLIER_TURNS = Sentence("Mostrar perguntas anteriores ({count})", "Show earlier questions ({count})")
@@ -71,9 +70,6 @@ STOP = Sentence("Parar", "Stop")
 STOPPED = Sentence("Resposta interrompida.", "The answer was stopped.")
 REMEMBERED = Sentence("Guardei na memória. {field}: {value}", "Saved to memory. {field}: {value}")
 TOPIC_REMEMBERED = Sentence("Último tema guardado na memória", "Last topic saved to memory")
-FROM_VERIFIED = Sentence("Consulta já marcada como certa", "A query already marked as right")
-MARK_RIGHT = Sentence("Marcar como certa", "Mark as right")
-MARKED_RIGHT = Sentence("Marcada como certa", "Marked as right")
 
 CHART = Sentence("Gráfico", "Chart")
 CHART_COLUMNS = Sentence("Colunas", "Columns")
@@ -135,7 +131,3 @@ MEMORY_TOO_LONG = Sentence(
     "Nada foi salvo: o campo “{field}” passa de {limit} caracteres.",
     "Nothing was saved: the field “{field}” is over {limit} characters.",
 )
-MARKS = Sentence("Respostas marcadas como certas", "Answers marked as right")
-SEARCH_MARKS = Sentence("Buscar pela pergunta", "Search by question")
-SET_ASIDE = Sentence("{question} (deixou de funcionar)", "{question} (no longer runs)")
-UNMARK = Sentence("Desmarcar", "Unmark")
