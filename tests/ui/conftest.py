@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -67,8 +69,11 @@ def model():
 def api(shop_url, model, tmp_path_factory):
     limits = {"prosa_max_rows": 250, "prosa_export_max_rows": 5000, "pg_statement_timeout_ms": 120_000}
     home = tmp_path_factory.mktemp("home")
-    with serving([f"loja={shop_url}"], prosa_home=home, **limits, **model.settings) as served:
-        yield served
+    # No report falls due in these tests, so the mail server only holds its port.
+    with socket.create_server(("127.0.0.1", 0)) as mail:
+        limits["prosa_smtp_url"] = f"smtp://127.0.0.1:{mail.getsockname()[1]}"
+        with serving([f"loja={shop_url}"], prosa_home=home, **limits, **model.settings) as served:
+            yield served
 
 
 @pytest.fixture(scope="session")

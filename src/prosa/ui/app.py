@@ -47,11 +47,10 @@ def _show_visit(visit: Visit, report: browser.Report) -> None:
         visit.ask(question)
     outline = visit.thread.outline
     show_sidebar(visit)
-    opened = visit.thread.key if visit.place.is_conversation else None
     # A board may take long, and the address and any panel should not wait for it.
     middle = st.container()
     show_panel(visit)
-    browser.tell(report, visit.language, visit.address, opened=opened)
+    browser.tell(report, visit.language, visit.address, scene=f"{visit.thread.key} {visit.place.panel}")
     with middle, visit.failing_alone():
         if visit.place.board:
             show_board(visit, visit.place.board)
@@ -60,7 +59,7 @@ def _show_visit(visit: Visit, report: browser.Report) -> None:
         else:
             show_conversation(visit, outline)
     visit.show_news()
-    if opened:
+    if visit.place.is_conversation:
         await_quick_answer(visit.thread, outline)
 
 

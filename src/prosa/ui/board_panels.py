@@ -1,7 +1,6 @@
 """Changing a board: pinning, arranging, sharing and subscribing."""
 
 from typing import get_args
-from urllib.parse import urljoin
 
 import streamlit as st
 
@@ -71,10 +70,9 @@ def show_sharing(visit: Visit) -> None:
         )
         visit.client.change_board(board.id, shared_with=sorted((now | added) - removed))
 
+    link = f"{(st.context.url or '').rstrip('/')}/?{Place(board=board.id).address}"
     markup.show("hint", visit.say(words.SHARE_HINT))
-    st.code(
-        urljoin(st.context.url or "", f"?{Place(board=board.id).address}"), language=None, wrap_lines=True
-    )
+    st.code(link, language=None, wrap_lines=True)
     state.by_link, state.people = board.shared_by_link, board.shared_with
     st.toggle(visit.say(words.BY_LINK), key="by_link", on_change=visit.action(set_link))
     st.multiselect(

@@ -28,15 +28,15 @@ def listen(language: Language) -> Report | None:
 
 
 def tell(
-    report: Report, language: Language, address: str, *, keep: str | None = None, opened: str | None = None
+    report: Report, language: Language, address: str, *, keep: str | None = None, scene: str = ""
 ) -> None:
-    """`keep` is a session to store. A change in `opened` puts the focus on the question."""
+    """`keep` is a session to store. A change of `scene` puts the focus on the field to type in."""
     orders = {
         "arrival": report.arrival,
         "address": address,
         "pages": PAGE_PARAMETERS,
         "keep": keep,
-        "opened": opened,
+        "scene": scene,
         "language": language,
         "memory_limit": MAX_MEMORY_CHARS,
     }

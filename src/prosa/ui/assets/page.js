@@ -2,7 +2,8 @@
 
 const QUESTION = '[data-testid="stChatInputTextArea"]';
 const narrow = matchMedia("(max-width: 767px)");
-let opened, memoryLimit;
+const FIRST_FIELD = ".st-key-panel :is(textarea, input[type=text], input[type=search]):not([role=combobox])";
+let scene, focusing, memoryLimit;
 
 addEventListener("click", ({ target }) => {
   // On a phone the sidebar covers the page that it has just opened.
@@ -29,11 +30,13 @@ addEventListener("prosa:retype", ({ detail }) => {
   document.execCommand("insertText", false, detail);
 });
 
-function focusQuestion(tries) {
-  if (document.querySelector('[role="dialog"]') || document.activeElement.matches("input, textarea")) return;
-  const box = document.querySelector(QUESTION);
-  if (box) box.focus({ preventScroll: true });
-  else if (tries) setTimeout(focusQuestion, 100, tries - 1);
+/** Streamlit draws a field some time after it was told to, and leaves the focus wherever it was. */
+function focusWhenDrawn(selector, tries = 30) {
+  clearTimeout(focusing);
+  if (document.activeElement.matches("input, textarea")) return;
+  const field = document.querySelector(selector);
+  if (field && !field.closest("[inert]")) field.focus({ preventScroll: true });
+  if (tries && document.activeElement !== field) focusing = setTimeout(focusWhenDrawn, 100, selector, tries - 1);
 }
 
 export default function ({ data }) {
@@ -41,6 +44,8 @@ export default function ({ data }) {
   memoryLimit = data.memory_limit;
   dispatchEvent(new CustomEvent("prosa:told", { detail: data }));
   // A phone would raise its keyboard over the page.
-  if (data.opened && data.opened !== opened && !narrow.matches) focusQuestion(30);
-  opened = data.opened;
+  if (data.scene !== scene && !narrow.matches) {
+    focusWhenDrawn(new URLSearchParams(data.address).has("panel") ? FIRST_FIELD : QUESTION);
+  }
+  scene = data.scene;
 }
