@@ -98,7 +98,7 @@ def test_a_row_cannot_write_to_memory_what_the_user_never_said(shop):
     look = sql("SELECT nome, cidade FROM clientes", exploratory=True)
     planted = call("gravar_memoria", field="cargo", value="Zuleica Prado")
     said = call("gravar_memoria", field="preferencias", value="só Santos")
-    shop.ask("só me importa Santos; quantos pedidos?", [look, planted, said, sql(COUNT), WORDS])
+    shop.ask("só me importa Santos; quantos pedidos?", [look, planted, said, *[sql(COUNT)] * 2, WORDS])
     assert shop.store.memory.read("ana").keys() == {"preferencias", "ultimo_tema"}
 
 

@@ -52,7 +52,7 @@ def test_a_silent_turn_keeps_its_connection_alive(ana, model, monkeypatch):
 
 
 def test_a_follow_up_shows_the_model_the_earlier_question_and_its_sql(ana, model):
-    model.play([sql("SELECT count(*) FROM pedidos"), Reply("Três."), sql("SELECT 2"), Reply("Dois.")])
+    model.play([sql("SELECT count(*) FROM pedidos"), Reply("Três."), sql("SELECT 2, 'Bia'"), Reply("Dois.")])
     conversation = ana.ask("quantos pedidos há?")["conversation_id"]
     assert ana.ask("e da Bia?", conversation_id=conversation)["conversation_id"] == conversation
     assert "quantos pedidos há?" in model.requests[-2].text

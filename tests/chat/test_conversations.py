@@ -52,7 +52,7 @@ def test_a_write_beside_a_query_costs_no_call(shop):
 
 def test_the_topic_is_kept_current_with_no_extra_call(shop):
     first = shop.ask("quantos pedidos?", answering(COUNT))
-    second = shop.ask("e em 2025?", answering(COUNT), after=first)
+    second = shop.ask("e em 2025?", answering(f"{COUNT} WHERE extract(year FROM dia) = 2025"), after=first)
     assert second.ending.usage.model_calls == 2
     [saved] = second.of("memory")
     assert shop.store.memory.read("ana") == {saved.field: saved.value}

@@ -69,10 +69,10 @@ def test_a_stopped_run_goes_on_without_asking_again(pack, new_database, private_
         replies["qual"] = "SELECT round(stddev(total), 2) FROM pedidos"
         answers = evaluate(*arguments, env=model.env)["answers"]
     asked = [request.question for request in model.requests if request.tools]
-    assert asked.count("quantos clientes?") == 1
+    assert asked.count("quantos clientes?") == 2  # its query was doubted once
     assert any("Use a coluna total." in question for question in asked)
     assert [trial["verdict"] for trial in answers["trials"]] == ["wrong", "exact", "declined"]
-    assert [trial["model_calls"] for trial in answers["trials"]] == [2, 2, 1]
+    assert [trial["model_calls"] for trial in answers["trials"]] == [3, 2, 1]
     assert answers["all"]["prompt_tokens"] > 0
     assert not (private_home / "store.db").exists()
 

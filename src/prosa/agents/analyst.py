@@ -31,6 +31,8 @@ class Analyst(Run):
         """The last one, as the model gave it."""
         self._told: list[str] = []
         """What the tools over the data answered in earlier steps."""
+        self._queries_left = 0
+        """In this step."""
 
     def work(self) -> Findings:
         """Raises `NoAnswerError`, `ModelError` or `CancelledError`."""
@@ -66,6 +68,7 @@ class Analyst(Run):
         # Once there are results, SQL in the text only describes them.
         calls = reply.calls or (self._written_calls(reply.text) if policy.owes_a_query(steps) else [])
         steps.append([] if calls else [self._said(reply.text, messages)])
+        self._queries_left = sum("executar_sql" in str(call) for call in calls)
         return replace(reply, calls=calls)
 
     def objection(self) -> str:
@@ -82,7 +85,8 @@ class Analyst(Run):
         return ""
 
     def use(self, tool: str, arguments: dict[str, Any]) -> str:
-        outcome, told = self._toolbox.use(tool, arguments, self._steps, self._told)
+        self._queries_left -= tool == "executar_sql"
+        outcome, told = self._toolbox.use(tool, arguments, self._steps, self._told, self._queries_left < 1)
         self._steps[-1].append(outcome)
         return compact_json(told)
 

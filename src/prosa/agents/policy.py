@@ -1,7 +1,7 @@
 """What each of the analyst's steps came to, and what follows from that. Nothing here has an effect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from rapidfuzz import process
 
@@ -10,7 +10,9 @@ from prosa.agents.assignment import Findings, NoAnswerError
 from prosa.catalog.references import table_references
 from prosa.core.errors import ErrorKind
 from prosa.core.results import Result
+from prosa.postgres.expressions import expression_sql, is_aggregate
 from prosa.postgres.parsing import parse_statement
+from prosa.semantic.roles import is_quantity
 
 MAX_STEPS = 6
 MAX_CALLS_PER_STEP = 8
@@ -19,8 +21,10 @@ MAX_CALLS_PER_STEP = 8
 @dataclass(frozen=True, slots=True)
 class Shown:
     database: str
-    sql: str
+    result: Result
     more_to_come: bool = False
+    unanswered: str = ""
+    """The words of a part of the question that had no result yet."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,9 @@ class Doubted:
     database: str
     result: Result
     more_to_come: bool
+    unanswered: str = ""
+    is_one_of_several: bool = False
+    """Whether the question has several parts, so that the next query may be about another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +53,8 @@ class Looked:
     """A call that served only the analyst, or that was never run."""
 
     error: ErrorKind | None = None
+    values: str = ""
+    """What it learnt of the stored values."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,22 +103,37 @@ def may_say_nothing(steps: Steps) -> bool:
 
 def owes_a_query(steps: Steps) -> bool:
     queries = _last_queries(steps)
-    return not queries or _part_failed(steps) or queries[-1].more_to_come or bool(open_doubts(steps))
+    return not queries or _part_is_lost(steps) or queries[-1].more_to_come or bool(open_doubts(steps))
 
 
 def was_shown(steps: Steps, database: str, sql: str) -> bool:
-    return Shown(database, sql) in (
-        replace(o, more_to_come=False) for o in _all(steps) if isinstance(o, Shown)
-    )
+    return any(isinstance(o, Shown) and (o.database, o.result.sql) == (database, sql) for o in _all(steps))
+
+
+def other_results(steps: Steps, result: Result) -> list[Result]:
+    """Those that stand beside this one, sent in the last step, as the answer."""
+    standing: list[Shown | Doubted] = [
+        *(o for o in _all(steps) if isinstance(o, Shown)),
+        *_doubts_after(steps, result),
+    ]
+    return [other.result for other in standing if other.result.sql != result.sql]
+
+
+def was_reminded(steps: Steps, part: str) -> bool:
+    return any(isinstance(o, Shown) and o.unanswered == part for o in _all(steps[:-1]))
+
+
+def values_seen(steps: Steps) -> list[str]:
+    return [outcome.values for outcome in _all(steps) if isinstance(outcome, Looked)]
 
 
 def saved_values(steps: Steps) -> list[str]:
     return [outcome.value for outcome in _all(steps) if isinstance(outcome, Memorised) and outcome.saved]
 
 
-def is_second_version(steps: Steps, sql: str) -> bool:
+def is_second_version(steps: Steps, result: Result) -> bool:
     """Whether this query, sent in the last step, takes the place of a doubted one."""
-    return len(open_doubts([*steps[:-1], [*steps[-1], Shown("", sql)]])) < len(open_doubts(steps))
+    return len(_doubts_after(steps, result)) < len(open_doubts(steps))
 
 
 def open_doubts(steps: Steps) -> list[Doubted]:
@@ -122,8 +146,9 @@ def open_doubts(steps: Steps) -> list[Doubted]:
             if isinstance(outcome, QueryFailed) and _likest(outcome.sql, sent_back) not in held:
                 failed.append(outcome.sql)
             elif isinstance(outcome, Shown | Doubted):
-                sql = outcome.sql if isinstance(outcome, Shown) else outcome.result.sql
-                if earlier := _likest(sql, [s for s in sent_back if s not in held or _share_a_table(s, sql)]):
+                sql = outcome.result.sql
+                mended = [s for s in sent_back if s not in held or _may_correct(outcome.result, held[s])]
+                if earlier := _likest(sql, mended):
                     sent_back.remove(earlier)
                     held.pop(earlier, None)
                 if isinstance(outcome, Doubted):
@@ -131,10 +156,14 @@ def open_doubts(steps: Steps) -> list[Doubted]:
     return list(held.values())
 
 
+def _doubts_after(steps: Steps, result: Result) -> list[Doubted]:
+    return open_doubts([*steps[:-1], [*steps[-1], Shown("", result)]])
+
+
 def _ending(steps: Steps, text: str) -> Findings | NoAnswerError:
     memory_failed = bool(_unsaved(steps))
     if has_results(steps):
-        return Findings(partial=_part_failed(steps), memory_failed=memory_failed)
+        return Findings(partial=_part_is_lost(steps), memory_failed=memory_failed)
     # From here on, the analyst's words could repeat what an error told it.
     if errors := _errors(steps):
         return NoAnswerError(f"A tool failed, and no result followed: {text}", errors[-1])
@@ -147,7 +176,7 @@ def _ending(steps: Steps, text: str) -> Findings | NoAnswerError:
 
 def _settles_it(step: Sequence[Outcome]) -> bool:
     rest = [outcome for outcome in step if not (isinstance(outcome, Memorised) and outcome.saved)]
-    return bool(rest) and all(isinstance(outcome, Shown) and not outcome.more_to_come for outcome in rest)
+    return bool(rest) and all(isinstance(o, Shown) and not o.more_to_come for o in rest)
 
 
 def _all(steps: Steps) -> list[Outcome]:
@@ -160,8 +189,10 @@ def _last_queries(steps: Steps) -> list[Shown | Doubted | QueryFailed]:
     return next(filter(None, sent), [])
 
 
-def _part_failed(steps: Steps) -> bool:
-    return any(isinstance(query, QueryFailed) for query in _last_queries(steps))
+def _part_is_lost(steps: Steps) -> bool:
+    queries = _last_queries(steps)
+    is_unanswered = any(isinstance(query, Shown | Doubted) and query.unanswered for query in queries[-1:])
+    return is_unanswered or any(isinstance(query, QueryFailed) for query in queries)
 
 
 def _errors(steps: Steps) -> list[ErrorKind]:
@@ -177,6 +208,20 @@ def _unsaved(steps: Steps) -> list[str]:
 def _likest(sql: str, others: list[str]) -> str | None:
     match = process.extractOne(sql, others)
     return match[0] if match else None
+
+
+def _may_correct(result: Result, doubted: Doubted) -> bool:
+    if not _share_a_table(result.sql, doubted.result.sql):
+        return False
+    return not doubted.is_one_of_several or not _outputs(result).isdisjoint(_outputs(doubted.result))
+
+
+def _outputs(result: Result) -> set[str]:
+    """Its figures, or else its columns, by name and by what they are made of."""
+    figures = {
+        expression_sql(call) for call in parse_statement(result.sql).nodes["FuncCall"] if is_aggregate(call)
+    }
+    return figures | {column.name for column in result.columns if is_quantity(column) or not figures}
 
 
 def _share_a_table(one: str, another: str) -> bool:

@@ -11,7 +11,9 @@ from prosa.agents.policy import Doubted, Looked, Memorised, Outcome, QueryFailed
 from prosa.core.errors import ErrorKind
 from prosa.core.results import Result
 from prosa.core.support_log import record_failure
+from prosa.crosscheck import Examiner
 from prosa.language.folding import words
+from prosa.query.digest import compact_json
 from prosa.sql.fences import unfence
 from prosa.tools.tool import Call
 
@@ -27,6 +29,7 @@ class Toolbox:
     assignment: Assignment
     call: Call
     observer: Observer
+    examiner: Examiner
 
     def declarations(self) -> list[Json]:
         """The tools that it may call, with only the arguments that can help."""
@@ -39,11 +42,16 @@ class Toolbox:
     def can_help(self, tool: str) -> bool:
         return tool != "descrever_schema" or not self.assignment.schema_is_complete
 
-    def use(self, tool: str, arguments: Json, steps: Steps, told: Sequence[str]) -> tuple[Outcome, Json]:
-        """What came of the call, and what the model is told. `told` is what it has read from tools."""
+    def use(
+        self, tool: str, arguments: Json, steps: Steps, told: Sequence[str], is_last: bool
+    ) -> tuple[Outcome, Json]:
+        """What came of the call, and what the model is told. `told` is what it has read from tools,
+        and `is_last` says that no query follows in this step."""
         if tool == "gravar_memoria":
             return self._remember(arguments, told)
-        return self._query(arguments, steps) if tool == "executar_sql" else self._look_up(tool, arguments)
+        if tool == "executar_sql":
+            return self._query(arguments, steps, is_last)
+        return self._look_up(tool, arguments)
 
     def reject(self, tool: str, arguments: Json) -> Looked:
         reference = record_failure(
@@ -59,9 +67,11 @@ class Toolbox:
         database = self.assignment.choose_database(str(arguments.get("database_name") or ""), "")
         payload, failed = self.bridge.call(tool, arguments | {"database_name": database}, self.call)
         payload.pop("tables", None)  # the schema's text names them again
-        return Looked(self._report(payload) if failed else None), payload
+        return Looked(
+            self._report(payload) if failed else None, compact_json(payload.get("values", ""))
+        ), payload
 
-    def _query(self, arguments: Json, steps: Steps) -> tuple[Outcome, Json]:
+    def _query(self, arguments: Json, steps: Steps, is_last: bool) -> tuple[Outcome, Json]:
         sql = unfence(str(arguments.get("sql") or ""))
         database = self.assignment.choose_database(str(arguments.get("database_name") or ""), sql)
         exploratory, more = (arguments.get(flag) in _TRUE for flag in ("exploratory", "more_to_come"))
@@ -74,17 +84,38 @@ class Toolbox:
             kind = self._report(payload)
             return Looked(kind) if exploratory else QueryFailed(sql, kind, more), payload
         result = Result.model_validate(payload)
-        told = self.assignment.sharing.result(result, _DIGEST_TOKENS)
-        if result.warnings:
-            told["warnings"] = [warning.detail or warning.kind for warning in result.warnings]
-        if exploratory:
-            self.observer.ran_unseen(database, result.sql, len(result.rows), "exploratory")
-            return Looked(), told
-        if result.warnings and not policy.is_second_version(steps, result.sql):
+        if not exploratory:
+            return self._judge(database, result, steps, more, is_last)
+        self.observer.ran_unseen(database, result.sql, len(result.rows), "exploratory")
+        return Looked(values=self._values_in(result)), self._tell(result)
+
+    def _judge(
+        self, database: str, result: Result, steps: Steps, more: bool, is_last: bool
+    ) -> tuple[Outcome, Json]:
+        others = policy.other_results(steps, result)
+        seen = [*policy.values_seen(steps), *map(self._values_in, others)]
+        verdict = self.examiner.examine(database, result, others, seen=seen, is_last=is_last and not more)
+        result.warnings, unanswered = verdict.warnings, verdict.unanswered if is_last else ""
+        told = self._tell(result)
+        if result.warnings and not policy.is_second_version(steps, result):
             self.observer.ran_unseen(database, result.sql, len(result.rows), "flagged")
-            return Doubted(database, result, more), told | {"status": prompts.DOUBTED}
+            return Doubted(database, result, more, unanswered, verdict.has_parts), told | {
+                "status": prompts.DOUBTED
+            }
         self.show(database, result, steps)
-        return Shown(database, result.sql, more), told
+        if unanswered and self.assignment.remembers and not policy.was_reminded(steps, unanswered):
+            more, told["status"] = True, prompts.STILL_UNANSWERED.format(part=unanswered)
+        return Shown(database, result, more, unanswered), told
+
+    def _tell(self, result: Result) -> Json:
+        warnings = [warning.detail or warning.kind for warning in result.warnings]
+        return self.assignment.sharing.result(result, _DIGEST_TOKENS) | (
+            {"warnings": warnings} if warnings else {}
+        )
+
+    def _values_in(self, result: Result) -> str:
+        told = self.assignment.sharing.result(result, _DIGEST_TOKENS)
+        return compact_json(told.get("rows") or told.get("first_rows"))
 
     def _remember(self, arguments: Json, told: Sequence[str]) -> tuple[Outcome, Json]:
         field, value = str(arguments.get("field")), str(arguments.get("value"))

@@ -13,18 +13,19 @@ from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.references import tables_read
 from prosa.catalog.tokens import estimate_tokens
 from prosa.chat.databases import Reachable
-from prosa.chat.follow_ups import thread_of
+from prosa.chat.follow_ups import leans_on_conversation, thread_of
 from prosa.chat.verified import Verified
 from prosa.core.messages import Language
 from prosa.core.resources import TOPIC_FIELD
 from prosa.core.settings import Settings
 from prosa.core.text import one_line, shorten
+from prosa.crosscheck import Inquiry
 from prosa.events import ChatResult
 from prosa.language.folding import words
 from prosa.language.lexicon import lexicon_of
 from prosa.language.periods import periods_in
 from prosa.postgres.quoting import quote_name, quote_text
-from prosa.presentation.facts import summary
+from prosa.presentation.facts import labels_of, summary
 from prosa.query.sharing import Sharing
 from prosa.store import PastTurn
 
@@ -34,6 +35,7 @@ _MIN_SCHEMA_TOKENS = 250
 _VALUE_TOKENS = 200
 _EXAMPLE_TOKENS = 500
 _HISTORY_TOKENS = 800
+_LABEL_TOKENS = 120
 _NOTE_TOKENS = 250
 _NOTE_CHARS = 200
 _PAST_TEXT_CHARS = 500
@@ -51,6 +53,8 @@ class Briefing:
     history: Sequence[PastTurn]
     memory: Mapping[str, str]
     now: datetime
+    last_results: Sequence[ChatResult] = ()
+    """Of the turn before, when the question may point at one of their rows."""
 
     def for_analyst(self, examples: Sequence[Verified], in_chat: bool) -> Assignment:
         stable, searched = self._schemas()
@@ -61,7 +65,7 @@ class Briefing:
             values=_fitting(self.sharing.stored(self._values()), _VALUE_TOKENS),
             examples=_fitting((self._case(e.question, e.queries) for e in examples), _EXAMPLE_TOKENS),
             memory=self.memory,
-            history=_fitting(map(self._past, reversed(self.history)), _HISTORY_TOKENS, at_least=1)[::-1],
+            history=self._conversation(),
             single_query=not in_chat,
         )
         return Assignment(
@@ -76,6 +80,16 @@ class Briefing:
             schema_is_complete=not searched,
             sharing=self.sharing,
             remembers=in_chat,
+        )
+
+    def for_examiner(self, examples: Sequence[Verified], language: Language) -> Inquiry:
+        return Inquiry(
+            self.question,
+            self.now.date(),
+            language,
+            earlier=self._conversation(),
+            background=[*self.memory.values(), *(sql for example in examples for _, sql in example.queries)],
+            follows_up=bool(self.history) and leans_on_conversation(self.question),
         )
 
     def for_writer(self, results: Sequence[ChatResult], partial: bool) -> str:
@@ -142,6 +156,11 @@ class Briefing:
             for found in knowledge.values.mentioned_in(self.question):
                 column = f"{knowledge.catalog.tables[found.table].sql_name}.{quote_name(found.column)}"
                 yield self._in_database(name, f"{column} = {quote_text(found.value)}")
+
+    def _conversation(self) -> list[str]:
+        turns = _fitting(map(self._past, reversed(self.history)), _HISTORY_TOKENS, at_least=1)[::-1]
+        lists = (_fitting(labels_of(result), _LABEL_TOKENS) for result in self.last_results)
+        return turns + self.sharing.stored(prompts.rows_shown(labels) for labels in lists if labels)
 
     def _past(self, turn: PastTurn) -> str:
         if turn.queries:

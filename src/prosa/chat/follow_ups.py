@@ -21,6 +21,14 @@ def leans_on_conversation(question: str) -> bool:
     )
 
 
+def may_point_at_a_row(question: str) -> bool:
+    """As "o terceiro da lista" and "quanto ele comprou?" do."""
+    places = keywords("ORDINAL") | keywords("EDGE")
+    return leans_on_conversation(question) or any(
+        w in places or (w.isdigit() and len(w) < 3) for w in words(question)
+    )
+
+
 def thread_of(question: str, earlier: Sequence[str]) -> list[str]:
     """The question, after those that it leans on."""
     thread = [question]

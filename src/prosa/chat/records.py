@@ -10,7 +10,7 @@ from prosa.core.errors import ErrorKind
 from prosa.core.resources import Mark, Query
 from prosa.core.support_log import record_failure
 from prosa.core.team import TeamQuestion
-from prosa.events import Answer, Failure
+from prosa.events import Answer, ChatResult, Failure
 from prosa.language.folding import name_meant
 from prosa.language.sameness import question_key
 from prosa.store import OpenConversation, Store
@@ -35,6 +35,11 @@ class Records:
         if named and (meant := name_meant(named, served)):
             self.conversation = replace(self.conversation, database=meant)
         return named or self.conversation.database
+
+    def last_results(self) -> list[ChatResult]:
+        user, conversation = self._caller.user, self.conversation.id
+        kept = self._try("a turn was not read", lambda store: store.conversations.get(user, conversation, 1))
+        return [result for turn in (kept.turns if kept else ()) for result in turn.results]
 
     def memory(self) -> dict[str, str]:
         return self._try("memory was not read", lambda store: store.memory.read(self._caller.user)) or {}

@@ -6,7 +6,7 @@ from functools import cache
 
 from prosa.chat.briefing import Briefing
 from prosa.chat.databases import Reachable
-from prosa.chat.follow_ups import leans_on_conversation
+from prosa.chat.follow_ups import leans_on_conversation, may_point_at_a_row
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
 from prosa.chat.services import Services
@@ -19,6 +19,7 @@ from prosa.core.messages.failures import MEMORY_NOT_SAVED
 from prosa.core.messages.team import ADAPTED
 from prosa.core.results import Result
 from prosa.core.support_log import record_failure
+from prosa.crosscheck import Examiner
 from prosa.direct import Declined, read_question
 from prosa.events import AnswerSource
 from prosa.language.detection import detect_language
@@ -119,9 +120,13 @@ class Responder:
             history,
             memory,
             self._now(),
+            self.records.last_results() if history and may_point_at_a_row(self.asked.question) else (),
         )
         assignment = briefing.for_analyst(examples, self.asked.in_chat)
-        toolbox = Toolbox(bridge, assignment, Call(self.asked.caller, self.cancellation), progress)
+        services, caller = self.services, self.asked.caller
+        inquiry = briefing.for_examiner(examples, self._language)
+        examiner = Examiner(inquiry, services.sources, services.settings, caller, self.cancellation)
+        toolbox = Toolbox(bridge, assignment, Call(caller, self.cancellation), progress, examiner)
         findings = Analyst(model, toolbox, progress.usage).work()
         progress.partial = findings.partial
         if findings.text:

@@ -1,9 +1,11 @@
 """What the writer is told about a result: its digest, and the figures that it must not work out itself."""
 
+from collections.abc import Iterator
 from decimal import MAX_PREC, Decimal, localcontext
 
 from prosa.core.results import Result, Row
 from prosa.core.text import shorten
+from prosa.presentation.shape import Shape
 from prosa.query.digest import MAX_CELL_CHARS, MAX_COLUMNS, brief_row, compact_json, digest
 from prosa.semantic.additivity import additive_columns
 from prosa.semantic.roles import is_quantity
@@ -19,6 +21,13 @@ def summary(result: Result) -> str:
         told = digest(result, _SAMPLE_TOKENS) | _extremes(result)
     extras = {"column_sums": totals(result), "warnings": [w.message for w in result.warnings]}
     return compact_json(told | {name: part for name, part in extras.items() if part})
+
+
+def labels_of(result: Result) -> Iterator[str]:
+    """What names each row, in order."""
+    names = Shape(result).labels[:_COLUMNS_OF_A_BREAKDOWN]
+    for row in result.rows if names else ():
+        yield compact_json(brief_row([row[index] for index in names]))[1:-1]
 
 
 def totals(result: Result) -> dict[str, str]:

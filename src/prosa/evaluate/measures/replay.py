@@ -1,11 +1,13 @@
 """Running given SQL through guard, repair and checks: the gold queries, and models' recorded outputs."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from prosa.core.caller import OWNER
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.results import Result
 from prosa.core.support_log import record_failure
+from prosa.crosscheck import Examiner, Inquiry
 from prosa.evaluate.bench import Bench
 from prosa.evaluate.judge import RIGHT
 from prosa.evaluate.measures.measure import Figures, Measure, Outcome, Trial, share
@@ -26,10 +28,25 @@ def _run(trial: Trial, bench: Bench) -> tuple[Outcome, Result | None]:
         bench.cancellation.check()
         reference = record_failure("a replayed query crashed", error, sql=trial.sql)
         return outcome | {"ran": "crashed", "miss": f"crashed: see {reference} in support.log"}, None
-    outcome |= {"ran": "as written", "warnings": [warning.kind for warning in result.warnings]}
+    outcome |= {"ran": "as written", "warnings": _warnings(trial.question, result, bench)}
     if result.sql.strip(_PADDING) != trial.sql.strip(_PADDING):
         outcome |= {"ran": "repaired", "repaired_sql": result.sql}
     return outcome, result
+
+
+def _warnings(question: Question, result: Result, bench: Bench) -> list[str]:
+    """Of every check, as the analyst would get them."""
+    inquiry = Inquiry(
+        question.question,
+        datetime.now(bench.source(question.db).database.zone).date(),
+        bench.settings.prosa_lang,
+        earlier=question.history,
+        background=[question.evidence or ""],
+        follows_up=bool(question.history),
+    )
+    examiner = Examiner(inquiry, bench.sources, bench.settings, OWNER, bench.cancellation)
+    verdict = examiner.examine(question.db, result)
+    return [warning.kind for warning in verdict.warnings] + (["partial"] if verdict.unanswered else [])
 
 
 def _that(outcomes: Sequence[Outcome], field: str, *values: str) -> list[Outcome]:

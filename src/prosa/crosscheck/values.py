@@ -1,0 +1,170 @@
+"""Texts: those that the query filters by, and those that the question names."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from rapidfuzz import fuzz
+
+from prosa.catalog.model import Column, Table
+from prosa.catalog.search.glossary import listed_translations
+from prosa.catalog.values.phrasebook import phrase_of
+from prosa.crosscheck.case import Case, Doubt, Test
+from prosa.crosscheck.wording import cues
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import fold, words
+from prosa.language.inflection import noun_key
+from prosa.language.word_lists import listed
+from prosa.postgres.expressions import is_pattern_match, text_literal
+from prosa.postgres.quoting import quote_name, quote_text
+from prosa.sql.checks.review import quoted
+
+_ROOT_LETTERS = 4
+_ALIKE = 75
+_LONGEST_CODE = 3
+
+
+def unasked_values(case: Case) -> Iterator[Doubt]:
+    """`status = 'pago'`, where nothing speaks of a status or of paying."""
+    for test, text, (table, column) in _text_filters(case):
+        siblings = [t for other, t, origin in _text_filters(case) if origin[1] is column]
+        own = _own_words(case, table, column)
+        is_flag = fold(text) in cues("yes") and len(case.knowledge.values.labels(table.key, column.name)) < 3
+        # A code may stand for any words, and leaving out the cancelled is the analyst's to judge.
+        if test.sign != "=" or (len(text) <= _LONGEST_CODE and not is_flag):
+            continue
+        if not is_flag and any(is_spoken_of(case, sibling) for sibling in siblings):
+            continue
+        if any(_is_known(case, word) for word in own) or not cues("standing").isdisjoint(words(column.name)):
+            continue
+        if is_flag or not _has_unexplained_words(case):
+            detail = f"The question does not ask for {quoted(test.node)}. Remove it."
+            yield Doubt("unasked_filter", detail, text)
+
+
+def missing_values(case: Case) -> Iterator[Doubt]:
+    """A stored value that the question spells out, and no query has."""
+    asked, earlier = case.asked, phrase_of(" ".join(case.inquiry.earlier))
+    written = phrase_of(" ".join(case.constants))
+    for found in case.knowledge.values.mentioned_in(asked.text):
+        phrase, table = phrase_of(found.value), case.knowledge.catalog.tables[found.table]
+        parts = phrase.split()
+        if f" {phrase} " not in f" {phrase_of(asked.text)} " or len(phrase) < 3 or phrase in earlier:
+            continue
+        if any(part[:_ROOT_LETTERS] in written or CONCEPTS.of(part) in case.covered for part in parts):
+            continue
+        is_name = any(token.text[:1].isupper() for token in asked.tokens[1:] if token.word == parts[0])
+        is_label = table in case.tables and case.knowledge.values.labels(found.table, found.column)
+        # "Bolsa integral" may be `percentual = 100`, and "vencido" a date.
+        if not is_name and any(not text_literal(test.value) for test in case.filters):
+            continue
+        if phrase in cues("timely") and case.conditions:
+            continue
+        if _has_stand_in(case) or not (is_name or is_label) or found.column in case.names_used:
+            continue
+        yield Doubt(
+            "missing_filter",
+            f"The question names {quote_text(phrase)}, and the query does not filter by it.",
+            phrase,
+            f"Stored: {table.sql_name}.{quote_name(found.column)} = {quote_text(found.value)}.",
+        )
+
+
+def absent_values(case: Case) -> Iterator[Doubt]:
+    """A text that no row has, where that empties the result or leaves nothing out."""
+    for test, text, (table, column) in _text_filters(case):
+        labels = case.knowledge.values.labels(table.key, column.name)
+        is_idle = (
+            test.sign == "<>"
+            and text not in labels
+            and is_spoken_of(case, text)
+            and not case.has_word("standing")
+        )
+        is_empty = case.found_nothing and test.sign in ("=", "~~", "~~*") and text not in labels
+        if not (is_idle or is_empty) or not case.binding.field(test.subject) or text in column.enum_labels:
+            continue
+        sign = "ILIKE" if is_pattern_match(test.node) else "="
+        condition = f"{table.sql_name}.{column.sql_name} {sign} {quote_text(text)}"
+        rows = f"SELECT FROM {table.sql_name}"
+        found = case.peek(f"SELECT EXISTS ({rows}) AND NOT EXISTS ({rows} WHERE {condition})")
+        if found and found.rows == [[True]]:
+            stored = f"It has {', '.join(map(quote_text, labels))}." if labels else ""
+            yield Doubt("absent_value", f"No row has {condition}.", text.strip("%"), stored)
+
+
+def loose_matches(case: Case) -> Iterator[Doubt]:
+    """`LIKE '%Norte%'`, where 'Norte' is a value of its own and so is 'Norte Pioneiro'."""
+    if case.asked.marks("LIKE", "QUOTED") or case.has_word("partial_matches"):
+        return
+    for test, text, (table, column) in _text_filters(case):
+        if is_pattern_match(test.node) and text.startswith("%") and text.endswith("%"):
+            index, place = case.knowledge.values, (table.key, column.name)
+            exact = [v for v in index.exact(text) if (v.table, v.column) == place]
+            wider = [v for v in index.containing(text) if (v.table, v.column) == place and v not in exact]
+            if exact and wider and _is_said_whole(case, text):
+                yield Doubt(
+                    "loose_match",
+                    f"{quoted(test.node)} also matches longer values. Use = unless those are meant too.",
+                    text.strip("%"),
+                    f"Stored: {quote_text(exact[0].value)}, and also {quote_text(wider[0].value)}.",
+                )
+
+
+def _text_filters(case: Case) -> list[tuple[Test, str, tuple[Table, Column]]]:
+    found = ((test, text_literal(test.value) or "", case.column_of(test.subject)) for test in case.filters)
+    return [
+        (test, text, origin)
+        for test, text, origin in found
+        if origin and origin[1].kind in ("text", "enum") and any(map(str.isalpha, text))
+    ]
+
+
+def _is_said_whole(case: Case, text: str) -> bool:
+    return set(map(noun_key, words(text))) <= set(map(noun_key, case.asked.words))
+
+
+def _own_words(case: Case, table: Table, column: Column) -> set[str]:
+    own = {*case.concepts_in(column.name), *words(" ".join(column.synonyms))}
+    return own - {*case.concepts_in(table.name), "is"}
+
+
+def is_spoken_of(case: Case, text: str) -> bool:
+    return any(_is_known(case, word) for word in words(text) if word not in listed("stop"))
+
+
+def _is_known(case: Case, word: str) -> bool:
+    """Leniently: inflected, misspelt or translated."""
+    forms = {word, *listed_translations(word)}
+    return any(
+        known[:_ROOT_LETTERS] == form[:_ROOT_LETTERS]
+        or CONCEPTS.of(known) == CONCEPTS.of(form)
+        or fuzz.ratio(noun_key(known), noun_key(form)) >= _ALIKE
+        for form in forms
+        for known in case.known_words
+    )
+
+
+def _has_unexplained_words(case: Case) -> bool:
+    """Whether the question has a word that a value could be another way of saying."""
+    asked = case.asked
+    keywords = {word for phrase in asked.lexicon.keywords for word in phrase} | _grammar()
+    roots = {concept[:_ROOT_LETTERS] for concept in case.covered}
+    return any(
+        word.isalpha()
+        and word not in keywords
+        and roots.isdisjoint(CONCEPTS.of(form)[:_ROOT_LETTERS] for form in (word, *listed_translations(word)))
+        for word in asked.words
+    )
+
+
+def _has_stand_in(case: Case) -> bool:
+    """Whether the query compares with a code, or a text that the question lacks: it may mean the value."""
+    texts = [text for test in case.tests if (text := text_literal(test.value) or "").isalpha()]
+    said = set(words(case.asked.text))
+    return any(
+        said.isdisjoint(words(text)) or (text.isupper() and len(text) <= _LONGEST_CODE) for text in texts
+    )
+
+
+@cache
+def _grammar() -> frozenset[str]:
+    return listed("stop", "never_names", "never_values")
