@@ -1,11 +1,14 @@
 import gzip
 import json
+from contextlib import closing
 
 import pytest
 from typer.testing import CliRunner
 
 from prosa.cli.main import build_app
 from prosa.core.errors import SetupError
+from prosa.core.settings import Settings
+from prosa.store import open_store
 from tests.support.providers import Reply, ScriptedModel, answering
 
 SHOP = """
@@ -136,3 +139,19 @@ def test_a_dump_that_does_not_load_is_named_with_its_line(pack):
     (pack / "databases" / "loja.sql").write_text("CREATE TABLE t (n int);\nALTER TABLE t OWNER TO ana;")
     with pytest.raises(SetupError, match=r"loja\.sql did not load \(line 2: .*--no-owner"):
         evaluate(pack)
+
+
+def test_the_teams_questions_are_asked_afresh_and_judged_by_their_own_sql(new_database):
+    database = f"loja={new_database(SHOP)}"
+    with pytest.raises(SetupError, match="no verified question"):
+        evaluate("--team", "--db", database)
+    with closing(open_store(Settings.load())) as store:
+        store.verified.publish("ana", "quantos clientes?", "loja", "SELECT count(*) FROM clientes")
+        store.verified.publish(
+            "ana", "quantos pedidos?", "loja", "SELECT count(*) FROM pedidos WHERE total > 5"
+        )
+    trials = evaluate("--team", "--db", database, "--json")["answers"]["trials"]
+    assert [(trial["source"], trial["verdict"]) for trial in trials] == [
+        ("direct", "exact"),
+        ("direct", "wrong"),
+    ]

@@ -18,11 +18,13 @@ from prosa.evaluate.measures.recall import Recall
 from prosa.evaluate.measures.replay import Gold, Replay
 from prosa.evaluate.pack import Pack, Question, read_pack
 from prosa.evaluate.report import Section, field_text, summarise
+from prosa.evaluate.team import team_pack
 
 
 @dataclass(frozen=True)
 class Plan:
-    pack: Path
+    pack: Path | None
+    """None is the team's verified questions."""
     urls: Sequence[str] = ()
     demo: bool = False
     measures: Sequence[str] = ()
@@ -36,7 +38,7 @@ class Plan:
 
 
 def evaluate(plan: Plan, settings: Settings, progress: Progress) -> list[Section]:
-    pack = read_pack(plan.pack)
+    pack = read_pack(plan.pack) if plan.pack else team_pack(settings)
     work = _choose_work(plan, pack, settings)
     by = plan.by or ("category" if any(question.category for question in pack.questions) else "lang")
     if plan.by and not any(plan.by in trial.fields for trials in work.values() for trial in trials):
@@ -61,7 +63,7 @@ def evaluate(plan: Plan, settings: Settings, progress: Progress) -> list[Section
 
 def _open_journal(plan: Plan, settings: Settings) -> Journal:
     """Another model or database is another run. A corrected key is not, and neither is another report."""
-    trials = replace(plan, pack=plan.pack.resolve(), by=None, jobs=1, restart=False)
+    trials = replace(plan, pack=plan.pack and plan.pack.resolve(), by=None, jobs=1, restart=False)
     database_url = settings.database_url and settings.database_url.get_secret_value()
     run = digest(trials, database_url, settings.model_dump())
     return Journal(settings.private_home() / "evaluations" / f"{run}.jsonl")

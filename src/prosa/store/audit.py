@@ -51,10 +51,16 @@ class Audit:
         self._backend.write_once(INSERT_LINE, line)
 
     def lines(
-        self, *, user: str | None = None, since: datetime | None = None, last: int | None = None
+        self,
+        *,
+        user: str | None = None,
+        since: datetime | None = None,
+        outcome: str | None = None,
+        last: int | None = None,
     ) -> Iterator[AuditLine]:
         """Oldest first, read a page at a time."""
         wanted = (audit.c.user_name == user if user else true()) & (audit.c.at >= since if since else true())
+        wanted &= audit.c.outcome == outcome if outcome else true()
         after = 0
         if last is not None:
             newest_left_out = (

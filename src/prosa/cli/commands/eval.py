@@ -25,7 +25,12 @@ def register(app: typer.Typer) -> None:
 
 
 def evaluate_pack(
-    pack: Annotated[Path, typer.Argument(metavar="PACK", help="A folder with questions.jsonl.")],
+    pack: Annotated[
+        Path | None, typer.Argument(metavar="[PACK]", help="A folder with questions.jsonl.")
+    ] = None,
+    team: Annotated[
+        bool, typer.Option("--team", help="Ask the team's verified questions instead of a pack.")
+    ] = False,
     db: Databases = None,
     demo: Demo = False,
     measure: Annotated[
@@ -51,6 +56,8 @@ def evaluate_pack(
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure and trial as JSON.")] = False,
 ) -> None:
     """Measure Prosa on questions with known answers."""
+    if team == bool(pack):
+        raise typer.BadParameter("Give either a PACK or --team.")
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
     from rich.text import Text

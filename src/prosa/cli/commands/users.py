@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from prosa.store.users import Users
 
 Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+Email = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where the boards they subscribe to go.")]
+_CURATOR = "Reads everyone's flagged questions and their SQL, and verifies questions for the team."
 
 
 def register(app: typer.Typer) -> None:
@@ -24,17 +26,32 @@ def register(app: typer.Typer) -> None:
         role: Annotated[
             str | None, typer.Option(help="The PostgreSQL role that sees the data for them.")
         ] = None,
+        curator: Annotated[bool, typer.Option("--curator", help=_CURATOR)] = False,
+        email: Email = None,
         db: Databases = None,
         demo: Demo = False,
     ) -> None:
         """Add a user and print their token, once."""
         with _open_users() as store:
-            token = store.add(name, role)
+            token = store.add(name, role, curator=curator, email=email)
             try:
                 for line in _review_role(role, db or (), demo) if role else ():
                     typer.echo(line, err=True)
             finally:
                 typer.echo(f"Added {name}. Their token is shown only now: {token}")
+
+    @users.command("set")
+    def change(
+        name: Name,
+        curator: Annotated[bool | None, typer.Option("--curator/--no-curator", help=_CURATOR)] = None,
+        email: Email = None,
+    ) -> None:
+        """Change whether a user is a curator, or their e-mail address. An empty address removes it."""
+        if curator is None and email is None:
+            raise typer.BadParameter("Give --curator, --no-curator or --email.")
+        with _open_users() as store:
+            store.change(name, curator=curator, email=email)
+        typer.echo(f"Changed {name}.")
 
     @users.command("list")
     def list_users() -> None:
@@ -46,7 +63,8 @@ def register(app: typer.Typer) -> None:
         width = max((len(user.name) for user in listed), default=0)
         for user in listed:
             role = f"role {user.role}" if user.role else "no role"
-            typer.echo(f"{user.name:{width}}  added {user.created_at.astimezone():%Y-%m-%d}  {role}")
+            facts = "  ".join(filter(None, [role, "curator" if user.curator else None, user.email]))
+            typer.echo(f"{user.name:{width}}  added {user.created_at.astimezone():%Y-%m-%d}  {facts}")
 
     @users.command()
     def rotate(name: Name) -> None:
@@ -56,7 +74,7 @@ def register(app: typer.Typer) -> None:
 
     @users.command()
     def remove(name: Name) -> None:
-        """Revoke a user's token, and erase their memory, conversations and marks."""
+        """Revoke a user's token, and erase their memory, conversations, marks, verdicts and boards."""
         with _open_users() as store:
             store.remove(name)
         typer.echo(f"Removed {name}.")
