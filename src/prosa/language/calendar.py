@@ -35,3 +35,29 @@ def period_of(day: date, unit: str, shift: int = 0) -> Period:
 
 def is_whole_years(period: Period) -> bool:
     return all((end.month, end.day) == (1, 1) for end in (period.start, period.end) if end)
+
+
+def period_before(period: Period) -> Period:
+    """Of the same length: in months where it is whole months, and else in days."""
+    start, end = period.start, period.end
+    assert start
+    assert end
+    if start.day == end.day == 1:
+        return Period(shifted(start, "month", -_months_between(start, end)), start)
+    return Period(start - (end - start), start)
+
+
+def same_stretch(before: Period, after: Period, today: date) -> tuple[Period, Period]:
+    """Both cut to as much as has passed of `after`, today included."""
+    tomorrow = today + timedelta(days=1)
+    if not (before.start and before.end and after.start and after.end and after.start < tomorrow < after.end):
+        return before, after
+    if before.start.day == after.start.day == 1:
+        end = shifted(today, "month", -_months_between(before.start, after.start)) + timedelta(days=1)
+    else:
+        end = before.start + (tomorrow - after.start)
+    return Period(before.start, min(end, before.end)), Period(after.start, tomorrow)
+
+
+def _months_between(start: date, end: date) -> int:
+    return (end.year - start.year) * 12 + end.month - start.month

@@ -28,6 +28,11 @@ def fold(text: str) -> str:
     return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
+def fold_in_place(text: str) -> str:
+    """A character for each, so that a place in it is a place in the text."""
+    return "".join(fold(character)[:1] or " " for character in text)
+
+
 def words(text: str) -> list[str]:
     """The folded words of a sentence or an identifier: "NotaFiscal_2" gives nota, fiscal, 2."""
     return _WORD.findall(fold(_CAMEL_BOUNDARY.sub(" ", text)))

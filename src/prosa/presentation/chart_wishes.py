@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple, get_args
 
 from prosa.events import ChartKind
-from prosa.language.folding import fold, words
+from prosa.language.folding import fold_in_place, words
 from prosa.language.word_lists import listed, read_words
 
 
@@ -16,8 +16,7 @@ class Wish(NamedTuple):
 
 
 def wish_in(question: str) -> Wish:
-    # Folded a character at a time, so that places in it are places in the question.
-    found = _pattern().search("".join(fold(character)[:1] or " " for character in question))
+    found = _pattern().search(fold_in_place(question))
     if not found:
         return Wish(None, question)
     rest = f"{question[: found.start()]} {question[found.end() :]}".strip(" ,")

@@ -21,6 +21,7 @@ _MIN_LINE_POINTS = 3
 _MIN_PIVOT_COLUMNS = 3
 # On one axis, a measure this many times smaller than another is a flat line.
 _MAX_SCALE_RATIO = 10
+_EFFECT = re.compile(r"(?i)efeito|effect")
 _COHORT = re.compile(r"(?i)coorte|cohort|safra")
 
 
@@ -32,7 +33,7 @@ def choose_chart(result: Result) -> Chart:
     if len(result.rows) == 1:
         fits = len(shape.measures) <= _MAX_NUMBERS and len(result.columns) - len(shape.measures) <= 1
         return Chart(kind="number" if fits else "none", x=next(iter(shape.names), None), y=shape.measures)
-    chart = _grid(result, shape) or _plot(result, shape)
+    chart = _steps(result, shape) or _grid(result, shape) or _plot(result, shape)
     return chart.model_copy(update={"kind": "none"}) if result.truncated else chart
 
 
@@ -99,6 +100,14 @@ def _are_parts(result: Result, shape: Shape, index: int, chart: Chart) -> bool:
 def _tells_rows_apart(shape: Shape, x: int, series: int | None) -> bool:
     """Marks must never pile up."""
     return len({(row[x], None if series is None else row[series]) for row in shape.rows}) == len(shape.rows)
+
+
+def _steps(result: Result, shape: Shape) -> Chart | None:
+    """From one figure to another, by the effects between them."""
+    last = shape.measures[-1]
+    *steps, end = shape.numbers(last)
+    is_sum = _EFFECT.fullmatch(result.columns[last].name) and math.isclose(sum(steps), end, abs_tol=0.01)
+    return Chart(kind="waterfall", x=0, y=[last]) if is_sum and shape.names == [0] else None
 
 
 def _grid(result: Result, shape: Shape) -> Chart | None:

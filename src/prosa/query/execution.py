@@ -44,7 +44,7 @@ class Execution:
                 binding, lambda: self.database.plan(expansion.sql, self.caller.role, self.cancellation)
             )
             result = expansion.describe(self._read(expansion.sql, seconds))
-        review = Review(binding, result, self.knowledge, Prober(self._probe))
+        review = Review(binding, result, self.knowledge, Prober(self.read))
         result.warnings = check(review, self.settings.prosa_lang, sharing_of(self.settings).stored)
         return result
 
@@ -52,7 +52,7 @@ class Execution:
         """Raises the error that will most help the author, when no repair runs."""
         sharing = sharing_of(self.settings)
         failure = reported = FailedQuery(
-            sql, error, self.knowledge.catalog, Prober(self._probe), sharing.stored
+            sql, error, self.knowledge.catalog, Prober(self.read), sharing.stored
         )
         repairer = Repairer(failure)
         for _ in range(MAX_REPAIR_ROUNDS):
@@ -78,7 +78,8 @@ class Execution:
                 return self.run(respelled, deadline - time.monotonic())
         return result
 
-    def _probe(self, sql: str, seconds: float) -> Result:
+    def read(self, sql: str, seconds: float) -> Result:
+        """For Prosa's own eyes: guarded and under the notes, with no repair or check."""
         catalog = self.knowledge.catalog
         return self._read(expand(Binding(guard(sql, catalog), catalog)).sql, seconds, _PROBE_ROWS)
 
@@ -89,6 +90,21 @@ class Execution:
         return self.database.execute(
             sql, self.caller.role, self.cancellation, max_rows=max_rows, timeout_ms=timeout_ms
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """Several queries of Prosa's own, as one caller and within one deadline."""
+
+    execution: Execution
+    deadline: float
+
+    def read(self, sql: str) -> Result:
+        return self.execution.read(sql, self.deadline - time.monotonic())
+
+    def run(self, sql: str) -> Result:
+        """One whose rows the user will see."""
+        return self.execution.run(sql, self.deadline - time.monotonic())
 
 
 def _attempt(rewrite: Callable[[FailedQuery], str | None], failure: FailedQuery) -> str | None:

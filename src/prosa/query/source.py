@@ -12,7 +12,7 @@ from prosa.core.results import Result
 from prosa.core.settings import Settings
 from prosa.postgres.database import Database
 from prosa.postgres.targets import Target
-from prosa.query.execution import Execution
+from prosa.query.execution import Execution, Session
 from prosa.query.expansion import expand, expand_sql
 from prosa.sql.guard import guard
 
@@ -51,6 +51,10 @@ class Source:
             return execution.run(sql)
         except ToolError as error:
             return execution.repair(sql, error, deadline)
+
+    def session(self, caller: Caller, cancellation: Cancellation | None = None) -> Session:
+        execution = Execution(self.database, self.knowledge(caller), self._settings, caller, cancellation)
+        return Session(execution, time.monotonic() + self._settings.pg_statement_timeout_ms / 1000)
 
     def export(
         self, sql: str, caller: Caller, cancellation: Cancellation | None = None

@@ -18,10 +18,10 @@ _TIME_PARTS = ("day", "week", "month", "quarter", "half", "year", "weekday")
 
 def compile_query(query: LogicalQuery, schema: Schema, names: Sequence[str]) -> str:
     """`names` are for its fields, then its measures, then its summary if it has one."""
-    return _Statement(query, schema).render(names)
+    return Compiler(query, schema).render(names)
 
 
-class _Statement:
+class Compiler:
     def __init__(self, query: LogicalQuery, schema: Schema) -> None:
         self._query = query
         self._schema = schema

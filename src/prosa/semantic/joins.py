@@ -44,6 +44,11 @@ class Joins:
                 self._outer.add(route[:size])
         return self._names[route]
 
+    def outer_alias(self, route: Route) -> str:
+        """Of a table that only adds columns. A condition on it still holds, since it stands in WHERE."""
+        self._outer.update(route[:size] for size in range(1, len(route) + 1))
+        return self.alias(route)
+
     def lines(self) -> list[str]:
         joins = (f"{'LEFT ' * (route in self._outer)}JOIN {text}" for route, text in self._joins.items())
         return [f"FROM {self._first}", *joins]

@@ -44,6 +44,19 @@ class Measure:
     def is_filtered(self) -> bool:
         return self.metric is not None and any(part.where for part in self.metric.parts)
 
+    @property
+    def starts_at_zero(self) -> bool:
+        """Whether no rows mean zero, and not an unknown value."""
+        if self.metric:
+            return all(part.adds_up for part in self.metric.parts) and "/" not in self.metric.template
+        return self.function in ("count", "sum")
+
+    @property
+    def format(self) -> str:
+        if self.metric:
+            return self.metric.format
+        return self.field.column.format if self.field and self.function != "count" and not self.times else ""
+
 
 Value = str | bool | Decimal | Period | Measure
 

@@ -1,0 +1,1 @@
+"""Where a figure changed between two periods."""
