@@ -24,7 +24,7 @@ from prosa.direct import Declined, read_question
 from prosa.events import AnswerSource
 from prosa.language.detection import detect_language
 from prosa.presentation.wording import word_results
-from prosa.team.saved import found_nothing
+from prosa.team.saved import SavedQuery, found_nothing, may_run
 from prosa.tools.tool import Call
 
 _SAYS_NOTHING_OF_THE_SQL = (ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT, ErrorKind.UNKNOWN)
@@ -59,7 +59,7 @@ class Responder:
                     return "verified"
                 verified.forget(replay.answer)
         if self.services.settings.llm_model:
-            self._ask_agents(verified.examples(self.asked.question))
+            self._ask_agents(verified.examples(self.asked.question, self._may_run))
             return "model" if self.progress.results else "none"
         self._read_directly()
         return "direct" if self.progress.results else "none"
@@ -97,7 +97,7 @@ class Responder:
             self.progress.show(database, result)
         self.progress.mark_id, opening = answer.mark_id, chat.REPLAYED.say(self._language)
         if replay.changes:
-            opening = ADAPTED.say(self._language, question=answer.question, changes=", ".join(replay.changes))
+            opening = ADAPTED.say(self._language, changes=", ".join(replay.changes))
         self._word_rows(opening, self._language)
         return True
 
@@ -175,6 +175,11 @@ class Responder:
         except ToolError as error:
             self.progress.ran_unseen(database, sql, None, error.kind)
             raise
+
+    def _may_run(self, query: SavedQuery) -> bool:
+        return may_run(
+            self.services.sources.get(query.database), query.sql, self.asked.caller, self.cancellation
+        )
 
     def _word_rows(self, opening: str, language: Language) -> None:
         self.progress.say(f"{opening}\n\n{word_results(self.progress.results, language)}")

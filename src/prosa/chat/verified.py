@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from rapidfuzz import fuzz, process
 
@@ -14,7 +15,6 @@ from prosa.core.team import TeamQuestion
 from prosa.language.folding import words
 from prosa.language.inflection import root
 from prosa.language.sameness import question_key
-from prosa.sql.guard import guard
 from prosa.team.outlook import keeps_its_meaning, queries_of
 from prosa.team.saved import SavedQuery
 from prosa.team.templates import Filled
@@ -82,10 +82,10 @@ class VerifiedAnswers:
             alike = self._similar(question, _TRIED_AS_TEMPLATES, min_similarity=0)
             yield from self._replays([answer for answer in self._all if answer in alike], question)
 
-    def examples(self, question: str) -> list[Verified]:
-        """The most similar first."""
+    def examples(self, question: str, may_run: Callable[[SavedQuery], bool]) -> list[Verified]:
+        """The most similar first. None may name what is gone, hidden, or closed to this user."""
         similar = self._similar(question, 3 * _EXAMPLES, _MIN_SIMILARITY)
-        return [answer for answer in similar if self._may_run(answer)][:_EXAMPLES]
+        return list(islice((answer for answer in similar if all(map(may_run, answer.saved))), _EXAMPLES))
 
     def forget(self, answer: Verified) -> None:
         self._all.remove(answer)
@@ -120,12 +120,3 @@ class VerifiedAnswers:
                 return None
             filled.append(one)
         return Replay(answer, filled)
-
-    def _may_run(self, answer: Verified) -> bool:
-        """An example must not name a table that is gone, hidden, or closed to this user."""
-        try:
-            for database, sql in answer.queries:
-                guard(sql, self._knowledge[database].catalog)
-        except ToolError:
-            return False
-        return True

@@ -19,7 +19,6 @@ _PART_OF_DATE = re.compile(r"(?i)\b(extract|date_part|to_char)\s*\(")
 _CLOCK = re.compile(r"(?i)\b(current_date|current_timestamp|localtimestamp|now|today)\b")
 # A period that differs between these moves with the calendar.
 _TWO_DAYS = (date(2000, 12, 31), date(2004, 12, 31))
-_ARITHMETIC = ("0", "1", "100", "1.0", "100.0")
 
 
 def states_its_dates(question: str, sql: str) -> bool:
@@ -38,15 +37,6 @@ def states_its_dates(question: str, sql: str) -> bool:
             if is_relative or not _is_stated(int(year), month, day, periods):
                 return False
     return True
-
-
-def states_its_filters(question: str, sql: str) -> bool:
-    """False when the SQL compares with, or stops at, what only an earlier question can have said."""
-    said = {*words(question)}
-    nodes = parse_statement(sql).nodes
-    limits = [select.limit_count for select in nodes["SelectStmt"]]
-    constants = {constant for node in nodes["A_Expr"] + limits for constant in _constants(node)}
-    return all(text in _ARITHMETIC or DATE.match(text) or said.issuperset(words(text)) for text in constants)
 
 
 def _constants(tree: Any) -> list[str]:

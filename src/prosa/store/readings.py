@@ -26,7 +26,8 @@ class Readings:
     def of(self, user: str, question: str) -> str | None:
         confirmed = select(readings.c.reading).filter_by(user_name=user, question_digest=_digest(question))
         with self._backend.reading() as connection:
-            return connection.scalar(confirmed)
+            reading: str | None = connection.scalar(confirmed)
+        return reading
 
 
 def _digest(question: str) -> str:

@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from prosa.core.caller import Caller
+from prosa.core.cancellation import Cancellation
+from prosa.core.errors import ToolError
 from prosa.core.messages import Language, team
 from prosa.core.results import QueryWarning, Result
 from prosa.events import Chart, ChatResult
+from prosa.postgres.parsing import parse_statement
 from prosa.presentation.charts import choose_chart, fits
 from prosa.presentation.formats import format_value
 from prosa.presentation.wording import title_of
@@ -41,6 +45,17 @@ class SavedQuery:
 
     def _day(self, now: datetime) -> date | None:
         return self.saved_at and self.saved_at.astimezone(now.tzinfo).date()
+
+
+def may_run(source: Source, sql: str, caller: Caller, cancellation: Cancellation) -> bool:
+    """PostgreSQL checks every name and right before it reads a row, and here it reads none."""
+    try:
+        list(
+            source.export(f"SELECT 1 FROM ({parse_statement(sql).body}\n) AS q LIMIT 0", caller, cancellation)
+        )
+    except ToolError:
+        return False
+    return True
 
 
 def found_nothing(result: Result) -> bool:

@@ -33,8 +33,8 @@ FIXED_DATES = Sentence(
     "The query uses fixed dates, chosen on {day}: they do not move with the calendar.",
 )
 ADAPTED = Sentence(
-    "Adaptada da resposta verificada “{question}”, com {changes} e os dados de agora.",
-    "Adapted from the verified answer “{question}”, with {changes} and the data as it is now.",
+    "Adaptada de uma resposta verificada, com {changes} e os dados de agora.",
+    "Adapted from a verified answer, with {changes} and the data as it is now.",
 )
 BETWEEN = Sentence("{first} a {last}", "{first} to {last}")
 SINCE = Sentence("datas desde {first}", "dates from {first}")
