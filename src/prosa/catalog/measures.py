@@ -4,7 +4,7 @@ from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.catalog.model import Catalog, Metric
+from prosa.catalog.model import Catalog, Metric, metric_key
 from prosa.postgres.expressions import MEASURE, call_name, text_literal
 from prosa.postgres.parsing import Statement, names, unwrap
 
@@ -25,7 +25,12 @@ def metric_of(call: Any, catalog: Catalog) -> Metric | None:
         return None
     argument = unwrap(call.args[0])
     name = names(argument.fields)[-1] if type(argument) is pg.ColumnRef else text_literal(argument)
-    return catalog.metric(name or "")
+    return catalog.metric(name or "") or _by_synonym(name or "", catalog)
+
+
+def _by_synonym(name: str, catalog: Catalog) -> Metric | None:
+    found = [metric for metric in catalog.metrics if metric_key(name) in map(metric_key, metric.synonyms)]
+    return found[0] if len(found) == 1 else None
 
 
 def qualifier_of(call: Any) -> str:

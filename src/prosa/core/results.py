@@ -1,6 +1,6 @@
 """The rows of one query, as every interface returns them."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -28,6 +28,16 @@ class QueryWarning(BaseModel):
     """What to change, for the author of the SQL. The chat leaves it out."""
 
 
+class UsedDefinition(BaseModel):
+    """A part of the notes that a query relied on."""
+
+    kind: Literal["metric", "filter", "column"]
+    name: str
+    """Of the metric, of the filter's table, or `table.column`."""
+    sql: str
+    description: str = ""
+
+
 class Result(BaseModel):
     sql: str
     """The author's query, after repairs."""
@@ -39,6 +49,7 @@ class Result(BaseModel):
     """The names of the notes' metrics that it used."""
     expanded_sql: str | None = Field(default=None, exclude_if=lambda sql: sql is None)
     """What PostgreSQL ran, when the notes changed the query."""
+    definitions: list[UsedDefinition] = Field(default_factory=list, exclude_if=lambda used: not used)
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame`. Numerics are floats, or decimals where a float would lose cents."""

@@ -9,6 +9,7 @@ from prosa.catalog.model import Catalog
 from prosa.catalog.references import tables_read
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.language.folding import fold
+from prosa.postgres.quoting import quote_name
 
 _DOTTED_NAME = re.compile(r'(?:(?:"[^"]+"|\w+)\s*\.\s*)*("[^"]+"|\w+)')
 _SUGGESTIONS = 6
@@ -17,6 +18,8 @@ _SUGGESTIONS = 6
 def explain(error: ToolError, sql: str, catalog: Catalog) -> str:
     if error.position is None or not (written := _DOTTED_NAME.match(sql, max(error.position, 0))):
         return error.detail
+    if error.kind is ErrorKind.UNDEFINED_COLUMN and (metric := catalog.metric(written[1])):
+        return f"{error.detail.rstrip('.')}. It is a metric: write MEASURE({quote_name(metric.name)})."
     nearest = _nearest(written[1].strip('"'), _real_names(error.kind, sql, catalog))
     return (
         f"{error.detail.rstrip('.')}. Nearest real names: {', '.join(nearest)}" if nearest else error.detail

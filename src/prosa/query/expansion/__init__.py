@@ -15,6 +15,7 @@ from prosa.query.expansion.grouping import keep_dependent_columns
 from prosa.query.expansion.measures import expand_measures
 from prosa.query.expansion.periods import use_stored_dates
 from prosa.query.expansion.tables import Readings
+from prosa.query.expansion.used import definitions_used
 
 __all__ = ["Expansion", "expand", "expand_sql"]
 
@@ -25,6 +26,7 @@ class Expansion:
     """What the server is to run."""
     metrics: list[str]
     _binding: Binding
+    _readings: Readings
     _splice: Splice
 
     @contextmanager
@@ -40,6 +42,7 @@ class Expansion:
     def describe(self, result: Result) -> Result:
         result.sql, result.metrics = self._binding.statement.text, self.metrics
         result.expanded_sql = self.sql if self._splice.is_edited else None
+        result.definitions = definitions_used(self.metrics, self._readings, self._binding.catalog)
         add_formats(self._binding, result.columns)
         return result
 
@@ -54,11 +57,11 @@ def expand(binding: Binding) -> Expansion:
     readings = Readings(binding, splice)
     metrics = expand_measures(binding, splice, readings)
     if not readings and not metrics:
-        return Expansion(binding.statement.body, [], binding, splice)
+        return Expansion(binding.statement.body, [], binding, readings, splice)
     use_stored_dates(binding, splice, readings)
     keep_dependent_columns(binding, splice, readings)
     readings.replace_tables()
-    return Expansion(splice.edited(), metrics, binding, splice)
+    return Expansion(splice.edited(), metrics, binding, readings, splice)
 
 
 def expand_sql(sql: str, catalog: Catalog) -> str:

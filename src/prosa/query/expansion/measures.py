@@ -164,7 +164,8 @@ class _Measure:
     def _identity(self, table: Table) -> list[tuple[str, str, str]]:
         """What tells stored rows apart. The notes' key may have duplicates, which all count."""
         stored, catalog = table.stored, self._scope.binding.catalog
-        if stored.primary_key and stored.key not in catalog.inherited:
+        is_shown = catalog.hidden_columns.get(stored.key, frozenset()).isdisjoint(stored.primary_key)
+        if stored.primary_key and is_shown and stored.key not in catalog.inherited:
             columns = [stored.columns[name] for name in stored.primary_key]
             return [(column.name, column.sql_name, column.base_type) for column in columns]
         if stored.kind in ("table", "materialized view"):

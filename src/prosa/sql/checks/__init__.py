@@ -11,6 +11,7 @@ from prosa.postgres.quoting import quote_text
 from prosa.sql.checks import (
     counts,
     dates,
+    definitions,
     filters,
     floats,
     joins,
@@ -56,6 +57,7 @@ _RULES: Sequence[tuple[Rule, str]] = (
     (stored_dates.utc_read_as_local, "ColumnRef"),
     (floats.inexact_reals, "ColumnRef"),
     (nested.misread_contents, "A_Expr"),
+    (definitions.stored_forms_compared, "A_Expr"),
     (literals.misspelled_literals, "A_Const"),
 )
 # A view hides from these what they go by.

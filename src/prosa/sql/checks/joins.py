@@ -143,12 +143,22 @@ def missing_joins(review: Review) -> Iterator[Doubt]:
                 and one.table is not other.table
                 and group_of[one] is not group_of[other]
             ):
-                keys = review.knowledge.joins.between(one.table.key, other.table.key)
+                keys = review.knowledge.joins.between(
+                    _listed(one.table, review), _listed(other.table, review)
+                )
                 if keys and not {one, other} & fixed_by(scope).relations:
                     detail = (
                         f"Nothing links {one.alias} to {other.alias}. Join on {_describe(keys[:1], review)}."
                     )
                     yield Doubt("missing_join", detail)
+
+
+def _listed(table: Table, review: Review) -> TableKey:
+    """Joins are known by business names."""
+    tables = review.knowledge.catalog.tables
+    if table.key in tables:
+        return table.key
+    return next((key for key, listed in tables.items() if listed.stored.key == table.key), table.key)
 
 
 def _is_a_chain_of_equalities(scope: Scope) -> bool:
