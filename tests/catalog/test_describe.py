@@ -97,7 +97,7 @@ def test_the_notes_come_first_and_their_synonyms_find_tables(open_source, shop_u
     assert schema.text.splitlines()[:4] == [
         "About: Loja virtual",
         "Rule: Pedidos de teste não contam.",
-        "Metric base ativa: SELECT count(*) FROM clientes WHERE segmento IS NOT NULL",
+        "Metric: SELECT MEASURE(base_ativa) FROM clientes -- counts only segmento IS NOT NULL",
         "clientes(id integer PK, documento cpf=varchar(11), segmento text) -- aka fregueses; Um por CPF",
     ]
 

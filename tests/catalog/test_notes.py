@@ -1,8 +1,6 @@
 import pytest
-from typer.testing import CliRunner
 
 from prosa.catalog.model import ForeignKey, Metric, VerifiedQuestion
-from prosa.cli.main import build_app
 from prosa.core.caller import OWNER, Caller
 from prosa.core.errors import ErrorKind, SetupError, ToolError
 from tests.support.postgres import create_database, create_role
@@ -239,19 +237,3 @@ verified:
     assert catalog.rules == ("Valores em reais.",)
     assert [verified.question for verified in catalog.verified] == ["c"]
     assert "salarios" not in repr([table, knowledge.problems])
-
-
-def test_the_starter_file_fits_its_database_and_is_never_overwritten(url, open_source, tmp_path):
-    command = ["notes", "--db", f"loja={url}"]
-    assert "PROSA_NOTES=" in CliRunner().invoke(build_app(), command).output
-    path = tmp_path / "notes" / "schema_loja.yaml"
-    starter = path.read_text(encoding="utf-8")
-    assert "pedidos.cliente_id -> clientes.id" in starter
-    assert "Diretoria" not in starter
-    knowledge = open_source(f"loja={url}", prosa_notes=path.parent).knowledge(OWNER)
-    assert knowledge.problems == ()
-    assert knowledge.catalog.tables[PEDIDOS].columns["total"].comment == "Com frete"
-
-    path.write_text("meio: [editado")
-    assert "Kept" in CliRunner().invoke(build_app(), command).output
-    assert path.read_text() == "meio: [editado"

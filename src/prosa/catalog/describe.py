@@ -1,24 +1,28 @@
 """The schema as text for a model: whole while it fits the budget, and searched above that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from prosa.catalog.knowledge import Knowledge
-from prosa.catalog.model import Catalog, Metric, Table
+from prosa.catalog.model import Catalog, Metric, Table, metric_key
 from prosa.catalog.rendering import TableRenderer, remark_of
 from prosa.catalog.search.finder import Found, finder_of
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import MAX_CHARS_PER_TOKEN, estimate_tokens
 from prosa.core.settings import Settings
-from prosa.core.text import shorten
+from prosa.core.text import one_line, shorten
+from prosa.postgres.quoting import quote_name
 
 _SEARCHED_TABLES = 25
 # With less than this, a table would show next to no columns.
 _USEFUL_TABLE_TOKENS = 60
 _MIN_COLUMN_TOKENS = 3
+# Enough for the names of a database's likeliest tables.
+_GLIMPSE_TOKENS = 80
 # Such a table seldom fits whole, so it is written column by column, as far as there is room.
 _WIDE_COLUMNS = 150
 _PARTIAL_NOTICE = "-- {shown} of {total} tables. For other tables or columns, search with descrever_schema."
+_METRIC_NOTICE = "A metric is an aggregate. Always write MEASURE(name) for it, never a sum of your own."
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,36 @@ def describe(
         meanings = finder.preparation.meanings(settings, lambda: _is_large(knowledge, settings))
     found = finder.find(question or "", count, meanings)
     return _partial_text(catalog, renderer, found, budget, name_the_rest=limit is None)
+
+
+def describe_several(
+    databases: Mapping[str, Knowledge], settings: Settings, question: str, budget: int, *, with_labels: bool
+) -> dict[str, SchemaText]:
+    """One budget, shared by how much of the question each holds. Those that get none of it are left out."""
+
+    def described(name: str, tokens: int) -> SchemaText:
+        return describe(databases[name], settings, question, with_labels=with_labels, budget_tokens=tokens)
+
+    if len(databases) == 1:
+        return {name: described(name, budget) for name in databases}
+    needs = {name: _whole_cost(knowledge, budget, with_labels) for name, knowledge in databases.items()}
+    if sum(needs.values()) <= budget:
+        return {name: described(name, budget) for name in sorted(needs, key=lambda name: (needs[name], name))}
+    scores = {name: finder_of(knowledge).coverage(question) for name, knowledge in databases.items()}
+    names = sorted(scores, key=lambda name: -scores[name])[: max(budget // (2 * _GLIMPSE_TOKENS), 1)]
+    weights = {name: (scores[name] / (scores[names[0]] or 1)) ** 4 + 0.01 for name in names}
+    spare, texts = budget - _GLIMPSE_TOKENS * len(names), {}
+    # What a small one leaves goes to the others.
+    for name in sorted(names, key=lambda name: (needs[name] / weights[name], -scores[name])):
+        texts[name] = described(name, _GLIMPSE_TOKENS + int(spare * weights[name] / sum(weights.values())))
+        spare -= estimate_tokens(texts[name].text) - _GLIMPSE_TOKENS
+        del weights[name]
+    return texts
+
+
+def _whole_cost(knowledge: Knowledge, budget: int, with_labels: bool) -> int:
+    whole = _whole_text(knowledge.catalog, TableRenderer(knowledge, with_labels=with_labels), budget)
+    return budget + 1 if whole is None else _cost(whole, budget)
 
 
 def _is_large(knowledge: Knowledge, settings: Settings) -> bool:
@@ -117,14 +151,23 @@ def _notes(catalog: Catalog, renderer: TableRenderer) -> list[str]:
     return [
         *([f"About: {remark_of(catalog.description, ())}"] if catalog.description else []),
         *(f"Rule: {remark_of(rule, ())}" for rule in catalog.rules),
-        *(_metric(metric, renderer) for metric in catalog.metrics),
+        *([_METRIC_NOTICE] if catalog.metrics else []),
+        *(_metric(metric, catalog, renderer) for metric in catalog.metrics),
     ]
 
 
-def _metric(metric: Metric, renderer: TableRenderer) -> str:
-    text = f"Metric {metric.name}: SELECT {metric.sql} FROM {renderer.name(metric.table)}"
-    remark = remark_of(metric.description, metric.synonyms)
-    return text + (f" WHERE {metric.where}" if metric.where else "") + (f" -- {remark}" if remark else "")
+def _metric(metric: Metric, catalog: Catalog, renderer: TableRenderer) -> str:
+    """Without its SQL, which reads the stored columns, and which a model would copy and get wrong."""
+    text = f"Metric: SELECT MEASURE({quote_name(metric_key(metric.name))}) FROM {renderer.name(metric.table)}"
+    definition = catalog.tables[metric.table].definition
+    has_same_names = not (definition and definition.changes_columns)
+    remarks = [
+        remark_of(metric.description, metric.synonyms),
+        one_line(metric.formula),
+        f"counts only {one_line(metric.where)}" if metric.where and has_same_names else "",
+        "a fraction" if metric.format == "percent" else "",
+    ]
+    return text + (f" -- {remark}" if (remark := "; ".join(filter(None, remarks))) else "")
 
 
 def _fitting_notes(notes: Sequence[str], room: int, relevance: Relevance) -> list[str]:
@@ -132,7 +175,8 @@ def _fitting_notes(notes: Sequence[str], room: int, relevance: Relevance) -> lis
     if sum(_cost(note, room) for note in notes) <= room:
         return list(notes)
     notes = [shorten(note, room) if note.startswith("About: ") else note for note in notes]
-    kept = set(_while_they_fit(sorted(notes, key=relevance.of, reverse=True), room, skip_large=True))
+    ranked = sorted(notes, key=lambda note: (note == _METRIC_NOTICE, relevance.of(note)), reverse=True)
+    kept = set(_while_they_fit(ranked, room, skip_large=True))
     return [note for note in dict.fromkeys(notes) if note in kept]
 
 

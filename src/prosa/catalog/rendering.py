@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 
+from prosa.catalog.forms import StoredDate
 from prosa.catalog.forms.hints import hint
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Column, Table, TableKey
@@ -23,6 +24,7 @@ _SHORT_LABEL_CHARS = 60
 _SHORT_LABEL_COUNT = 12
 _OMISSION_TOKENS = 12
 _BEFORE_THE_JOINS = 8
+_STAPLE_AMOUNTS = 2
 
 
 class TableRenderer:
@@ -67,7 +69,7 @@ class TableRenderer:
         return self._line(table, columns + keys, remark)
 
     def _fitting_columns(self, table: Table, room: int, relevance: Relevance) -> dict[str, str]:
-        """A column's name is worth more than the labels and comment of one that the question leaves alone."""
+        """First what the question names and what most questions need, then what someone has described."""
         scores = relevance.of_columns(table)
         named = sorted(scores, key=scores.__getitem__, reverse=True)
         best, others = named[:_BEFORE_THE_JOINS], named[_BEFORE_THE_JOINS:]
@@ -91,11 +93,31 @@ class TableRenderer:
             for name in filter(kept.__contains__, names):
                 put(name, self._column(table, table.columns[name], relevance))
 
-        declare([*table.primary_key, *best, *joining])
-        explain(best)
-        declare([*others, *_varied(table)])
+        # Without its hint, a deletion flag or a date kept as text would be misread.
+        marked = [mark[0].name] if (mark := self._forms.deletion(table)) else []
+        dates, amounts = self._staples(table)
+        described = [name for name in _varied(table) if _is_described(table.columns[name])]
+        declare([*table.primary_key, *best, *joining, *marked, *dates, table.label, *amounts])
+        explain([*marked, *best, *dates])
+        declare([*others, *described])
+        explain(described)
+        declare(_varied(table))
         explain(list(kept))
         return kept
+
+    def _staples(self, table: Table) -> tuple[list[str], list[str]]:
+        """The date and the amounts that a question uses without naming them: "vendas de março"."""
+        forms = self._forms.of(table)
+        columns = sorted(
+            table.columns.values(), key=lambda column: (not column.format, not _is_described(column))
+        )
+        dates = [
+            column.name
+            for column in columns
+            if column.kind in ("date", "timestamp") or isinstance(forms.get(column.name), StoredDate)
+        ]
+        amounts = [column.name for column in columns if column.kind == "number"]
+        return [table.date] if table.date else dates[:1], amounts[:_STAPLE_AMOUNTS]
 
     def _line(self, table: Table, parts: Iterable[str], remark: str) -> str:
         kind = "" if table.kind == "table" else f"{table.kind} "
@@ -115,7 +137,7 @@ class TableRenderer:
 
     def _column(self, table: Table, column: Column, shorten_for: Relevance | None = None) -> str:
         labels = column.enum_labels or (self._values.labels(table.key, column.name) if self._values else ())
-        labels = column.checked_labels or labels
+        labels = column.checked_labels or labels or tuple(dict.fromkeys(word for _, word in column.values))
         remark = _remark(column)
         shown = list(labels)
         if shorten_for is not None:
@@ -142,6 +164,10 @@ def remark_of(comment: str, synonyms: Sequence[str]) -> str:
     """On one line, so that a comment cannot pass for another table."""
     also = f"aka {', '.join(synonyms)}" if synonyms else ""
     return one_line("; ".join(filter(None, (also, comment))))
+
+
+def _is_described(column: Column) -> bool:
+    return bool(column.comment or column.synonyms or column.sql or column.format)
 
 
 def _remark(subject: Table | Column) -> str:

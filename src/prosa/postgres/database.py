@@ -68,6 +68,7 @@ class Database:
 
     def __init__(self, target: Target, settings: Settings) -> None:
         self.name = target.name
+        self.target = target
         self._settings = settings
         self._zone = chosen_zone(settings)
         self._fixed_settings = _FIXED_SETTINGS | ({"TimeZone": self._zone.key} if self._zone else {})

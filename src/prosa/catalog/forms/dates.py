@@ -19,6 +19,8 @@ _BLANK = re.compile(r"[0 /.:-]*")
 _WHOLE_NUMBER = re.compile(r"numeric(\(\d+,0\))?")
 # From 1990 to 2100.
 _EPOCH_SECONDS = range(631_152_000, 4_102_444_800)
+# From 2010 to 2036.
+_RECENT_SECONDS = range(1_262_304_000, 2_082_758_400)
 _TELLING_VALUES = 3
 _TELLING_NUMBERS = 8
 _SHARE_OF_DATES = 0.9
@@ -57,8 +59,10 @@ def stored_date(column: Column, counts: Counts) -> StoredDate | None:
     if fits[best[0]] >= len(values) * (_SHARE_OF_DATES if is_named else 1):
         is_certain = len(best) == 1 or best[0].startswith("YYYY")
         return StoredDate(best[0], is_text, blanks, fits[best[0]] < len(values), is_certain)
-    if is_named and not is_text and all(map(str.isdigit, values)):
+    if not is_text and all(map(str.isdigit, values)):
         for pattern, unit in EPOCH_UNITS.items():
-            if all(int(value) // unit in _EPOCH_SECONDS for value in values):
-                return StoredDate(pattern, is_text, blanks)
+            # Ten digits may be a phone. Few things but a clock have thirteen and stay so close together.
+            span = _EPOCH_SECONDS if is_named else _RECENT_SECONDS if unit > 1 else range(0)
+            if all(int(value) // unit in span for value in values):
+                return StoredDate(pattern, is_text, blanks, is_certain=is_named)
     return None

@@ -1,6 +1,15 @@
 """A column's form in a few words, for a model."""
 
-from prosa.catalog.forms.model import Deletion, Document, Elements, Form, Member, Polymorphic, StoredDate
+from prosa.catalog.forms.model import (
+    Deletion,
+    Document,
+    Elements,
+    Form,
+    Member,
+    Polymorphic,
+    StoredDate,
+    ZeroPadded,
+)
 from prosa.catalog.model import Column
 from prosa.postgres.quoting import quote_name, quote_text
 
@@ -15,6 +24,8 @@ def hint(column: Column, form: Form | None, with_labels: bool) -> str:
         case StoredDate():
             blank = f", {quote_text(form.blanks[0]) if form.is_text else 0} if none" if form.blanks else ""
             return f"date as {form.pattern}{blank}"
+        case ZeroPadded():
+            return f"zero-padded to {form.width}"
         case Polymorphic():
             return f"of the table that {quote_name(form.type_column)} names: filter on that too"
         case Document() if with_labels:

@@ -5,8 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from prosa.catalog.forms.dates import may_hold_dates, stored_date
-from prosa.catalog.forms.marks import deletion, is_named_as_deletion, polymorphic, type_column_of
-from prosa.catalog.forms.model import Deletion, Form
+from prosa.catalog.forms.marks import (
+    deletion,
+    is_filtered_on,
+    is_named_as_deletion,
+    polymorphic,
+    type_column_of,
+)
+from prosa.catalog.forms.model import Deletion, Form, ZeroPadded
 from prosa.catalog.forms.nested import document
 from prosa.catalog.forms.sample import Counts, is_document, is_text_array, read_sample
 from prosa.catalog.model import Catalog, Column, Table, TableKey
@@ -50,7 +56,8 @@ class StoredForms:
 
     def deletion(self, table: Table) -> tuple[Column, Deletion] | None:
         """Reads no table that lacks a column named so."""
-        is_named = any(is_named_as_deletion(table, column) for column in table.columns.values())
+        named = (column for column in table.columns.values() if is_named_as_deletion(table, column))
+        is_named = any(not is_filtered_on(table, column) for column in named)
         forms = self.of(table) if is_named else self.known(table)
         marks = ((table.columns[name], form) for name, form in forms.items() if isinstance(form, Deletion))
         return next(marks, None)
@@ -89,9 +96,14 @@ def _form(table: Table, column: Column, sample: Mapping[str, Counts], catalog: C
     if is_document(column) or is_text_array(column):
         return document(table, column, counts)
     if mark := deletion(table, column, counts):
-        return mark
+        return None if is_filtered_on(table, column) else mark
     if may_hold_dates(column) and (date := stored_date(column, counts)):
         return date
+    codes = [value for value in counts if value] if column.kind == "text" else []
+    if any(code.startswith("00") for code in codes) and all(
+        c.isdigit() and len(c) == len(codes[0]) for c in codes
+    ):
+        return ZeroPadded(len(codes[0]))
     named_by = type_column_of(table, column)
     return named_by and polymorphic(named_by, sample.get(named_by.name, {}), catalog)
 

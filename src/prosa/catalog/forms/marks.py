@@ -36,6 +36,13 @@ def _beside_deletion(name: str) -> tuple[str, ...] | None:
     return tuple(word for word in parts if word not in listed("deletion", "deletion_fillers"))
 
 
+def is_filtered_on(table: Table, column: Column) -> bool:
+    """Whether the notes have settled what it means."""
+    return bool(table.filter) and (column.sql or column.sql_name).strip('"') in re.findall(
+        r"\w+", table.filter
+    )
+
+
 def deletion(table: Table, column: Column, counts: Counts) -> Deletion | None:
     values = [value for value in counts if value is not None]
     said = {fold(value).strip() for value in values}

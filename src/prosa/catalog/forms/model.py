@@ -67,6 +67,11 @@ class StoredDate:
 
 
 @dataclass(frozen=True, slots=True)
+class ZeroPadded:
+    width: int
+
+
+@dataclass(frozen=True, slots=True)
 class Member:
     type: str
     """As `jsonb_typeof` names it."""
@@ -93,7 +98,7 @@ class Polymorphic:
     type_column: str
 
 
-Form = Deletion | StoredDate | Document | Elements | Polymorphic
+Form = Deletion | StoredDate | ZeroPadded | Document | Elements | Polymorphic
 
 _PARTS = {
     "YYYY": "(?:19|20|21|99)[0-9][0-9]",

@@ -57,6 +57,14 @@ class TableFinder:
         best = self._current_ranker().best(evidence, closeness, count)
         return Found([self._index.tables[position] for position in best], Relevance(merge(matches.values())))
 
+    def coverage(self, text: str) -> float:
+        """How many of a question's words the catalog holds, each by how well. It compares across catalogs."""
+        if not self._index.tables:
+            return 0
+        question = Question(text)
+        evidence = [self._index.evidence(self._by_spelling(term)) for term in self._terms(question)]
+        return sum(min(float(scores.max()), 1) for scores in (*evidence, *self._stored_values(question)))
+
     def _terms(self, question: Question) -> list[str]:
         """Of a long text, those most like a table's name."""
         vocabulary = self._index.vocabulary

@@ -108,6 +108,8 @@ def _phrase(text: str) -> str:
 
 
 def _resembles(wanted: str, stored: str) -> bool:
+    if wanted.isdigit() and stored.lstrip("0") == wanted.lstrip("0"):
+        return True
     # One digit off is another number, not a typo.
     if not stored or re.sub(r"\D", "", wanted) != re.sub(r"\D", "", stored):
         return False
