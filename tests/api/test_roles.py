@@ -145,4 +145,4 @@ def test_adding_a_user_names_the_ways_round_their_role(server, empresa):
             REVOKE EXECUTE ON FUNCTION lojas FROM PUBLIC; GRANT EXECUTE ON FUNCTION lojas TO {tenant};
             ALTER ROLE {tenant} SET app.inquilino = 7""",
     )
-    assert [line.rpartition(": ")[2] for line in add("f", tenant)] == ["lojas(integer)", "app.inquilino"]
+    assert [line.rpartition(": ")[2] for line in add("f", tenant)] == ["public.lojas", "app.inquilino"]

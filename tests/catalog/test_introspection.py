@@ -95,7 +95,7 @@ def test_the_side_doors_of_row_security_are_known(server, new_database, open_sou
     )
     ana = Caller("ana", role)
     tables = source.knowledge(ana).catalog.tables.values()
-    assert [table.name for table in tables if table.bypasses_row_security] == ["copia", "do_dono", "indireta"]
+    assert [table.name for table in tables] == ["mae", "outra", "segura", "vendas"]
     assert source.run("TABLE vendas", ana).rows == []
     assert source.run("TABLE vendas_2026", OWNER).rows == [[2026]]
     for side_door in ("vendas_2026", "filha"):

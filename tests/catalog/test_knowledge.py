@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from prosa.catalog import knowledge as knowledge_module
-from prosa.catalog.background import Background, BackgroundJob
+from prosa.catalog.background import Background, BackgroundJob, Pace
 from prosa.core.caller import OWNER, Caller
 from prosa.core.errors import SetupError
 from tests.support.postgres import create_role, run_sql
@@ -78,7 +78,7 @@ def test_a_comment_in_an_unknown_encoding_is_named_as_the_cause(server, open_sou
 
 
 def job(work, version=lambda: ""):
-    return BackgroundJob("test", work, Background(version, threading.Semaphore()))
+    return BackgroundJob("test", lambda _again: work() or True, Background(version, Pace()))
 
 
 def test_background_work_runs_once_for_each_version_of_the_data():
@@ -89,7 +89,7 @@ def test_background_work_runs_once_for_each_version_of_the_data():
     assert background.wait(30)
     assert background.wait(30)
     version[0] = "b"
-    wait_until(lambda: background.wait(30) and background.is_current)
+    wait_until(lambda: background.wait(30) and runs[-1] == "b")
     assert runs == ["a", "b"]
 
 

@@ -11,7 +11,7 @@ CLEAN = "description: Loja de ação\nhidden:\n  - salarios\n"
 
 def read(folder, content, name="schema_loja.yaml"):
     (folder / name).write_bytes(content)
-    return NotesFile(folder, "loja").read()
+    return NotesFile(folder, "loja", folder / "home").read()
 
 
 @pytest.mark.parametrize(

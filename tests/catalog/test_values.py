@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prosa.catalog.values import StoredValue, reading
+from prosa.catalog.values import StoredValue, library, reading
 from prosa.core.caller import OWNER, Caller
 from prosa.core.settings import Settings
 from prosa.postgres.targets import find_targets
@@ -134,7 +134,7 @@ def test_a_value_inserted_later_is_found_and_a_deleted_one_forgotten(new_databas
 
 def test_a_column_too_big_to_index_is_searched_in_the_database(new_database, open_source, monkeypatch):
     monkeypatch.setattr(reading, "SAMPLE_ROWS", 100)
-    monkeypatch.setattr(reading, "MAX_COLUMN_VALUES", 50)
+    monkeypatch.setattr(library, "MAX_COLUMN_VALUES", 50)
     script = """
         CREATE TABLE t AS SELECT 'Pessoa ' || n AS nome, 'ativo' AS status FROM generate_series(1, 500) n;
         INSERT INTO t VALUES ('ÉRICA Gonçalves-Brandão', 'raro');
@@ -149,7 +149,7 @@ def test_a_column_too_big_to_index_is_searched_in_the_database(new_database, ope
 def test_the_index_stops_growing_at_its_limit_and_still_finds_the_rest(
     new_database, open_source, monkeypatch
 ):
-    monkeypatch.setattr(reading, "MAX_VALUES", 10)
+    monkeypatch.setattr(library, "MAX_VALUES", 10)
     script = """
         CREATE TABLE a AS SELECT 'item ' || n AS nome FROM generate_series(1, 20) n;
         CREATE TABLE b AS SELECT 'Jabuticaba' AS nome;
@@ -179,7 +179,7 @@ def test_a_role_finds_only_what_it_may_read(server, new_database, open_source):
 
 def test_a_latin1_database_is_searched_too(server, open_source, monkeypatch):
     monkeypatch.setattr(reading, "SAMPLE_ROWS", 1)
-    monkeypatch.setattr(reading, "MAX_COLUMN_VALUES", 1)
+    monkeypatch.setattr(library, "MAX_COLUMN_VALUES", 1)
     run_sql(
         server.url(),
         "CREATE DATABASE latin1 ENCODING LATIN1 LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",

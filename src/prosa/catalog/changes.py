@@ -2,11 +2,20 @@
 
 from prosa.postgres.database import Database
 
-_LASTING_RELATIONS = "(SELECT oid FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't')"
+_LASTING_RELATIONS = (
+    "(SELECT oid FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't' AND relkind <> 't')"
+)
 
+# TRUNCATE and REFRESH rewrite a row of pg_class too, so that one is compared by what it says.
+_RELATIONS = """(
+    SELECT sum(hashtext((oid, relname, relnamespace, relowner, relacl, reloptions, relrowsecurity,
+                         relforcerowsecurity, relispopulated)::text))
+    FROM pg_class WHERE oid >= 16384 AND relpersistence <> 't' AND relkind IN ('r', 'p', 'v', 'm', 'f')
+)"""
 # DDL, GRANT and COMMENT each write a row in one of these, and a new row has a new xmin.
 _WATCHED = (
-    "pg_class WHERE oid >= 16384 AND relpersistence <> 't'",
+    f"pg_index WHERE indisunique AND indrelid IN {_LASTING_RELATIONS}",
+    "pg_inherits",
     f"pg_attribute WHERE attrelid >= 16384 AND attnum > 0 AND attrelid IN {_LASTING_RELATIONS}",
     f"pg_constraint WHERE conrelid IN {_LASTING_RELATIONS}",
     "pg_description WHERE objoid >= 16384",
@@ -20,7 +29,7 @@ _WATCHED = (
 )
 # pg_authid is closed to most logins, and its view has no xmin.
 _ROLE = "(SELECT (rolsuper, rolbypassrls, rolinherit)::text FROM pg_roles WHERE rolname = current_user)"
-_FINGERPRINT = f"SELECT current_schemas(false)::text, {_ROLE}, " + ", ".join(
+_FINGERPRINT = f"SELECT current_schemas(false)::text, {_ROLE}, {_RELATIONS}, " + ", ".join(
     f"(SELECT count(*) || ':' || sum(xmin::text::int8) FROM {rows})" for rows in _WATCHED
 )
 

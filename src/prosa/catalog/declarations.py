@@ -6,14 +6,16 @@ from dataclasses import replace
 from prosa.catalog.model import Column
 from prosa.postgres.database import Database
 
+# Printing an expression about a table waits for any lock on it.
 _DECLARATIONS = """
 SELECT adrelid, attname, true, '' FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
 WHERE CASE WHEN atttypid = 'timestamp'::regtype
-           THEN pg_get_expr(adbin, adrelid) ~* $$(timezone\\(|at time zone )'(etc/)?(utc|gmt)'$$ END
+           THEN pg_get_expr(adbin, 0) ~* $$(timezone\\(|at time zone )'(etc/)?(utc|gmt)'$$ END
 UNION ALL
 SELECT attrelid, attname, false, pg_get_constraintdef(c.oid)
 FROM pg_constraint c JOIN pg_attribute ON (attrelid, attnum) = (conrelid, conkey[1])
 WHERE contype = 'c' AND convalidated AND cardinality(conkey) = 1 AND conbin::text LIKE '{SCALARARRAYOPEXPR%'
+  AND conrelid NOT IN (SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND relation > 0)
 """
 _TEXT = r"'((?:[^']|'')*)'"
 _CAST = r"(?:::[a-z ]+(?:\[\])?)?"

@@ -4,36 +4,13 @@ information_schema would hide the keys of tables that the role does not own.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
 
 from prosa.catalog.declarations import add_declarations
 from prosa.catalog.functions import read_functions, read_operators
+from prosa.catalog.lineage import Lineage, Relation
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table, TableKey, TableKind, ValueKind
 from prosa.postgres.database import Database
-
-# Prosa's own store counts as internal: it holds every user's conversations, and may share the database.
-_RELATIONS = r"""
-SELECT c.oid, n.nspname, c.relname, c.relkind, coalesce(d.description, ''),
-       n.nspname ~ '^pg_' OR n.nspname IN ('information_schema', 'prosa_store')
-           OR e.objid IS NOT NULL,
-       has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT'),
-       pg_table_is_visible(c.oid), c.reltuples, c.relispartition, c.relrowsecurity,
-       coalesce(c.reloptions::text ~* 'security_invoker=(t|y|on|1)', false),
-       ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid)
-FROM pg_class c
-JOIN pg_namespace n ON n.oid = c.relnamespace
-LEFT JOIN pg_description d ON (d.objoid, d.classoid, d.objsubid) = (c.oid, 'pg_class'::regclass, 0)
-LEFT JOIN pg_depend e ON (e.classid, e.objid, e.deptype) = ('pg_class'::regclass, c.oid, 'e')
-WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND c.relpersistence <> 't'
-ORDER BY n.nspname, c.relname
-"""
-
-_VIEW_SOURCES = """
-SELECT DISTINCT r.ev_class, d.refobjid
-FROM pg_rewrite r JOIN pg_depend d ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid)
-WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid <> r.ev_class AND r.ev_type = '1'
-"""
 
 _COLUMNS = """
 WITH RECURSIVE domains(oid, base, modifier) AS (
@@ -89,72 +66,23 @@ _KIND_BY_TYPE: dict[str, ValueKind] = {
 _KIND_BY_CATEGORY: dict[str, ValueKind] = {"N": "number", "S": "text", "E": "enum", "B": "boolean"}
 
 
-@dataclass(frozen=True, slots=True)
-class _Relation:
-    oid: int
-    schema: str
-    name: str
-    kind: str
-    comment: str
-    internal: bool
-    readable: bool
-    visible: bool
-    rows: float
-    is_partition: bool
-    row_security: bool
-    security_invoker: bool
-    parents: list[int]
-
-    @property
-    def key(self) -> TableKey:
-        return (self.schema, self.name)
+# Roles see mostly the same columns, and there may be many roles.
+_column = lru_cache(maxsize=50_000)(Column)
 
 
-class _Relations:
-    """Every relation, with how they inherit from and read one another."""
-
-    def __init__(self, database: Database, role: str | None) -> None:
-        self.by_oid = {row[0]: _Relation(*row) for row in database.fetch(_RELATIONS, role)}
-        self._sources: dict[int, list[int]] = defaultdict(list)
-        for view, source in database.fetch(_VIEW_SOURCES, role):
-            self._sources[view].append(source)
-
-    def ancestors(self, relation: _Relation) -> Iterator[_Relation]:
-        """Nearest first."""
-        for parent in filter(None, map(self.by_oid.get, relation.parents)):
-            yield parent
-            yield from self.ancestors(parent)
-
-    def skips_parent_policy(self, relation: _Relation) -> bool:
-        """Policies apply to the table that a query names, not to the children that hold its rows."""
-        has_own_policy = relation.row_security and not relation.is_partition
-        return not has_own_policy and any(parent.row_security for parent in self.ancestors(relation))
-
-    def reads_protected_rows_as_owner(self, view: _Relation) -> bool:
-        pending, seen = [(view, False)], set()
-        while pending:
-            relation, as_owner = pending.pop()
-            if (relation.row_security and as_owner) or self.skips_parent_policy(relation):
-                return True
-            as_owner = as_owner or not relation.security_invoker
-            for oid in self._sources.get(relation.oid, ()):
-                if oid in self.by_oid and (oid, as_owner) not in seen:
-                    seen.add((oid, as_owner))
-                    pending.append((self.by_oid[oid], as_owner))
-        return False
-
-
-def read_catalog(database: Database, role: str | None) -> Catalog:
-    relations = _Relations(database, role)
-    listed: dict[int, _Relation] = {}
+def read_catalog(database: Database, role: str | None, lineage: Lineage) -> Catalog:
+    listed: dict[int, Relation] = {}
     partitions: dict[TableKey, TableKey] = {}
     partition_rows: dict[TableKey, float] = defaultdict(float)
     off_limits: set[TableKey] = set()
-    for relation in relations.by_oid.values():
-        if relation.internal or (role and relation.readable and relations.skips_parent_policy(relation)):
+    for relation in lineage.relations.values():
+        if relation.internal or (role and relation.readable and lineage.skips_parent_policy(relation)):
             off_limits.add(relation.key)
+            # Timescale keeps a hypertable's rows in children, in a schema of its own.
+            for parent in lineage.ancestors(relation) if relation.internal else ():
+                partition_rows[parent.key] += max(relation.rows, 0)
         elif relation.readable:
-            parents = [parent for parent in relations.ancestors(relation) if parent.readable]
+            parents = [parent for parent in lineage.ancestors(relation) if parent.readable]
             if relation.is_partition and parents:
                 partitions[relation.key] = parents[-1].key
                 partition_rows[parents[-1].key] += max(relation.rows, 0) if relation.kind != "p" else 0
@@ -179,7 +107,7 @@ def read_catalog(database: Database, role: str | None) -> Catalog:
     foreign_keys: dict[int, list[ForeignKey]] = defaultdict(list)
     for oid, own, target, theirs in database.fetch(_FOREIGN_KEYS, role):
         # A key declared only on partitions, as older servers required, still describes their parent.
-        if oid in relations.by_oid and (parent := partitions.get(relations.by_oid[oid].key)):
+        if oid in lineage.relations and (parent := partitions.get(lineage.relations[oid].key)):
             oid = oids[parent]
         if all_readable(oid, own) and all_readable(target, theirs):
             foreign_keys[oid].append(
@@ -201,8 +129,11 @@ def read_catalog(database: Database, role: str | None) -> Catalog:
             # The estimate counts rows that a policy may hide.
             estimated_rows=int(rows) if rows > 0 and not (role and relation.row_security) else None,
             on_search_path=relation.visible,
-            ancestors=tuple(parent.key for parent in relations.ancestors(relation)),
-            bypasses_row_security=relation.kind in "vm" and relations.reads_protected_rows_as_owner(relation),
+            ancestors=tuple(parent.key for parent in lineage.ancestors(relation)),
+            stored_in=lineage.stored_in(relation),
+            remote=oid in lineage.remote,
+            row_secured=oid in lineage.row_secured,
+            without_policy=role is None and oid in lineage.without_policy,
         )
     return Catalog(
         database=database.name,
@@ -217,14 +148,14 @@ def read_catalog(database: Database, role: str | None) -> Catalog:
 
 
 def _read_columns(
-    database: Database, role: str | None, listed: dict[int, _Relation]
+    database: Database, role: str | None, listed: dict[int, Relation]
 ) -> dict[int, dict[str, Column]]:
     labels = {oid: tuple(names) for oid, names in database.fetch(_ENUMS, role)}
     columns: dict[int, dict[str, Column]] = defaultdict(dict)
     rows = database.fetch(_COLUMNS % ",".join(map(str, listed)), role)
     for oid, name, declared, base, type_name, category, element, nullable, comment in rows:
         kind = _KIND_BY_TYPE.get(type_name) or _KIND_BY_CATEGORY.get(category, "other")
-        columns[oid][name] = Column(
+        columns[oid][name] = _column(
             name, declared, base or declared, kind, nullable, comment, labels.get(element, ())
         )
     return columns

@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from prosa.catalog.background import Background
+from prosa.catalog.background import Background, pace_of
 from prosa.catalog.changes import CatalogWatch
 from prosa.catalog.forms import StoredForms
 from prosa.catalog.introspection import read_catalog
 from prosa.catalog.joins import JoinGraph
+from prosa.catalog.joins.inference import Verdicts
+from prosa.catalog.lineage import Lineage
 from prosa.catalog.model import Catalog
 from prosa.catalog.notes import NotesFile
 from prosa.catalog.notes.document import NO_NOTES, Notes
@@ -17,28 +19,44 @@ from prosa.catalog.notes.expressions import Judges
 from prosa.catalog.notes.merging import merge_notes
 from prosa.catalog.notes.withheld import read_unreadable
 from prosa.catalog.sampler import Sampler
+from prosa.catalog.tenants import without_other_tenants
 from prosa.catalog.values import ValueIndex
+from prosa.catalog.values.library import Library
 from prosa.core.errors import SetupError, ToolError
 from prosa.core.settings import Settings
 from prosa.postgres.database import Database
 
-# Each holds a catalog and a value index. The one unused for longest makes room.
+# Each holds a catalog, and the values that only it sees. The one unused for longest makes room.
 MAX_CACHED_ROLES = 64
+_UNUSED_SECONDS = 1800
 _MIN_LOOK_MS = 1000
 _ENCODING_ERRORS = ("22021", "22P05")
+
+
+@dataclass(frozen=True, slots=True)
+class _Shared:
+    """What was learnt from tables that are the same for every role. It outlives a change of schema."""
+
+    values: Library = field(default_factory=Library)
+    joins: Verdicts = field(default_factory=dict)
 
 
 class Knowledge:
     """One role's view of one version of the schema. A change of schema or notes makes a new one."""
 
     def __init__(
-        self, catalog: Catalog, problems: tuple[str, ...], sampler: Sampler, background: Background
+        self,
+        catalog: Catalog,
+        problems: tuple[str, ...],
+        sampler: Sampler,
+        background: Background,
+        shared: _Shared,
     ) -> None:
         self.catalog = catalog
         self.problems = problems
         """The notes that do not fit the database, each as `file:line: cause`."""
-        self.joins = JoinGraph(catalog, sampler, background)
-        self.values = ValueIndex(catalog, sampler, background)
+        self.joins = JoinGraph(catalog, sampler, background, shared.joins)
+        self.values = ValueIndex(catalog, sampler, background, shared.values)
         self.forms = StoredForms(catalog, sampler)
         self._sampler = sampler
 
@@ -77,8 +95,8 @@ class KnowledgeCache:
         self._expand = expand
         self._database = database
         self._timeout_ms = settings.pg_statement_timeout_ms
-        self._slots = threading.Semaphore(max(settings.pg_pool_size // 3, 1))
-        self._notes = NotesFile(settings.prosa_notes, database.name)
+        self._shared = _Shared()
+        self._notes = NotesFile(settings.prosa_notes, database.name, settings.prosa_home)
         self._entries: dict[str | None, _Entry] = {}
         self._lock = threading.Lock()
 
@@ -113,8 +131,10 @@ class KnowledgeCache:
                 CatalogWatch(self._database, role, max(self._timeout_ms, _MIN_LOOK_MS))
             )
             self._entries[role] = entry
-            if len(self._entries) > MAX_CACHED_ROLES:
-                self._entries.pop(next(iter(self._entries))).replace(None)
+            oldest = next(iter(self._entries))
+            is_unused = 0 < self._entries[oldest].checked_at < time.monotonic() - _UNUSED_SECONDS
+            if oldest != role and (is_unused or len(self._entries) > MAX_CACHED_ROLES):
+                self._entries.pop(oldest).replace(None)
             return entry
 
     def _look(self, entry: _Entry, role: str | None, notes: Notes | None) -> Knowledge:
@@ -128,7 +148,8 @@ class KnowledgeCache:
 
     def _learn(self, role: str | None, notes: Notes | None, watch: CatalogWatch) -> Knowledge:
         try:
-            catalog = read_catalog(self._database, role)
+            lineage = Lineage(self._database, role)
+            catalog = read_catalog(self._database, role, lineage)
         except ToolError as error:
             if error.sqlstate not in _ENCODING_ERRORS:
                 raise
@@ -138,11 +159,13 @@ class KnowledgeCache:
             ) from error
         judges = Judges(self._guard, lambda sql: self._database.execute(sql, role).columns[0].type)
         unreadable = read_unreadable(self._database, role)
-        catalog, problems = merge_notes(catalog, notes or NO_NOTES, unreadable, judges)
+        catalog, problems = merge_notes(catalog, notes or NO_NOTES, unreadable, judges, lineage)
+        catalog = without_other_tenants(catalog)
         sampler = Sampler(
             self._database,
             role,
             max_seconds=self._timeout_ms / 1000,
             apply_notes=lambda sql: self._expand(sql, catalog),
         )
-        return Knowledge(catalog, problems, sampler, Background(lambda: watch.snapshot, self._slots))
+        background = Background(lambda: watch.snapshot, pace_of(self._database.server))
+        return Knowledge(catalog, problems, sampler, background, self._shared)

@@ -12,6 +12,8 @@ from prosa.postgres.quoting import quote_name
 TableKey = tuple[str, str]
 """Schema and name, unquoted."""
 
+_ASKS_WHO = re.compile(r"select|table|user|current_(user|role|schema)")
+
 TableKind = Literal["table", "view", "materialized view", "foreign table"]
 ValueKind = Literal["integer", "number", "text", "enum", "boolean", "date", "timestamp", "other"]
 
@@ -92,8 +94,14 @@ class Table:
     """Whether the bare name reaches this table."""
     ancestors: tuple[TableKey, ...] = ()
     """The tables that it inherits from, which show its rows too."""
-    bypasses_row_security: bool = False
-    """A view or materialized view that reads a row-secured table with its owner's rights."""
+    stored_in: tuple[int, ...] = ()
+    """Its oid, then that of each relation whose rows decide what it shows."""
+    remote: bool = False
+    """Whether reading it reaches another server."""
+    row_secured: bool = False
+    """Whether it draws on a table of which this role sees only some rows."""
+    without_policy: bool = False
+    """Row security shows the login none of its rows, so any figure from it would be wrong."""
     label: str = ""
     """The column that names a row, if the notes say."""
     date: str = ""
@@ -156,6 +164,8 @@ class Function:
     runs_sql: bool = False
     calls: frozenset[str] = frozenset()
     """Names that a user function's body calls, as far as its text shows."""
+    untrusted: bool = False
+    """It reaches what is hidden, or goes round row security."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -230,12 +240,37 @@ class Catalog:
     """By stored names, whether or not the role may read them."""
     renamed: Mapping[TableKey, Table] = field(default_factory=dict)
     """The tables that are listed under a business name, as their stored name shows them."""
+    unlisted: Mapping[TableKey, Table] = field(default_factory=dict)
+    """Other tenants' copies of the tables on the search path."""
+    untrusted: frozenset[TableKey] = frozenset()
+    """The views and functions that are hidden for want of being `trusted`."""
     business_names: Mapping[str, TableKey] = field(default_factory=dict)
     """A business name reaches its table from any search path."""
 
     @cached_property
     def has_definitions(self) -> bool:
-        return any(table.definition for table in self.tables.values())
+        return any(table.definition for table in (*self.tables.values(), *self.unlisted.values()))
+
+    def is_the_same_for_all(self, table: Table) -> bool:
+        """Whether every role that may read it gets the same rows."""
+        return table.key not in self._varying
+
+    @cached_property
+    def _varying(self) -> frozenset[TableKey]:
+        """A view may ask who is reading, and so may the SQL of the notes."""
+
+        def may_ask(sql: str) -> bool:
+            names = re.findall(r"\w+", sql.lower())
+            calls_own = any(not one.built_in for name in names for one in self.functions.get(name, ()))
+            return calls_own or any(map(_ASKS_WHO.fullmatch, names))
+
+        return frozenset(
+            key
+            for key, table in self.tables.items()
+            if table.kind == "view"
+            or table.row_secured
+            or may_ask(" ".join([table.filter, *(column.sql for column in table.columns.values())]))
+        )
 
     @cached_property
     def has_formats(self) -> bool:
@@ -256,7 +291,7 @@ class Catalog:
 
     def locate(self, schema: str | None, name: str) -> TableKey | None:
         """The relation that the server would take this name for, whether or not it may be queried."""
-        everything = (self.tables, self.renamed, self.partitions, self.off_limits, self.hidden)
+        everything = (self.tables, self.renamed, self.unlisted, self.partitions, self.off_limits, self.hidden)
         for candidate in (schema,) if schema else self.search_path:
             key = (candidate, name)
             if any(key in known for known in everything):
@@ -268,7 +303,7 @@ class Catalog:
         if not (key := self.locate(schema, name)):
             return None
         key = self.partitions.get(key, key)
-        return self.tables.get(key) or self.renamed.get(key)
+        return self.tables.get(key) or self.renamed.get(key) or self.unlisted.get(key)
 
 
 def full_name(key: TableKey) -> str:

@@ -10,6 +10,9 @@ from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.results import Row
 from prosa.postgres.database import Database
 
+# Of the planner: about a million rows read.
+_CHEAP_COST = 20_000
+
 
 @dataclass(frozen=True, slots=True)
 class Sampler:
@@ -37,3 +40,12 @@ class Sampler:
             if error.kind is ErrorKind.UNAVAILABLE:
                 raise
             return None
+
+    def is_cheap(self, sql: str) -> bool:
+        try:
+            plan = self.database.plan(self.apply_notes(sql), self.role, self.cancellation)
+            return bool(plan["Total Cost"] <= _CHEAP_COST)
+        except ToolError as error:
+            if error.kind is ErrorKind.UNAVAILABLE:
+                raise
+            return False

@@ -4,21 +4,13 @@ from collections.abc import Iterator
 
 from prosa.core.caller import Caller
 from prosa.core.errors import ErrorKind, SetupError, ToolError
-from prosa.postgres.quoting import quote_name, quote_text
+from prosa.postgres.quoting import quote_name
 from prosa.query.source import Source
 
 _EXEMPT = "SELECT rolsuper OR rolbypassrls FROM pg_catalog.pg_roles WHERE rolname = current_user"
 _OWNED_TABLES = """
 SELECT oid::regclass::text FROM pg_catalog.pg_class
 WHERE relrowsecurity AND NOT pg_catalog.row_security_active(oid) ORDER BY 1
-"""
-_OWNERS_FUNCTIONS = """
-SELECT oid::regprocedure::text FROM pg_catalog.pg_proc p
-WHERE prosecdef AND prokind = 'f' AND pg_catalog.pg_get_userbyid(proowner) <> current_user
-  AND pg_catalog.has_function_privilege(oid, 'EXECUTE')
-  AND pg_catalog.has_schema_privilege(pronamespace, 'USAGE')
-  AND (provolatile <> 'v' OR proname = ANY(ARRAY[{allowed}]::name[]))
-ORDER BY 1
 """
 # Settings with a dot are the application's own, such as app.tenant.
 _ROLE_SETTINGS = """
@@ -57,16 +49,11 @@ def _side_doors(source: Source, role: str) -> Iterator[str]:
             "the role owns these tables, so it sees all their rows until you "
             f"ALTER TABLE ... FORCE ROW LEVEL SECURITY: {owned}"
         )
-    if views := [table.qualified_name for table in catalog.tables.values() if table.bypasses_row_security]:
+    if catalog.untrusted:
         yield (
-            "the role can read these views, which bypass row security. Revoke SELECT, "
-            f"or ALTER VIEW ... SET (security_invoker = true): {', '.join(views)}"
-        )
-    allowed = ", ".join(quote_text(name.rpartition(".")[2]) for name in catalog.allowed_functions)
-    if functions := listed(_OWNERS_FUNCTIONS.format(allowed=allowed)):
-        yield (
-            "the role can call these SECURITY DEFINER functions, which read with their owner's rights. "
-            f"Check what they return, or revoke EXECUTE: {functions}"
+            "these views and functions go round row security or reach what is hidden, so the user will not "
+            "have them. Set security_invoker, or `trusted: true` in the notes: "
+            + ", ".join(sorted(map(".".join, catalog.untrusted)))
         )
     if settings := listed(_ROLE_SETTINGS):
         yield (

@@ -74,11 +74,8 @@ class StoredForms:
 
     def _read(self, table: Table, earlier: _Known | None) -> _Known:
         columns = [column for column in table.columns.values() if _is_worth_a_look(table, column)]
-        is_barred = table.kind == "foreign table" or (
-            self._catalog.restricted and table.bypasses_row_security
-        )
         seconds = _VIEW_SECONDS if table.kind == "view" else _TABLE_SECONDS
-        sample = {} if is_barred else read_sample(table, columns, self._sampler, seconds)
+        sample = {} if table.remote else read_sample(table, columns, self._sampler, seconds)
         if sample is None and earlier:
             return _Known(earlier.forms, time.monotonic() + _KEPT_SECONDS)
         is_telling = any(sum(counts.values()) >= _FEW_ROWS for counts in (sample or {}).values())

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from prosa.catalog.background import Background, BackgroundJob
-from prosa.catalog.joins.inference import infer_keys
+from prosa.catalog.joins.inference import Inference, Verdicts
 from prosa.catalog.model import Catalog, ForeignKey, TableKey
 from prosa.catalog.sampler import Sampler
 
@@ -26,9 +26,9 @@ def _other_end(key: ForeignKey, table: TableKey) -> TableKey:
 class JoinGraph:
     """Inference starts at the first look-up, which waits a moment for it and then goes on without."""
 
-    def __init__(self, catalog: Catalog, sampler: Sampler, background: Background) -> None:
+    def __init__(self, catalog: Catalog, sampler: Sampler, background: Background, shared: Verdicts) -> None:
         self._catalog = catalog
-        self._sampler = sampler
+        self._inference = Inference(catalog, sampler, background.pace, shared)
         self._job = BackgroundJob("inferring joins", self._infer, background)
         self._with_inferred: dict[TableKey, list[ForeignKey]] | None = None
 
@@ -112,8 +112,10 @@ class JoinGraph:
     def _stated(self) -> dict[TableKey, list[ForeignKey]]:
         return self._by_table([])
 
-    def _infer(self) -> None:
-        self._with_inferred = self._by_table(infer_keys(self._catalog, self._sampler))
+    def _infer(self, again: bool) -> bool:
+        keys, is_whole = self._inference.run(again)
+        self._with_inferred = self._by_table(keys)
+        return is_whole
 
     def _by_table(self, inferred: Sequence[ForeignKey]) -> dict[TableKey, list[ForeignKey]]:
         stated = (key for table in self._catalog.tables.values() for key in table.foreign_keys)

@@ -1,7 +1,11 @@
 """Keeping the guessed keys that the data agrees with."""
 
+import math
 import time
+from dataclasses import dataclass
 
+from prosa.catalog.activity import Activity, Stamp
+from prosa.catalog.background import Pace
 from prosa.catalog.forms import Polymorphic, StoredForms
 from prosa.catalog.forms.marks import type_column_of
 from prosa.catalog.joins.guesses import Evidence, Guess, guess_keys
@@ -15,6 +19,8 @@ _SAMPLE_ROWS = 1000
 # Where nothing enforces a key, a few rows outlive the ones they refer to.
 _SHARE_FOUND = 0.9
 _WIDE_VALUES = 12
+_BIG_ROWS = 200_000
+_MAX_VERDICTS = 20_000
 
 _AGREEMENT = """
 WITH own AS (
@@ -32,16 +38,75 @@ FROM own LEFT JOIN found USING (value)
 """
 
 
-def infer_keys(catalog: Catalog, sampler: Sampler) -> list[ForeignKey]:
-    deadline = time.monotonic() + _TOTAL_SECONDS
-    confirmed: list[Guess] = []
-    forms = StoredForms(catalog, sampler)
-    for rivals in guess_keys(catalog):
-        table, [name] = catalog.tables[rivals[0].key.table], rivals[0].key.columns
-        if type_column_of(table, table.columns[name]) and isinstance(forms.of(table).get(name), Polymorphic):
-            continue
-        agreed = [guess for guess in rivals if _data_agrees(guess, catalog, sampler, deadline)]
-        confirmed += agreed if len(agreed) == 1 else []
+@dataclass(frozen=True, slots=True)
+class _Verdict:
+    agrees: bool | None
+    """None when the data could not be read."""
+    stamp: Stamp
+
+
+Verdicts = dict[tuple[ForeignKey, Evidence, object], _Verdict]
+
+
+class Inference:
+    """Each guess is checked once for all roles that see the same rows, and again when those change."""
+
+    def __init__(self, catalog: Catalog, sampler: Sampler, pace: Pace, shared: Verdicts) -> None:
+        self._catalog = catalog
+        self._sampler = sampler
+        self._pace = pace
+        self._shared = shared
+        self._own: Verdicts = {}
+        self._forms = StoredForms(catalog, sampler)
+        self._is_whole = True
+
+    def run(self, again: bool) -> tuple[list[ForeignKey], bool]:
+        """The keys, and whether every guess that was due has been checked."""
+        deadline = time.monotonic() + _TOTAL_SECONDS
+        with self._pace.spending(again):
+            guesses = [rivals for rivals in guess_keys(self._catalog) if self._may_be_a_key(rivals[0].key)]
+            if not guesses:
+                return [], True
+            activity = Activity(self._sampler.database)
+        if len(self._shared) > _MAX_VERDICTS:
+            self._shared.clear()
+        self._is_whole = True
+        confirmed: list[Guess] = []
+        for rivals in guesses:
+            agreed = [guess for guess in rivals if self._agrees(guess, activity, again, deadline)]
+            confirmed += agreed if len(agreed) == 1 else []
+        return _without_doubles(confirmed, self._catalog), self._is_whole
+
+    def _may_be_a_key(self, key: ForeignKey) -> bool:
+        table, [name] = self._catalog.tables[key.table], key.columns
+        is_paired = type_column_of(table, table.columns[name])
+        return not (is_paired and isinstance(self._forms.of(table).get(name), Polymorphic))
+
+    def _agrees(self, guess: Guess, activity: Activity, again: bool, deadline: float) -> bool:
+        tables = [self._catalog.tables[key] for key in (guess.key.table, guess.key.target)]
+        if any(table.remote for table in tables):
+            return False
+        verdicts = self._shared if all(map(self._catalog.is_the_same_for_all, tables)) else self._own
+        ends = zip(tables, (*guess.key.columns, *guess.key.target_columns), strict=True)
+        meaning = tuple((table.filter, table.columns[name].sql) for table, name in ends)
+        subject, stamp = (guess.key, guess.evidence, meaning), activity.stamp(*tables)
+        known = verdicts.get(subject)
+        if known and not stamp.outdates(known.stamp, failed=known.agrees is None):
+            return bool(known.agrees)
+        is_paced = again or known is not None
+        if time.monotonic() > deadline or (is_paced and not self._pace.has_room):
+            self._is_whole = False
+            return bool(known and known.agrees)
+        with self._pace.slots:
+            # Another role may have checked it meanwhile.
+            if verdicts.get(subject) is known:
+                with self._pace.spending(is_paced):
+                    agrees = _data_agrees(guess, self._catalog, self._sampler, stamp.rows)
+                verdicts[subject] = _Verdict(known.agrees if known and agrees is None else agrees, stamp)
+        return bool((verdict := verdicts.get(subject)) and verdict.agrees)
+
+
+def _without_doubles(confirmed: list[Guess], catalog: Catalog) -> list[ForeignKey]:
     joined = {frozenset({key.table, key.target}) for t in catalog.tables.values() for key in t.foreign_keys}
     keys = []
     for guess in sorted(confirmed, key=lambda guess: guess.by_shared_name):
@@ -52,7 +117,7 @@ def infer_keys(catalog: Catalog, sampler: Sampler) -> list[ForeignKey]:
     return keys
 
 
-def _data_agrees(guess: Guess, catalog: Catalog, sampler: Sampler, deadline: float) -> bool:
+def _data_agrees(guess: Guess, catalog: Catalog, sampler: Sampler, rows_beneath: int) -> bool | None:
     key = guess.key
     sql = _AGREEMENT.format(
         table=catalog.tables[key.table].sql_name,
@@ -62,8 +127,10 @@ def _data_agrees(guess: Guess, catalog: Catalog, sampler: Sampler, deadline: flo
         sample=_SAMPLE_ROWS,
         wide=_WIDE_VALUES,
     )
-    if not (rows := sampler.rows(sql, max_rows=1, seconds=_QUERY_SECONDS, deadline=deadline)):
+    if rows_beneath > _BIG_ROWS and not sampler.is_cheap(sql):
         return False
+    if not (rows := sampler.rows(sql, max_rows=1, seconds=_QUERY_SECONDS, deadline=math.inf)):
+        return None
     [[found, missing, copies, share_of_rows, target_rows]] = rows
     needed = {Evidence.NONE: 0, Evidence.SOME: 1, Evidence.WIDE: max(target_rows / 2, 2)}[guess.evidence]
     # One stray value is often a placeholder for "none", such as 0.

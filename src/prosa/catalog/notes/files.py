@@ -1,6 +1,7 @@
 """Finding a database's notes file, and noticing edits to it."""
 
 import codecs
+import hashlib
 import os
 import re
 import threading
@@ -24,7 +25,7 @@ def check_notes(settings: Settings, database_names: Iterable[str]) -> None:
         return
     paths = {name: notes_path(folder, name) for name in database_names}
     for name, path in paths.items():
-        if NotesFile(folder, name).read() is None:
+        if NotesFile(folder, name, settings.prosa_home).read() is None or not path.exists():
             _refuse_misnamed(path, name, set(folder.glob("*.y*ml")).difference(paths.values()))
 
 
@@ -56,11 +57,13 @@ def notes_path(folder: Path, database: str) -> Path:
 
 
 class NotesFile:
-    def __init__(self, folder: Path | None, database: str) -> None:
+    def __init__(self, folder: Path | None, database: str, home: Path) -> None:
         self._folder = folder
+        digest = hashlib.sha256(os.fsencode(f"{folder and folder.resolve()}\0{database}")).hexdigest()
+        self._copy = home / "notes" / f"{digest[:32]}.yaml"
         self._database = database
         self._lock = threading.Lock()
-        self._stamp: object = None
+        self._stamp: object = ()
         self._notes: Notes | None = None
 
     def read(self) -> Notes | None:
@@ -73,14 +76,33 @@ class NotesFile:
                 stamp = _stamp(path)
                 if stamp != self._stamp:
                     parsed = _parse(path, stamp) if stamp else None
-                    self._notes, self._stamp = parsed or self._emptied(), stamp
+                    self._keep_copy(parsed, path)
+                    self._notes, self._stamp = parsed or self._last_restricting(), stamp
             except OSError as error:
                 raise SetupError(f"{path} cannot be read: {error.strerror}. Check the file.") from None
             return self._notes
 
-    def _emptied(self) -> Notes:
-        """An editor may empty or remove the file while it saves, and that must not unhide anything."""
-        return Notes(hidden=self._notes.hidden if self._notes else ())
+    def _keep_copy(self, notes: Notes | None, path: Path) -> None:
+        if notes and _restricts(notes):
+            self._copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = self._copy.with_suffix(f".{os.getpid()}.{threading.get_ident()}")
+            draft.write_bytes(path.read_bytes())
+            # The file may have been emptied since it was parsed.
+            if draft.stat().st_size:
+                draft.replace(self._copy)
+            draft.unlink(missing_ok=True)
+        elif notes:
+            self._copy.unlink(missing_ok=True)
+
+    def _last_restricting(self) -> Notes | None:
+        """An editor may empty the file while it saves, and a deployment lose it. Neither unhides anything."""
+        stamp = _stamp(self._copy)
+        return _parse(self._copy, stamp) if stamp else None
+
+
+def _restricts(notes: Notes) -> bool:
+    tables = any(one.hidden or one.filter or any(c.hidden for c in one.columns) for one in notes.tables)
+    return bool(notes.hidden or notes.filter or tables)
 
 
 # The check at start-up and the first question then parse a large file once between them.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from prosa.catalog.lineage import Lineage
 from prosa.catalog.model import Catalog, Column, ForeignKey, Function, Table, TableKey, VerifiedQuestion
 from prosa.catalog.notes.business import BusinessTables, format_of
 from prosa.catalog.notes.document import NO_NOTES, ColumnNote, JoinNote, Notes, TableNote, VerifiedNote
@@ -15,6 +16,7 @@ from prosa.catalog.notes.metrics import Metrics
 from prosa.catalog.notes.names import LackingError, Names, NoteError, noting, plain, spellings
 from prosa.catalog.notes.queries import check_query
 from prosa.catalog.notes.restrictions import restrict
+from prosa.catalog.notes.side_doors import close_side_doors
 from prosa.catalog.notes.withheld import Unreadable, Withheld
 
 Note = TypeVar("Note")
@@ -30,7 +32,7 @@ _TYPE = re.compile(
 
 
 def merge_notes(
-    catalog: Catalog, notes: Notes, unreadable: Unreadable, judges: Judges
+    catalog: Catalog, notes: Notes, unreadable: Unreadable, judges: Judges, lineage: Lineage
 ) -> tuple[Catalog, tuple[str, ...]]:
     """The catalog with the notes that fit it, and why each of the others does not."""
     problems: list[NoteError] = []
@@ -41,6 +43,7 @@ def merge_notes(
     problems += not_hidden + restrictions.problems
     hidden_columns = {key: frozenset(names) for key, names in restrictions.hidden_columns.items() if names}
     visible = replace(visible, hidden_columns=hidden_columns, trusted=_trusted(catalog, notes, problems))
+    visible = close_side_doors(visible, lineage, unreadable)
     if notes == NO_NOTES:
         return BusinessTables(visible, expressions, problems).define({}), ()
     merged = _Merger(visible, Withheld(visible, unreadable, notes.tables), expressions, problems).merge(notes)

@@ -1,5 +1,6 @@
 """One role's stored values."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,10 +9,12 @@ from rapidfuzz import fuzz
 from prosa.catalog.background import Background, BackgroundJob
 from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.sampler import Sampler
+from prosa.catalog.values.library import Library
 from prosa.catalog.values.live import search_live
 from prosa.catalog.values.mentions import Mentions
-from prosa.catalog.values.phrasebook import ColumnFacts, Phrasebook, StoredValue, phrase_of, terms
-from prosa.catalog.values.reading import MAX_VALUE_CHARACTERS, fill, searchable_columns
+from prosa.catalog.values.phrasebook import Phrasebook, StoredValue, phrase_of, terms
+from prosa.catalog.values.reading import MAX_VALUE_CHARACTERS, searchable_columns
+from prosa.catalog.values.stock import Stock
 from prosa.core.cancellation import Cancellation
 from prosa.language.folding import words
 
@@ -19,17 +22,23 @@ _SEARCH_WAIT_SECONDS = 5
 
 
 class ValueIndex:
-    """Empty until `wait` or `search` is first called. The other methods never touch the database."""
+    """Only `wait`, `need` and `search` touch the database. Until then it has what other roles have read."""
 
-    def __init__(self, catalog: Catalog, sampler: Sampler, background: Background) -> None:
+    def __init__(self, catalog: Catalog, sampler: Sampler, background: Background, shared: Library) -> None:
         self._catalog = catalog
         self._sampler = sampler
-        self._job = BackgroundJob("indexing stored values", self._build, background)
-        self._phrasebook = Phrasebook()
+        self._data_version = background.data_version
+        self._stock = Stock(catalog, sampler, background, shared)
+        self._job = BackgroundJob("indexing stored values", self._stock.renew, background)
+        self._phrasebook = Phrasebook(self._stock.libraries, self._stock.shelf_at)
 
     def wait(self, seconds: float) -> bool:
         """Build or refresh the index in the background. False: only a part of it is there yet."""
         return self._job.wait(seconds)
+
+    def need(self, tables: Iterable[Table]) -> None:
+        """Read these now, on this thread, if the background has not got to them."""
+        self._stock.need(tables)
 
     def exact(self, text: str) -> list[StoredValue]:
         """Equal but for case, accents and punctuation."""
@@ -62,33 +71,24 @@ class ValueIndex:
 
     def labels(self, table: TableKey, column: str) -> tuple[str, ...]:
         """Sorted, and only for a category. A huge table may hold others."""
-        return self._facts(table, column).labels
-
-    def _facts(self, table: TableKey, column: str) -> ColumnFacts:
-        return self._phrasebook.columns.get((table, column)) or ColumnFacts()
+        return self._phrasebook.facts(table, column).labels
 
     def _unsure_columns(self) -> list[tuple[Table, Column]]:
-        """Those too big for the index, then, if rows have changed since it was built, all the others."""
-        columns = [(table, column) for table, own in searchable_columns(self._catalog) for column in own]
-        facts = [self._facts(table.key, column.name) for table, column in columns]
-        cut = [pair for pair, known in zip(columns, facts, strict=True) if known.cut]
-        others = [
-            pair for pair, known in zip(columns, facts, strict=True) if not known.cut and not known.secret
-        ]
+        """Those too big for the index, then those whose rows may have changed since they were read."""
+        cut, others = [], []
+        for table, columns in searchable_columns(self._catalog):
+            for column in columns:
+                shelf = self._stock.shelf_at((table.key, column.name))
+                if not shelf or shelf.facts.cut:
+                    cut.append((table, column))
+                elif not shelf.facts.secret and shelf.receipt.data_version != self._data_version():
+                    others.append((table, column))
         return cut if self._job.is_current else cut + others
 
     @cached_property
     def _schema_words(self) -> frozenset[str]:
         names = {name for table in self._catalog.tables.values() for name in (table.name, *table.columns)}
         return frozenset(word for name in names for word in words(name))
-
-    def _build(self) -> None:
-        phrasebook = Phrasebook()
-        # A part is better than nothing, but not better than the last whole.
-        if not self._phrasebook.columns:
-            self._phrasebook = phrasebook
-        fill(phrasebook, self._catalog, self._sampler)
-        self._phrasebook = phrasebook
 
 
 def _distance(phrase: str, value: StoredValue) -> tuple[bool, float]:

@@ -1,8 +1,7 @@
-"""Stored values in memory, by their words."""
+"""The stored values that one role may see, by their words."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -10,6 +9,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from prosa.catalog.model import TableKey
+from prosa.catalog.values.library import ColumnFacts, Library, Place, Shelf
 from prosa.language.folding import fold
 
 # Punctuation only separates words, except where it tells values apart: A+ and A-, C and C#, <18 and >18.
@@ -25,15 +25,6 @@ class StoredValue:
     table: TableKey
     column: str
     value: str
-
-
-@dataclass(frozen=True, slots=True)
-class ColumnFacts:
-    cut: bool = True
-    """Whether short values are missing from the index, besides long texts and secrets."""
-    personal: bool = False
-    labels: tuple[str, ...] = ()
-    secret: bool = False
 
 
 def terms(text: str) -> list[str]:
@@ -53,62 +44,68 @@ def _typos_allowed(word: str) -> int:
 
 
 class Phrasebook:
-    """It only grows, so other threads may read it while it is filled."""
+    """Nothing on a shelf that the role may not see has any effect on an answer."""
 
-    def __init__(self) -> None:
-        self.size = 0
-        self.columns: dict[tuple[TableKey, str], ColumnFacts] = {}
-        self._values: dict[str, list[StoredValue]] = {}
-        self._phrases_by_word: dict[str, list[str]] = {}
-        self._words_by_length: dict[int, list[str]] = defaultdict(list)
+    def __init__(self, libraries: Sequence[Library], shelf_at: Callable[[Place], Shelf | None]) -> None:
+        self._libraries = libraries
+        self._shelf_at = shelf_at
 
-    def add(self, table: TableKey, column: str, values: Iterable[str]) -> None:
-        for value in values:
-            if not (parts := terms(value)):
-                continue
-            phrase = " ".join(parts)
-            self.size += 1
-            if phrase not in self._values:
-                for word in set(parts):
-                    if word not in self._phrases_by_word and word.isalpha():
-                        self._words_by_length[len(word)].append(word)
-                    self._phrases_by_word.setdefault(word, []).append(phrase)
-            self._values.setdefault(phrase, []).append(StoredValue(table, column, value))
+    def facts(self, table: TableKey, column: str) -> ColumnFacts:
+        return shelf.facts if (shelf := self._shelf_at((table, column))) else ColumnFacts()
 
     def values(self, phrase: str) -> list[StoredValue]:
-        return list(self._values.get(phrase, ()))
+        return list(self._holders(phrase))
 
     def alike(self, words: Sequence[str], limit: int) -> list[StoredValue]:
         """Some that resemble the whole text, hold its words, or hold it within a word."""
-        text, phrases = " ".join(words), list(self._values)
-        similar = process.extract(text, phrases, scorer=fuzz.ratio, score_cutoff=_SIMILAR, limit=limit)
+        text = " ".join(words)
+        phrases = [phrase for library in self._libraries for phrase in list(library.words.holders)]
+        similar = process.extract(text, phrases, scorer=fuzz.ratio, score_cutoff=_SIMILAR, limit=None)
         found = [
-            *(phrase for phrase, _, _ in similar),
+            *islice(filter(self._has, (phrase for phrase, _, _ in similar)), limit),
             *self.phrases_with([[word, *self.near_words(word)] for word in words]),
-            *islice((phrase for phrase in phrases if len(text) > 2 and text in phrase), limit),
+            *islice(
+                filter(self._has, (phrase for phrase in phrases if len(text) > 2 and text in phrase)), limit
+            ),
         ]
-        return [value for phrase in dict.fromkeys(found) for value in self._values.get(phrase, ())]
+        return [value for phrase in dict.fromkeys(found) for value in self._holders(phrase)]
 
     def is_personal(self, value: StoredValue) -> bool:
-        return self.columns[value.table, value.column].personal
+        return self.facts(value.table, value.column).personal
 
     def near_words(self, word: str) -> list[str]:
         """The stored words that this one may be a misspelling of, nearest first."""
         if not (typos := _typos_allowed(word)):
             return []
-        lengths = range(len(word) - typos, len(word) + typos + 1)
-        choices = [known for length in lengths for known in self._words_by_length.get(length, ())]
-        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=typos, limit=_MAX_NEAR_WORDS)
-        return [known for known, _, _ in found]
+        choices = [
+            known
+            for length in range(len(word) - typos, len(word) + typos + 1)
+            for library in self._libraries
+            for known in library.words.words_by_length.get(length, ())
+        ]
+        found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=typos, limit=None)
+        return self.known(dict.fromkeys(known for known, _, _ in found))[:_MAX_NEAR_WORDS]
 
     def known(self, words: Iterable[str]) -> list[str]:
-        return [word for word in words if word in self._phrases_by_word]
+        return [word for word in words if any(map(self._has, chain(*self._phrases_by(word))))]
 
     def phrases_with(self, spellings: Sequence[Sequence[str]]) -> Iterator[str]:
         """Those that hold every word, in any order. Each word is given as its possible spellings."""
-        holders = [[self._phrases_by_word.get(word, ()) for word in options] for options in spellings]
+        holders = [[found for word in options for found in self._phrases_by(word)] for options in spellings]
         rarest = min(holders, key=lambda lists: sum(map(len, lists)))
         wanted = [frozenset(options) for options in spellings]
         for phrase in dict.fromkeys(islice(chain(*rarest), _MAX_SCANNED_PHRASES)):
-            if not any(map(set(phrase.split()).isdisjoint, wanted)):
+            if not any(map(set(phrase.split()).isdisjoint, wanted)) and self._has(phrase):
                 yield phrase
+
+    def _phrases_by(self, word: str) -> list[Sequence[str]]:
+        return [library.words.phrases_by_word.get(word, ()) for library in self._libraries]
+
+    def _has(self, phrase: str) -> bool:
+        return any(self._holders(phrase))
+
+    def _holders(self, phrase: str) -> Iterator[StoredValue]:
+        for library in self._libraries:
+            for shelf, value in library.words.holders.get(phrase, ()):
+                if self._shelf_at(shelf.place) is shelf:
+                    yield StoredValue(*shelf.place, value)

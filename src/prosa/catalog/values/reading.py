@@ -1,35 +1,43 @@
-"""Filling a phrasebook from the database, within limits of time and size."""
+"""Reading one table's stored values, within limits of time and size. A big table is only sampled."""
 
-import time
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from prosa.catalog.model import Catalog, Column, Table
 from prosa.catalog.sampler import Sampler
-from prosa.catalog.values.phrasebook import ColumnFacts, Phrasebook, phrase_of
+from prosa.catalog.values.library import ColumnFacts
+from prosa.catalog.values.phrasebook import phrase_of
 from prosa.catalog.values.privacy import are_labels, is_personal, is_secret_column, is_secret_value
+from prosa.postgres.quoting import quote_text
 
 MAX_VALUE_CHARACTERS = 120
-MAX_VALUES = 150_000
-# There may be many roles, each with an index.
-MAX_VALUES_FOR_A_ROLE = 50_000
-MAX_COLUMN_VALUES = 10_000
 SAMPLE_ROWS = 50_000
+# Up to here, a column of few values is read to its end, for the sake of its rarer labels.
+MAX_ROWS_READ = 200_000
 
-# Once half the room is taken, the rest goes to each column's commonest values.
-_FEW_VALUES = 500
 _COLUMNS_PER_QUERY = 8
-_TOTAL_SECONDS = 30
 _QUERY_SECONDS = 2
 _MAX_EMPTY_TABLES = 100_000
+_MAX_COMMON_VALUES = 100
 
+# Asking for a table's size waits for any lock on it.
 _EMPTY_TABLES = f"""
-SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-WHERE c.oid >= 16384 AND CASE WHEN relkind = 'r' AND relpages = 0 AND NOT relhassubclass
-                              THEN pg_relation_size(c.oid) = 0 END
+SELECT oid FROM pg_class
+WHERE oid >= 16384 AND CASE WHEN relkind = 'r' AND relpages = 0 AND NOT relhassubclass AND oid NOT IN (
+    SELECT relation FROM pg_locks WHERE mode = 'AccessExclusiveLock' AND relation > 0
+) THEN pg_relation_size(oid) = 0 END
 LIMIT {_MAX_EMPTY_TABLES}
 """
+_COMMON_VALUES = f"""
+SELECT attname, value, frequency
+FROM pg_stats, unnest((most_common_vals::text::text[])[:{_MAX_COMMON_VALUES}],
+                      most_common_freqs[:{_MAX_COMMON_VALUES}]) AS common(value, frequency)
+WHERE (schemaname, tablename) = ({{}}, {{}}) AND attname IN ({{}}) AND length(value) <= {MAX_VALUE_CHARACTERS}
+"""
+
+Found = tuple[ColumnFacts, list[str]]
 
 
 @dataclass
@@ -45,93 +53,97 @@ class _Reading:
 def searchable_columns(catalog: Catalog) -> Iterator[tuple[Table, list[Column]]]:
     """Small tables first, as they cost least and hold most labels; views, which may cost anything, last."""
     for table in sorted(catalog.tables.values(), key=lambda t: (t.kind == "view", t.estimated_rows or 0)):
-        if table.kind != "foreign table" and not (catalog.restricted and table.bypasses_row_security):
+        if not table.remote:
             columns = [c for c in table.columns.values() if c.kind == "text" and not is_secret_column(c)]
             if columns:
                 yield table, columns
 
 
-def fill(phrasebook: Phrasebook, catalog: Catalog, sampler: Sampler) -> None:
-    deadline = time.monotonic() + _TOTAL_SECONDS
-    room = MAX_VALUES_FOR_A_ROLE if catalog.restricted else MAX_VALUES
-    _add_enums(phrasebook, catalog, room // 2)
-    sampled: list[tuple[Table, Column, _Reading]] = []
-    listed = sampler.rows(
-        _EMPTY_TABLES, max_rows=_MAX_EMPTY_TABLES, seconds=_QUERY_SECONDS, deadline=deadline
-    )
-    empty = set(map(tuple, listed or ()))
-    for table, columns in searchable_columns(catalog):
-        # A huge catalog is mostly empty tables, which are not worth a query each.
-        if table.key in empty:
-            for column in columns:
-                _add(phrasebook, table, column, _Reading(more_rows=False))
-            continue
-        for start in range(0, len(columns), _COLUMNS_PER_QUERY):
-            if phrasebook.size >= room or time.monotonic() > deadline:
-                return
-            group = columns[start : start + _COLUMNS_PER_QUERY]
-            limit = MAX_COLUMN_VALUES if phrasebook.size < room / 2 else _FEW_VALUES
-            if not (readings := _read(table, group, sampler, deadline, limit, SAMPLE_ROWS)):
-                break
-            for column, reading in readings:
-                _add(phrasebook, table, column, reading)
-                if reading.more_rows and not reading.more_values and not reading.long_texts:
-                    sampled.append((table, column, reading))
-    # The first rows of a big table miss its rarer labels. Such a column is worth one full scan.
-    for table, column, sample in sampled:
-        if phrasebook.size < room:
-            for _, reading in _read(table, [column], sampler, deadline, MAX_COLUMN_VALUES, None):
-                _add(phrasebook, table, column, reading, known=sample)
+def empty_tables(sampler: Sampler) -> set[int]:
+    """A huge catalog is mostly empty tables, which are not worth a query each."""
+    rows = sampler.database.fetch(_EMPTY_TABLES)
+    return {oid for [oid] in rows}
 
 
-def _add_enums(phrasebook: Phrasebook, catalog: Catalog, room: int) -> None:
-    for table in catalog.tables.values():
-        for column in table.columns.values():
-            if column.kind == "enum" and phrasebook.size < room:
-                phrasebook.columns[table.key, column.name] = ColumnFacts(cut=False, labels=column.enum_labels)
-                phrasebook.add(table.key, column.name, column.enum_labels)
+def found_in_no_rows(table: Table, column: Column) -> Found:
+    return _judge(table, column, _Reading(more_rows=False))
 
 
-def _add(
-    phrasebook: Phrasebook, table: Table, column: Column, reading: _Reading, known: _Reading | None = None
+def read_values(
+    table: Table, columns: Sequence[Column], rows: int, limit: int, sampler: Sampler
+) -> Iterator[tuple[Column, Found | None]]:
+    """None for a column that could not be read. `rows` is about how many lie beneath the table."""
+    is_big = rows > MAX_ROWS_READ
+    source = _bounded_source(table, columns, rows, sampler) if is_big else table.sql_name
+    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
+        group = columns[start : start + _COLUMNS_PER_QUERY]
+        readings = _read(source, group, sampler, limit, SAMPLE_ROWS) if source else []
+        if not readings:
+            yield from ((column, None) for column in columns[start:])
+            return
+        if source != table.sql_name:
+            for _, reading in readings:
+                reading.more_rows = True
+            _add_common_values(table, readings, limit, sampler)
+        for column, reading in readings:
+            if reading.more_rows and not (is_big or reading.more_values or reading.long_texts):
+                [(_, reading)] = _read(source, [column], sampler, limit, MAX_ROWS_READ) or [(column, reading)]
+            yield column, _judge(table, column, reading)
+
+
+def _bounded_source(table: Table, columns: Sequence[Column], rows: int, sampler: Sampler) -> str:
+    """What to read in place of a big table; empty if no part of it can be had cheaply."""
+    if table.kind == "view" or table.row_secured:
+        listed = ", ".join(column.sql_name for column in columns)
+        if sampler.is_cheap(f"SELECT {listed} FROM {table.sql_name} LIMIT {SAMPLE_ROWS}"):
+            return table.sql_name
+    percent = 90 * SAMPLE_ROWS / rows
+    return "" if table.kind == "view" else f"{table.sql_name} TABLESAMPLE SYSTEM ({percent:f}) REPEATABLE (0)"
+
+
+def _add_common_values(
+    table: Table, readings: Sequence[tuple[Column, _Reading]], limit: int, sampler: Sampler
 ) -> None:
+    """Whole pages miss a value whose rows lie together. The statistics come from rows all over."""
+    by_name = {column.name: (column, reading) for column, reading in readings if not column.sql}
+    if table.filter or not by_name:
+        return
+    sql = _COMMON_VALUES.format(*map(quote_text, table.stored.key), ", ".join(map(quote_text, by_name)))
+    for name, stored, frequency in sampler.database.fetch(sql, sampler.role):
+        column, reading = by_name[name]
+        value = stored.rstrip(" ") if column.base_type.startswith("character(") else stored
+        if len(reading.counts) < limit and not is_secret_value(value):
+            reading.counts.setdefault(value, math.ceil(frequency * SAMPLE_ROWS))
+
+
+def _judge(table: Table, column: Column, reading: _Reading) -> Found:
     counts = reading.counts
     if reading.secrets > len(counts):
         # The few that look harmless are secrets too.
-        phrasebook.columns[table.key, column.name] = ColumnFacts(cut=False, personal=True, secret=True)
-        return
+        return ColumnFacts(cut=False, personal=True, secret=True), []
     cut = reading.more_rows or reading.more_values
     plain = not (reading.long_texts or reading.secrets)
     personal = is_personal(table, column, counts)
     shown = plain and not personal and are_labels(table, column, counts)
     labels = tuple(sorted(value for value in counts if value.strip())) if shown else ()
-    phrasebook.columns[table.key, column.name] = ColumnFacts(cut, personal, labels)
-    phrasebook.add(
-        table.key, column.name, (value for value in counts if not known or value not in known.counts)
-    )
-    if not cut:
-        phrasebook.add(table.key, column.name, _unused_labels(column, reading))
+    return ColumnFacts(cut, personal, labels), [*counts, *_unused_labels(column, reading, cut)]
 
 
-def _unused_labels(column: Column, reading: _Reading) -> list[str]:
-    """Those in the notes that no row holds yet, unless the notes spell the others unlike the rows."""
-    if not column.noted_labels or not set(column.noted_labels).issuperset(reading.counts):
+def _unused_labels(column: Column, reading: _Reading, cut: bool) -> list[str]:
+    """Those of a CHECK or the notes that no row read holds, unless the notes spell others unlike the rows."""
+    labels = column.checked_labels or (() if cut else column.noted_labels)
+    if not labels or not set(labels).issuperset(reading.counts):
         return []
     stored = set(map(phrase_of, reading.counts))
-    return [label for label in column.noted_labels if phrase_of(label) not in stored]
+    return [label for label in labels if phrase_of(label) not in stored]
 
 
 def _read(
-    table: Table,
-    columns: Sequence[Column],
-    sampler: Sampler,
-    deadline: float,
-    limit: int,
-    max_rows: int | None,
+    source: str, columns: Sequence[Column], sampler: Sampler, limit: int, max_rows: int
 ) -> list[tuple[Column, _Reading]]:
-    sql = _values_query(table, columns, limit, max_rows)
+    sql = _values_query(source, columns, limit, max_rows)
     rows = sampler.rows(
-        sql, max_rows=(limit + 1) * len(columns) + 1, seconds=_QUERY_SECONDS, deadline=deadline
+        sql, max_rows=(limit + 1) * len(columns) + 1, seconds=_QUERY_SECONDS, deadline=math.inf
     )
     if rows is None:
         return []
@@ -152,7 +164,7 @@ def _read(
     return list(zip(columns, readings, strict=True))
 
 
-def _values_query(table: Table, columns: Sequence[Column], limit: int, max_rows: int | None) -> str:
+def _values_query(source: str, columns: Sequence[Column], limit: int, max_rows: int) -> str:
     """Rows of (column's place, value, count). A NULL value is the long texts; a NULL place, more rows."""
     cut = ", ".join(
         f'left({column.sql_name}::text, {MAX_VALUE_CHARACTERS + 1}) COLLATE "C" AS c{place}'
@@ -164,7 +176,6 @@ def _values_query(table: Table, columns: Sequence[Column], limit: int, max_rows:
         f"GROUP BY 1) AS counted GROUP BY 2 ORDER BY 3 DESC, 2 LIMIT {limit + 1})"
         for place in range(len(columns))
     ]
-    if max_rows:
-        parts.append(f"(SELECT NULL, NULL, NULL FROM sample OFFSET {max_rows})")
-    sample = f"SELECT {cut} FROM {table.sql_name}" + (f" LIMIT {max_rows + 1}" if max_rows else "")
+    parts.append(f"(SELECT NULL, NULL, NULL FROM sample OFFSET {max_rows})")
+    sample = f"SELECT {cut} FROM {source} LIMIT {max_rows + 1}"
     return f"WITH sample AS ({sample}) {' UNION ALL '.join(parts)}"

@@ -45,11 +45,16 @@ def refuse_catalog_type(dotted_name: list[str], catalog: Catalog) -> None:
 
 def require_known_relations(statement: Statement, catalog: Catalog) -> None:
     for reference in table_references(statement):
-        if not catalog.resolve(reference.schemaname, reference.relname):
+        if not (table := catalog.resolve(reference.schemaname, reference.relname)):
             name = ".".join(filter(None, [reference.schemaname, reference.relname]))
             raise ToolError(
                 ErrorKind.UNDEFINED_TABLE,
                 f'relation "{name}" does not exist',
                 sqlstate="42P01",
                 position=statement.position_of(reference),
+            )
+        if table.without_policy:
+            raise ToolError(
+                ErrorKind.PERMISSION,
+                f'Row security shows the login no row of "{table.name}". See prosa doctor.',
             )

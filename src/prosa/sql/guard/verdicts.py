@@ -46,6 +46,8 @@ def objection_to(function: Function, catalog: Catalog) -> str | None:
 
 
 def _objection(function: Function, catalog: Catalog, seen: set[Function]) -> str | None:
+    if function.untrusted:
+        return "reads data that is not shown to this user"
     if function.built_in and function.name in _HARMLESS_BUILT_INS:
         return None
     if function.built_in and _RUNS_SQL.fullmatch(function.name):
