@@ -31,8 +31,8 @@ _TABLES_PER_TRANSACTION = 100
 
 
 class Lab:
-    def __init__(self, server, folder, quick):
-        self.folder = folder
+    def __init__(self, server, folder, quick, pack):
+        self.folder, self.pack = folder, pack
         self._server, self._quick = server, quick
         self._reader = create_role(server, "IN ROLE pg_read_all_data")
         self._urls = {}
@@ -88,14 +88,14 @@ class Lab:
 
 
 @contextmanager
-def open_lab(quick):
+def open_lab(quick, pack):
     with (
         tempfile.TemporaryDirectory(prefix="prosa-bench-") as folder,
         # Its own maintenance would compete with whatever is being timed.
         EmbeddedPostgres(port=free_port(), options={"autovacuum": "off"}) as server,
     ):
         try:
-            yield Lab(server, Path(folder), quick)
+            yield Lab(server, Path(folder), quick, pack)
         except Exception:
             if (log := Path(folder, "home", "support.log")).exists():
                 print(f"Prosa's log ends with:\n{log.read_text()[-3000:]}", file=sys.stderr)

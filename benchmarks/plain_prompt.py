@@ -7,6 +7,7 @@ import time
 import httpx
 
 from prosa.core.caller import OWNER
+from prosa.llm.choice import choose_model
 
 _INSTRUCTIONS = (
     "You are a PostgreSQL expert. Write one PostgreSQL query that answers the user's question. "
@@ -22,7 +23,41 @@ UNION ALL SELECT pg_get_constraintdef(oid) FROM pg_constraint
 WHERE conrelid = '{0}'::regclass AND contype IN ('p', 'f')"""
 
 
-def system_prompt(source):
+class PlainPrompt:
+    def __init__(self, settings):
+        choice = choose_model(settings)
+        self._model, self._url = choice.name, f"{choice.base_url.rstrip('/')}/chat/completions"
+        self._options = {
+            "headers": {"Authorization": f"Bearer {choice.key}"},
+            "timeout": choice.timeout_seconds,
+        }
+
+    def ask(self, source, question):
+        """The clock stops when the query's block closes, so words after it cost the baseline no time."""
+        messages = [
+            {"role": "system", "content": _system_prompt(source)},
+            {"role": "user", "content": question},
+        ]
+        body = {"model": self._model, "messages": messages, "temperature": 0, "max_tokens": _MAX_TOKENS}
+        pieces, fenced, started = [], None, time.perf_counter()
+        with httpx.stream("POST", self._url, json=body | {"stream": True}, **self._options) as response:
+            for line in response.raise_for_status().iter_lines():
+                choices = json.loads(line[5:])["choices"] if line.startswith("data: {") else ()
+                pieces += filter(None, (choice["delta"].get("content") for choice in choices))
+                if fenced := _FENCED.search("".join(pieces)):
+                    break
+        seconds = time.perf_counter() - started
+        # A reply that is stopped early reports no usage, so the prompt is sent again for one token.
+        counted = httpx.post(self._url, json=body | {"max_tokens": 1}, **self._options).raise_for_status()
+        return {
+            "sql": (fenced[1] if fenced else "".join(pieces)).strip().rstrip(";"),
+            "seconds": seconds,
+            "prompt_tokens": counted.json()["usage"]["prompt_tokens"],
+            "completion_tokens": len(pieces),
+        }
+
+
+def _system_prompt(source):
     parts = [_INSTRUCTIONS]
     for table in source.knowledge(OWNER).catalog.tables.values():
         name = table.sql_name
@@ -31,33 +66,3 @@ def system_prompt(source):
         samples = "\n".join(f"-- {row[: 3 * _CELL_CHARS]}" for [row] in rows)
         parts.append(f"CREATE TABLE {name} ({definitions});\n{samples}")
     return "\n\n".join(parts)
-
-
-def ask(url, model, system, question):
-    """The clock stops when the query's block closes, so words after it cost the baseline no time."""
-    messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
-    body = {"model": model, "messages": messages, "temperature": 0, "max_tokens": _MAX_TOKENS}
-    body |= {"stream": True, "stream_options": {"include_usage": True}}
-    text, chunks, started = "", 0, time.perf_counter()
-    with httpx.stream("POST", f"{url}/chat/completions", json=body, timeout=900) as response:
-        for line in response.raise_for_status().iter_lines():
-            for choice in json.loads(line[5:])["choices"] if line.startswith("data: {") else ():
-                text += choice["delta"].get("content") or ""
-                chunks += bool(choice["delta"].get("content"))
-            if _FENCED.search(text):
-                break
-    seconds = time.perf_counter() - started
-    fenced = _FENCED.search(text)
-    return {
-        "sql": (fenced[1] if fenced else text).strip().rstrip(";"),
-        "seconds": seconds,
-        "prompt_tokens": prompt_tokens(url, body),
-        "completion_tokens": chunks,
-    }
-
-
-def prompt_tokens(url, body):
-    """A reply that is stopped early reports no usage, so the same prompt is sent again for one token."""
-    again = {name: value for name, value in body.items() if not name.startswith("stream")} | {"max_tokens": 1}
-    response = httpx.post(f"{url}/chat/completions", json=again, timeout=900)
-    return response.raise_for_status().json()["usage"]["prompt_tokens"]

@@ -9,26 +9,26 @@ from typing import Any
 
 from prosa.agents.prompts import TOOL_DESCRIPTIONS
 from prosa.agents.sql_in_text import find_sql
-from prosa.sql.fences import unfence
 
 _QUERY_TOOL = "executar_sql"
 _TOOL = "|".join(TOOL_DESCRIPTIONS)
 _START = re.compile(
     rf"""
-      (?P<json>\{{(?=\s*+"(?:name|tool|tool_name|function|action|type|sql|arguments|parameters|{_TOOL})"\s*:))
+      (?P<json>\{{(?=\s*+"(?:name|tool|tool_name|function|action|type|sql|exploratory|arguments|parameters|{_TOOL})"\s*:))
     | <function=(?P<tagged>\w+)>
     | ^[ \t`]*+(?P<alone>{_TOOL})\b(?=[ \t]*+(?:$|["'{{]|(?i:select|with)\b|\w+=))
     | \b(?P<named>{_TOOL})(?=\(|[ \t]?:)
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_END = re.compile(rf"```(?!sql)|</function>|\n\s*\n(?![ \t]|[A-Z]{{2,}}\b)|\b(?:{_TOOL})\b|\Z")
+_END = re.compile(rf"```|</function>|\b(?:{_TOOL})\b|\Z")
 _QUOTED = r'''"""(?s:.*?)"""|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.|'')*+'(?=\s*+(?:[,)}]|\Z))'''
 _ARGUMENT = re.compile(rf"""[(,{{\s]["']?(\w+)["']?\s*[=:]\s*({_QUOTED}|[Tt]rue\b)""")
 _TAGGED_ARGUMENT = re.compile(r"<parameter=(\w+)>(.*?)(?:</parameter>|\Z)", re.DOTALL)
 _FIRST_ARGUMENT = re.compile(rf"[\s(:]*+({_QUOTED})")
 _CALL_MARKUP = re.compile(r"<\|?/?(?:tool_call|function_call|python_tag)\|?>|\[TOOL_CALLS\]")
-_EMPTY_FENCE = re.compile(r"```\w*[\s\[\],;]*```")
+# Unlike what is left of a block when a call is taken out of it, such as "CALL" or "SELECT * FROM".
+_HOLDS_A_QUERY = re.compile(r"(?is)\bselect\s+\S(?!.*\bfrom\s*\Z)")
 _MAX_CALLS = 30
 
 
@@ -43,7 +43,7 @@ class WrittenCall:
 def calls_in(text: str) -> list[WrittenCall]:
     """What a reply in text asks to run. An imitation that cannot be read gives a call that will fail."""
     imitated, rest = _imitations(text)
-    plain = find_sql(_EMPTY_FENCE.sub("", _CALL_MARKUP.sub("", rest)) if imitated else text)
+    plain = [sql for sql in find_sql(rest) if not imitated or _HOLDS_A_QUERY.search(sql)]
     if not plain:
         return imitated or [WrittenCall(_QUERY_TOOL, {})] * bool(_CALL_MARKUP.search(text))
     # Beside plain SQL an imitation only repeats it, and often badly, but may say that it was just a look.
@@ -95,7 +95,7 @@ def _arguments(written: str) -> dict[str, Any]:
         return {name: value.strip() for name, value in tagged}
     if first := _FIRST_ARGUMENT.match(written):
         return {"sql": _unquoted(first[1])} | _named(written[first.end() :])
-    bare = unfence(written.lstrip(": \t\r\n").strip())
+    bare = written.lstrip(": \t\r\n").strip()
     if bare.startswith("(") and bare.rstrip(";").endswith(")"):
         bare = bare.rstrip(";")[1:-1].strip()
     if re.match(r"(?i)(?:select|with)\b", bare):

@@ -28,9 +28,9 @@ GREETING = Sentence("Faça uma pergunta sobre os seus dados.", "Ask a question a
 SUGGESTIONS = Sentence("Posso responder, por exemplo:", "I can answer, for example:")
 NEEDS_MODEL = Sentence(
     "Sem um modelo de linguagem, respondo só a perguntas simples. Para as demais, defina LLM_MODEL "
-    "(por exemplo, openai/gpt-4o-mini) e a chave do provedor no arquivo .env.",
+    "(como provedor/modelo) e a chave do provedor no arquivo .env.",
     "Without a language model I answer only simple questions. For the rest, set LLM_MODEL "
-    "(for example, openai/gpt-4o-mini) and the provider's key in the .env file.",
+    "(as provider/model) and the provider's key in the .env file.",
 )
 IN_DATABASE = Sentence("{question} em {database}", "{question} in {database}")
 
