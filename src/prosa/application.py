@@ -54,6 +54,7 @@ class Application:
 
     def mcp_server(self, identify: "Identify") -> "Server[Any, Any]":
         """For outside clients: every tool, with an audit trail."""
+        from prosa.tools.changes import change_tool
         from prosa.tools.data import data_tools
         from prosa.tools.questions import question_tool
         from prosa.tools.server import build_server
@@ -61,6 +62,7 @@ class Application:
         tools = [
             question_tool(lambda *question: self.chat.find_rows(*question), self.settings),
             *data_tools(self.sources, self.settings, lambda: self.store),
+            change_tool(self.sources, self.settings),
         ]
         return build_server(tools, identify, self.settings, self._audit, self.settings.prosa_mcp_max_bytes)
 
@@ -86,8 +88,10 @@ class Application:
         return problems
 
     def _audit(self, call: "Call", tool: str, arguments: Mapping[str, Any], outcome: object) -> None:
-        if tool not in ("executar_sql", "buscar_dados_sql"):
+        if tool not in ("executar_sql", "buscar_dados_sql", "explicar_variacao"):
             return
+        if isinstance(outcome, dict):
+            [outcome] = outcome["results"]
         question, sql, database = (_text(arguments.get(name)) for name in ("query", "sql", "database_name"))
         line: dict[str, Any] = {
             "question": question,

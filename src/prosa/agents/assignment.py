@@ -24,6 +24,7 @@ class Assignment:
     schema_is_complete: bool
     sharing: Sharing
     remembers: bool
+    asks_why: bool
 
 
 class Observer(Protocol):

@@ -57,11 +57,14 @@ TOOL_DESCRIPTIONS = {
     "executar_sql": "Run one SELECT.",
     "descrever_schema": "Search for more tables, by keywords in the schema's own language.",
     "buscar_valores": "Find a value's stored spelling.",
+    "explicar_variacao": "Use this, not SQL, for why a metric changed. ISO dates, end excluded.",
     "gravar_memoria": "Save the user's own details or preferences. Replaces the field.",
 }
 ARGUMENT_DESCRIPTIONS = {
     "exploratory": "A look for yourself; not shown",
     "more_to_come": "Another query must follow this one",
+    "baseline_start": "Optional: by default, the period just before",
+    "baseline_end": "Optional",
 }
 
 ONE_QUERY = "Answer with a single query."

@@ -40,7 +40,11 @@ class Toolbox:
         return [self._declare(name) for name in prompts.TOOL_DESCRIPTIONS if allowed.get(name, True)]
 
     def can_help(self, tool: str) -> bool:
-        return tool != "descrever_schema" or not self.assignment.schema_is_complete
+        helps = {
+            "descrever_schema": not self.assignment.schema_is_complete,
+            "explicar_variacao": self.assignment.asks_why,
+        }
+        return helps.get(tool, True)
 
     def use(
         self, tool: str, arguments: Json, steps: Steps, told: Sequence[str], is_last: bool
@@ -51,7 +55,9 @@ class Toolbox:
             return self._remember(arguments, told)
         if tool == "executar_sql":
             return self._query(arguments, steps, is_last)
-        return self._look_up(tool, arguments)
+        return (
+            self._explain(arguments, steps) if tool == "explicar_variacao" else self._look_up(tool, arguments)
+        )
 
     def reject(self, tool: str, arguments: Json) -> Looked:
         reference = record_failure(
@@ -70,6 +76,18 @@ class Toolbox:
         return Looked(
             self._report(payload) if failed else None, compact_json(payload.get("values", ""))
         ), payload
+
+    def _explain(self, arguments: Json, steps: Steps) -> tuple[Outcome, Json]:
+        database = self.assignment.choose_database(str(arguments.get("database_name") or ""), "")
+        self.observer.querying()
+        payload, failed = self.bridge.call(
+            "explicar_variacao", arguments | {"database_name": database}, self.call
+        )
+        if failed:
+            return Looked(self._report(payload)), payload
+        result = Result.model_validate(payload["results"][0])
+        self.show(database, result, steps)
+        return Shown(database, result), self._tell(result)
 
     def _query(self, arguments: Json, steps: Steps, is_last: bool) -> tuple[Outcome, Json]:
         sql = unfence(str(arguments.get("sql") or ""))

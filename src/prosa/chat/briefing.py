@@ -20,6 +20,7 @@ from prosa.core.resources import TOPIC_FIELD
 from prosa.core.settings import Settings
 from prosa.core.text import one_line, shorten
 from prosa.crosscheck import Inquiry
+from prosa.direct.comparing import asks_why
 from prosa.events import ChatResult
 from prosa.language.folding import words
 from prosa.language.lexicon import lexicon_of
@@ -80,6 +81,7 @@ class Briefing:
             schema_is_complete=not searched,
             sharing=self.sharing,
             remembers=in_chat,
+            asks_why=asks_why(self.question),
         )
 
     def for_examiner(self, examples: Sequence[Verified], language: Language) -> Inquiry:

@@ -1,6 +1,7 @@
 """The way in: every turn ends in one answer or one fixed sentence, and leaves its trace in the store."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from prosa.agents.assignment import NoAnswerError
 from prosa.chat.databases import Databases
@@ -30,6 +31,7 @@ from prosa.events import Answer, Failure
 from prosa.language.folding import normalised
 from prosa.llm.choice import choose_model
 from prosa.llm.errors import ModelError
+from prosa.presentation.chart_wishes import wish_in
 from prosa.query.sources import Sources
 from prosa.store import Store
 
@@ -132,7 +134,14 @@ class Chat:
                 records.resume(asked.conversation_id)
             database = records.choose_database(asked.database, self._sources.names)
             reachable = self._databases.reach(database, asked.caller)
-            source = Responder(self._services, asked, reachable, progress, records, abandoned).answer()
+            source = Responder(
+                self._services,
+                _without_wish(asked, progress, records),
+                reachable,
+                progress,
+                records,
+                abandoned,
+            ).answer()
             return Answer(
                 conversation_id=records.conversation.id,
                 text=progress.text,
@@ -171,3 +180,12 @@ def _cause_of(error: Exception) -> Sentence | None:
     if isinstance(error, ModelError):
         return MODEL_FAILED
     return TURN_TOO_LONG if isinstance(error, TimeoutError) else None
+
+
+def _without_wish(asked: Asked, progress: Progress, records: Records) -> Asked:
+    """A kind of chart is no part of the question. Asked for alone, it is for the last answer."""
+    kind, question = wish_in(asked.question)
+    if not (kind and (question or any(turn.queries for turn in records.conversation.recent[-1:]))):
+        return asked
+    progress.wished_chart = kind
+    return replace(asked, question=question)

@@ -10,6 +10,7 @@ from prosa.llm.choice import choose_model
 from prosa.query.sharing import sharing_of
 from prosa.query.sources import Sources
 from prosa.store import Store
+from prosa.tools.changes import change_tool
 from prosa.tools.data import data_tools
 
 if TYPE_CHECKING:
@@ -35,7 +36,10 @@ class Services:
 
                 if self._closed:
                     raise CancelledError
-                tools = data_tools(self.sources, self.settings, self.get_store)
+                tools = [
+                    *data_tools(self.sources, self.settings, self.get_store),
+                    change_tool(self.sources, self.settings),
+                ]
                 self._loaded = Model(choice, self.settings.prosa_home), Bridge(tools, self.settings)
             return self._loaded
 

@@ -1,8 +1,8 @@
 """Answering one question: from a verified answer, else with the agents, else with the direct engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 
 from prosa.chat.briefing import Briefing
 from prosa.chat.databases import Reachable
@@ -15,15 +15,21 @@ from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.messages import Language, chat
+from prosa.core.messages.comparisons import CANNOT_SPLIT
 from prosa.core.messages.failures import MEMORY_NOT_SAVED
+from prosa.core.messages.results import CHART_DOES_NOT_FIT, REDRAWN
 from prosa.core.messages.team import ADAPTED
-from prosa.core.results import Result
+from prosa.core.results import QueryWarning, Result
 from prosa.core.support_log import record_failure
 from prosa.crosscheck import Examiner
 from prosa.direct import Declined, read_question
+from prosa.direct.comparing import Compared, read_comparison, with_empty_periods
 from prosa.events import AnswerSource
 from prosa.language.detection import detect_language
+from prosa.presentation.chart_wishes import wish_in
+from prosa.presentation.explanation import explain
 from prosa.presentation.wording import word_results
+from prosa.semantic.errors import IndefiniteError
 from prosa.team.saved import SavedQuery, found_nothing, may_run
 from prosa.tools.tool import Call
 
@@ -51,6 +57,8 @@ class Responder:
 
     def answer(self) -> AnswerSource:
         """The results and the text go to `progress`."""
+        if not self.asked.question:
+            return self._redraw()
         marks, published = self.records.verified()
         verified = VerifiedAnswers(marks, published, self.reachable, cache(self._now), self._language)
         if not (self._earlier_questions and leans_on_conversation(self.asked.question)):
@@ -66,7 +74,9 @@ class Responder:
 
     @property
     def _earlier_questions(self) -> list[str]:
-        return [turn.question for turn in self.records.conversation.recent]
+        return [
+            rest for turn in self.records.conversation.recent if (rest := wish_in(turn.question).question)
+        ]
 
     @property
     def _language(self) -> Language:
@@ -145,26 +155,66 @@ class Responder:
         if findings.memory_failed:
             progress.say_paragraph(MEMORY_NOT_SAVED.say(self.services.settings.prosa_lang))
 
+    def _redraw(self) -> AnswerSource:
+        """The user asked only for another kind of chart."""
+        last = self.records.conversation.recent[-1]
+        for query in last.queries:
+            self.progress.show(query.database, self._run(query.database, query.sql))
+        fits = any(result.chart.kind == self.progress.wished_chart for result in self.progress.results)
+        self.progress.say((REDRAWN if fits else CHART_DOES_NOT_FIT).say(self._language))
+        return last.source
+
     def _read_directly(self) -> None:
-        outcome = read_question(
-            self.asked.question,
-            list(self.reachable.knowledge.values()),
-            today=self._now().date(),
+        question, today, earlier = self.asked.question, self._now().date(), self._earlier_questions
+        read = partial(
+            read_question,
+            knowledges=list(self.reachable.knowledge.values()),
+            today=today,
             language=self._language,
-            previous=self._earlier_questions,
             confirmed=self.records.confirmed_reading,
         )
-        if isinstance(outcome, Declined):
+        outcome = read(question, previous=earlier)
+        if isinstance(outcome, Declined) and (
+            compared := read_comparison(
+                question, partial(read, offering=False), today, self._language, *earlier[-1:]
+            )
+        ):
+            self._compare(compared)
+        elif isinstance(outcome, Declined):
             self.progress.suggestions = outcome.suggestions
             if self.reachable.down:
                 self.progress.say(chat.SOME_DATABASE_DOWN.say(outcome.language))
             self.progress.say_paragraph(outcome.text)
         else:
-            self.progress.show(outcome.database, self._run(outcome.database, outcome.sql))
+            self.progress.show(outcome.database, self._run(outcome.database, with_empty_periods(outcome).sql))
             self.records.confirm_if_offered(self.asked.question)
             self._word_rows(
                 chat.UNDERSTOOD.say(outcome.language, paraphrase=outcome.paraphrase), outcome.language
             )
+
+    def _compare(self, compared: Compared) -> None:
+        reading, language = compared.reading, compared.reading.language
+        if compared.why:
+            self.progress.querying()
+            session = self.services.sources.get(reading.database).session(
+                self.asked.caller, self.cancellation
+            )
+            try:
+                found = explain(compared.why, reading.schema, session, compared.figure, language)
+            except IndefiniteError:
+                self._compare(replace(compared, why=None, remark=CANNOT_SPLIT.say(language)))
+                return
+            result, text = found.result.model_copy(update={"warnings": []}), found.text
+        else:
+            result = self._run(reading.database, reading.sql)
+            for column, shown_as in zip(result.columns[::-1], compared.formats[::-1], strict=False):
+                column.format = shown_as or None
+            text = word_results([result], language)
+        if compared.remark:
+            result.warnings.append(QueryWarning(kind="comparison", message=compared.remark))
+        self.progress.show(reading.database, result)
+        self.progress.say_paragraph(chat.UNDERSTOOD.say(language, paraphrase=reading.paraphrase))
+        self.progress.say_paragraph(" ".join(filter(None, [compared.remark, text])))
 
     def _run(self, database: str, sql: str, *, repair: bool = True) -> Result:
         self.progress.querying()

@@ -49,6 +49,7 @@ class Compared:
     formats: list[str]
     """Of its last columns, which are computed."""
     remark: str = ""
+    figure: str = ""
     why: Change | None = None
     """The change to explain, in place of running the SQL."""
 
@@ -81,6 +82,10 @@ def read_figure(
     question = f"{figure.replace('_', ' ')} {_stretch(period, language)}"
     reading = read_question(question, [knowledge], today=today, language=language, offering=False)
     return reading if isinstance(reading, Reading) and is_one_figure(reading.query) else None
+
+
+def asks_why(question: str) -> bool:
+    return _has(question, "why", "causes")
 
 
 def with_empty_periods(reading: Reading) -> Reading:
@@ -134,7 +139,7 @@ class _Reader:
         own = reading.query.measures[0].format
         compared = _compared(reading, change, names, paraphrase, [own, own, own, ""])
         if not (is_why and reading.query.groups):
-            yield replace(compared, remark=remark, why=change if is_why else None)
+            yield replace(compared, remark=remark, figure=_names(reading)[-1], why=change if is_why else None)
 
     def trend(self, question: str) -> Iterator[Compared]:
         if not _has(question, "change", "a_year_before", "just_before", "month_on_month"):

@@ -51,8 +51,8 @@ ONLY_WHERE = Sentence(
     "This shows where the change is, not what brought it about.",
 )
 SPREAD = Sentence(
-    "A mudança está espalhada: nenhuma parte se destaca além do que o acaso explica.",
-    "The change is spread evenly: no part stands out by more than chance explains.",
+    "Nenhuma parte se destaca além do que o acaso explica: a mudança parece espalhada por igual.",
+    "No part stands out by more than chance explains: the change looks spread evenly.",
 )
 NO_ROWS = Sentence(
     "Um dos períodos não tem dados, então não há como dizer onde está a mudança.",
@@ -61,4 +61,10 @@ NO_ROWS = Sentence(
 NO_DIMENSIONS = Sentence(
     "Não há por onde dividir esses dados para dizer onde está a mudança.",
     "There is nothing to split this data by, to tell where the change is.",
+)
+
+
+CANNOT_SPLIT = Sentence(
+    "Não sei dividir esse número em partes, então só o comparei.",
+    "I cannot split this figure into parts, so I only compared it.",
 )

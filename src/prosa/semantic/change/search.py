@@ -8,6 +8,8 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from prosa.core.results import Row
 from prosa.language.calendar import Period, period_before
 from prosa.semantic.change import statistics
@@ -18,10 +20,11 @@ from prosa.semantic.change.statistics import Amount, Finding, Lens, Move
 MAX_CAUSES = 5
 # How often noise alone may pass for a cause. Each of two tests gets it.
 _FALSE_ALARMS = 0.012
-_FALSE_ALARMS_AFTER_A_CAUSE = 0.05
+_FALSE_ALARMS_AFTER_A_CAUSE = 0.1
 _SMALLEST_EFFECT = 0.004
 _SMALLEST_BESIDE_THE_FIRST = 0.1
-_CANDIDATES = 20
+_CANDIDATES = 16
+_LARGEST_MOVES = 12
 _CANDIDATES_OF_A_DIMENSION = 4
 _ROWS_OF_A_PASS = 900
 # More groups than this would no longer fit a server's usual working memory.
@@ -29,6 +32,8 @@ _GROUPS_OF_A_PASS = 20_000
 _MOST_DISTINCT = 0.4
 _MOST_OF_A_THING = 0.75
 _FEW_VALUES = 30
+_UNUSUAL = 0.05
+_FEWEST_EARLIER = 5
 _SLICES = 6
 _EARLIER_PERIODS = 12
 _ROWS_WORTH_A_HISTORY = 50_000
@@ -38,6 +43,9 @@ _WORTH_OF_A_DIFFERENCE = 2 / 3
 _MANY_SAMPLES = 60
 
 Read = Callable[[str], list[Row]]
+Sums = Callable[[list[int]], Amount]
+"""Of some rows, over the stretches with these numbers."""
+Pair = tuple[list[int], list[int]]
 
 
 class _Candidate(NamedTuple):
@@ -108,7 +116,9 @@ def _read_parts(
     ):
         candidate = _Candidate(Part(dimensions[place], tuple(keys), label), count)
         moves[place][candidate] = Move(_amount(figures[:3]), _amount(figures[3:]))
-    return [(some, len(some) == next(iter(some)).rivals) for some in moves if some]
+    # Invoices never come back, so that one is missing explains nothing.
+    lasting = (some for some in moves if any(move.before.rows and move.after.rows for move in some.values()))
+    return [(some, len(some) == next(iter(some)).rivals) for some in lasting]
 
 
 def _shortlist(dimensions: list[dict[_Candidate, Move]], whole: Move, lenses: list[Lens]) -> list[_Candidate]:
@@ -121,6 +131,16 @@ def _shortlist(dimensions: list[dict[_Candidate, Move]], whole: Move, lenses: li
             scored += sorted(own, key=lambda pair: -pair[0])[:_CANDIDATES_OF_A_DIMENSION]
         best = sorted(scored, key=lambda pair: -pair[0])[: _CANDIDATES // len(lenses)]
         chosen |= {one: None for _, one in best}
+    # One cause can hide another, which then looks ordinary until the first is taken out.
+    nearest = sorted(dimensions, key=lambda moves: len(next(iter(moves)).part.dimension.route))
+    for place in (-1, -2, -3):
+        for moves in nearest:
+            if len(chosen) < _CANDIDATES + _LARGEST_MOVES and len(moves) > -place:
+                chosen[
+                    sorted(moves, key=lambda one: abs(moves[one].after.value - moves[one].before.value))[
+                        place
+                    ]
+                ] = None
     # Of two names for the same rows, the nearer and more specific one is kept.
     return sorted(chosen, key=lambda one: (len(one.part.dimension.route), not one.part.dimension.is_entity))
 
@@ -138,9 +158,11 @@ class _Stretches:
             earlier.insert(0, period_before(earlier[0]))
         starts = [[period.start for period in earlier[:-1] if period.start], _slices(before), _slices(after)]
         self.edges = sorted(day for some in starts for day in some)
-        self.history, self.before, self.after = (
-            [self.edges.index(day) + 1 for day in some] for some in starts
-        )
+        past, old, new = ([self.edges.index(day) + 1 for day in some] for some in starts)
+        self.both: Pair = (old, new)
+        # Not up to the first period itself: when that one was odd, the change is its coming back.
+        self.history: list[Pair] = list(pairwise([one] for one in past))
+        self.slices: list[Pair] = [([a], [b]) for some in self.both for a, b in pairwise(some)]
 
 
 class _Search:
@@ -159,8 +181,11 @@ class _Search:
             dimensions,
         )
         self._lenses = list(spread)
+        every = range(len(stretches.edges) + 1)
+        self._amounts = np.array([[cell.get(at, Amount()) for at in every] for cell in cells.values()])
+        self._remaining = np.ones(len(cells))
         self._usual = {lens: self._usual_dispersion(lens, spread[lens]) for lens in spread}
-        start = self._sum(0, True)(stretches.before)
+        start = self._sum(0, True)(stretches.both[0])
         self._size = abs(start.rate if start.weight else start.value)
 
     def causes(self) -> list[Part]:
@@ -179,52 +204,67 @@ class _Search:
             if not passing:
                 break
             place, finding = max(passing, key=lambda one: round(math.log(one[1].surprise), 2))
-            found.append((abs(finding.effect), self._candidates[place].part))
-            self._cells = {bits: cell for bits, cell in self._cells.items() if not bits >> place & 1}
+            old, new = map(self._sum(1 << place, True), self._stretches.both)
+            size = abs(finding.effect if old.weight or new.weight else new.value - old.value)
+            found.append((size, self._candidates[place].part))
+            self._remaining[[bool(bits >> place & 1) for bits in self._cells]] = 0
+            # Much of what looked like noise among the other parts was this cause.
+            self._usual = {
+                lens: max(self._usual_dispersion(lens, []), usual / 2) for lens, usual in self._usual.items()
+            }
         return [part for _, part in sorted(found, key=lambda pair: -pair[0])]
 
     def _judge(self, place: int, lens: Lens, alarms: float) -> tuple[int, Finding] | None:
         """With its surprise in units of the noise. None if chance explains it."""
-        stretches, usual = self._stretches, self._usual[lens]
-        if not (finding := self._compare(place, lens, stretches.before, stretches.after)):
+        usual = self._usual[lens]
+        inside, outside = self._sum(1 << place, True), self._sum(1 << place, False)
+        if not (finding := _compare(lens, inside, outside, self._stretches.both)):
             return None
         level = alarms / (self._dimensions * self._candidates[place].rivals)
-        past = self._noise(place, lens, self._history())
-        own = statistics.mean_dispersion(past)
-        # It stands out among the parts, or from its own steadier past.
-        stands_out = statistics.chance_of(finding.surprise, max(usual, own), _MANY_SAMPLES) < level
-        breaks = (
-            len(past) >= _SLICES
-            and statistics.chance_of(finding.surprise, own, _WORTH_OF_A_DIFFERENCE * len(past)) < level
+        own = statistics.mean_dispersion(self._noise(lens, inside, outside, self._stretches.history))
+        against_rest = self._chance_by_history(lens, inside, outside)
+        is_cause = (
+            statistics.chance_of(finding.surprise, max(usual, own), _MANY_SAMPLES) < level
+            or against_rest < level
+            # The rest brings noise of its own, so a part that alone left its course needs less beside it.
+            or (
+                against_rest < _UNUSUAL
+                and self._chance_by_history(lens, inside, _steady) < level
+                and _UNUSUAL < self._chance_by_history(lens, outside, _steady) < 1
+            )
         )
-        return (place, finding._replace(surprise=finding.surprise / usual)) if stands_out or breaks else None
+        return (place, finding._replace(surprise=finding.surprise / usual)) if is_cause else None
+
+    def _chance_by_history(self, lens: Lens, part: Sums, rest: Sums) -> float:
+        past = self._noise(lens, part, rest, self._stretches.history)
+        if len(past) < _FEWEST_EARLIER or not (finding := _compare(lens, part, rest, self._stretches.both)):
+            return 1
+        dispersion = statistics.mean_dispersion(past)
+        return statistics.chance_of(finding.surprise, dispersion, _WORTH_OF_A_DIFFERENCE * len(past))
 
     def _usual_dispersion(self, lens: Lens, spread: list[float]) -> float:
-        slices = [
-            *pairwise([one] for one in self._stretches.before),
-            *pairwise([one] for one in self._stretches.after),
-        ]
-        places = range(len(self._candidates))
-        noise = [one for p in places for one in self._noise(p, lens, self._history())]
-        noise = noise or [one for p in places for one in self._noise(p, lens, slices)]
+        sides = [(self._sum(1 << n, True), self._sum(1 << n, False)) for n in range(len(self._candidates))]
+        noise = [one for both in sides for one in self._noise(lens, *both, self._stretches.history)]
+        noise = noise or [one for both in sides for one in self._noise(lens, *both, self._stretches.slices)]
         across = statistics.typical_dispersion(spread) if len(spread) >= _PARTS_TO_COMPARE or not noise else 0
         return max(statistics.mean_dispersion(noise), across, math.ulp(1))
 
-    def _history(self) -> list[tuple[list[int], list[int]]]:
-        return list(pairwise([*([one] for one in self._stretches.history), self._stretches.before]))
+    def _noise(self, lens: Lens, part: Sums, rest: Sums, pairs: list[Pair]) -> list[float]:
+        return [finding.surprise for pair in pairs if (finding := _compare(lens, part, rest, pair))]
 
-    def _noise(self, place: int, lens: Lens, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
-        return [finding.surprise for pair in pairs if (finding := self._compare(place, lens, *pair))]
+    def _sum(self, bit: int, is_set: bool) -> Sums:
+        chosen = np.array([(bits & bit == bit) == is_set for bits in self._cells], dtype=float)
+        amounts = np.tensordot(chosen * self._remaining, self._amounts, 1)
+        return lambda stretches: Amount(*amounts[stretches].sum(axis=0).tolist())
 
-    def _compare(self, place: int, lens: Lens, first: list[int], second: list[int]) -> Finding | None:
-        inside, outside = self._sum(1 << place, True), self._sum(1 << place, False)
-        return lens(Move(inside(first), inside(second)), Move(outside(first), outside(second)))
 
-    def _sum(self, bit: int, is_set: bool) -> Callable[[list[int]], Amount]:
-        cells = [cell for bits, cell in self._cells.items() if (bits & bit == bit) == is_set]
-        return lambda stretches: reduce(
-            Amount.plus, (c[at] for c in cells for at in stretches if at in c), Amount()
-        )
+def _compare(lens: Lens, part: Sums, rest: Sums, pair: Pair) -> Finding | None:
+    return lens(Move(*map(part, pair)), Move(*map(rest, pair)))
+
+
+def _steady(_stretches: list[int]) -> Amount:
+    """A rest that never moves, and is too large to add noise."""
+    return Amount(1e15, 1e15, 1e15)
 
 
 def _slices(period: Period) -> list[date]:
