@@ -52,10 +52,12 @@ def _plain(value, column_type):
 
 @pytest.fixture(scope="session")
 def open_asker(server, tmp_path_factory):
-    settings = Settings.load(prosa_home=tmp_path_factory.mktemp("home"), prosa_notes=DEMO)
+    home = tmp_path_factory.mktemp("home")
     with ExitStack() as stack:
 
         def open_source(script):
+            notes = HERE if (HERE / f"schema_{script.stem}.yaml").exists() else DEMO
+            settings = Settings.load(prosa_home=home, prosa_notes=notes)
             url = create_database(server, script.read_text(encoding="utf-8"))
             target = find_targets(settings, [f"{script.stem}={url}"])[0]
             return stack.enter_context(closing(Source(target, settings)))
@@ -76,3 +78,8 @@ def aviacao(open_asker):
 @pytest.fixture(scope="session")
 def demo(open_asker):
     return open_asker(DEMO / "ecommerce.sql", DEMO / "clinica.sql")
+
+
+@pytest.fixture(scope="session")
+def trading(open_asker):
+    return open_asker(HERE / "trading.sql")

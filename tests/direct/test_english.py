@@ -83,4 +83,4 @@ def test_english_that_could_be_misread_is_declined(museums, question):
 def test_a_particle_stays_in_a_name_in_either_language(museums):
     question = "quantos requests com data de check-in em 2026?"
     assert museums.offered(question) == "2"
-    assert "checkin" in museums.read(question).suggestions[0]
+    assert "check in" in museums.read(question).suggestions[0]

@@ -55,6 +55,8 @@ MISREAD_WITHOUT = {
     "a_test_skips_the_noun_before_it": ("seguradora", "parcelas de corretores de Natal"),
     "an_owner_is_taken_for_what_it_owns": ("museums", "Show the names of Omar's pupils."),
     "two_columns_may_share_a_word": ("museums", "Show the fee and company of insurance of requests."),
+    "the_notes_may_leave_rows_out": ("atacado", "soma de quantidade em 2026"),
+    "part_of_a_formula_cannot_be_narrowed": ("atacado", "faturamento líquido por vendedor"),
     "a_row_is_taken_for_those_that_point_at_it": ("aviacao", "which employees report to Nilo Prado"),
 }
 

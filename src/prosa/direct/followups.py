@@ -90,7 +90,11 @@ def _with_figure(earlier: list[Term], figure: Term) -> list[Term]:
 
 
 def _with_change(earlier: list[Term], new: Term, context: Context) -> list[Term]:
-    ranks = tagged(earlier, "RANK")
+    ranks, groups = tagged(earlier, "RANK"), tagged(earlier, "GROUP")
+    if new.tag == "LIMIT" and groups and not tagged(earlier, "RANKING", "SORTED", "WAY", "BYKEY"):
+        if any(isinstance(group.meaning, str) for group in groups):
+            context.guess("the first in time, or the largest")
+        earlier = [*earlier, Term("RANKING")]
     if new.tag == "RANK" and not ranks:
         raise MisfitError("a question of its own")
     if new.tag == "RANK" and new.plural != ranks[0].plural:

@@ -23,14 +23,10 @@ _SHORTEST_START = 5
 
 
 def hunches(phrase: Phrase, senses: Senses, schema: Schema, lexicon: Lexicon) -> list[Term]:
-    """Money taken in, a name that the word translates, misspells or is part of, or a mere link."""
+    """A name that the word translates, misspells or is part of, or a mere link."""
     word, vocabulary = " ".join(phrase), vocabulary_of(schema)
     verb = next(iter(verbs_of(word, lexicon)), None)
     found = []
-    if {word, *(v.infinitive for v in verbs_of(word, lexicon))} & lexicon.words["takings"]:
-        said = verb.infinitive if verb else ""
-        for cost, figure in enumerate(schema.takings()):
-            found.append(Term("MEASURE", figure, cost - 1, verb=said, names=frozenset([figure.entity.table])))
     for other in sorted({*_alike(word, vocabulary.words), *_countries().get(word, ())} - {word}):
         found += [*senses.of_name((other,)), *senses.values.of_value(other, (other,))]
     found += senses.of_entries(vocabulary.holding.get(CONCEPTS.of(word), ()))
@@ -39,7 +35,7 @@ def hunches(phrase: Phrase, senses: Senses, schema: Schema, lexicon: Lexicon) ->
 
 
 def _alike(word: str, known: set[str]) -> Iterator[str]:
-    yield from translations(word)
+    yield from (*translations(word), *CONCEPTS.akin.get(CONCEPTS.of(word), ()))
     yield from (name for name in known if len(name) >= _SHORTEST_START and word.startswith(name))
     slips = len(word) // _LETTERS_PER_SLIP
     yield from (name for name, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=slips))

@@ -98,7 +98,7 @@ class Interpretation:
         self.doubts += [outcome for outcome in outcomes if isinstance(outcome, Doubt)]
         found = [*self.candidates, *(outcome for outcome in outcomes if isinstance(outcome, Candidate))]
         by_sql: dict[str, Candidate] = {}
-        for candidate in sorted(found, key=lambda c: (c.cost, len(c.guesses), c.sql.count("JOIN"))):
+        for candidate in sorted(found, key=lambda c: (c.cost, len(c.guesses))):
             first = by_sql.setdefault(candidate.sql, candidate)
             if not candidate.guesses:  # A less likely way to the same query needs none.
                 by_sql[candidate.sql] = first._replace(guesses=frozenset())

@@ -17,8 +17,8 @@ def likeliest_options(options: list[Option], named: Collection[Table], schema: S
     cheapest: dict[object, Option] = {}
     for option in sorted(options, key=lambda option: option[0].cost):
         key = tuple((term.tag, term.meaning) for term in option)
-        first, *rest = cheapest.setdefault(key, option)
-        cheapest[key] = (first._replace(guess=option[0].guess and first.guess), *rest)
+        pairs = zip(cheapest.setdefault(key, option), option, strict=True)
+        cheapest[key] = tuple(term._replace(guess=other.guess and term.guess) for term, other in pairs)
     options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
     # A row's own name does not shut out others: "os municípios de São Paulo" are the state's.
     rivals = [o[0] for o in options if o[0].tag != "VALUE" or not schema.singles_out(field_tested(o[0]))]

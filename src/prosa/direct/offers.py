@@ -1,7 +1,7 @@
 """The readings that a question may have, the likeliest first."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, islice, product, zip_longest
+from itertools import chain, combinations, groupby, islice, product, zip_longest
 
 from prosa.direct.hunches import hunches
 from prosa.direct.interpretation import Candidate, Interpretation
@@ -16,10 +16,24 @@ _MAX_SENSES_TRIED = 300
 _MAX_WORDS_RETAKEN = 2
 _LEFT_OUT = 5
 _FAR_LESS_LIKELY = 8
+_LINKS = {"OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "ALL", "ONE", "WHICH", "WHO", "LIST"}
 _FILLER = {"NOISE", "THE", "STOP", "COMMA"}
 # Without one of these, it is another question.
 _NEVER_LEFT_OUT = {"NOT", "WITHOUT", "EXCEPT", "NONE", "PERIOD", "YEAR", "MONTH", "NUMBER", "COMPARE"}
-_NEVER_LEFT_OUT |= {"HOWMUCH", "COUNT", "MOST", "TOP", "BEST", "BY", "EACH", "OR", "SINCE", "UNTIL", "EDGE"}
+_NEVER_LEFT_OUT |= {
+    "HOWMUCH",
+    "COUNT",
+    "MOST",
+    "TOP",
+    "BEST",
+    "AGGREGATE",
+    "BY",
+    "EACH",
+    "OR",
+    "SINCE",
+    "UNTIL",
+    "EDGE",
+}
 _BEFORE_A_SUBJECT = {"COUNT", "THE", "WHICH", "AGGREGATE", "MOST", "TOP", "BY", "EACH", "WITHOUT", "NUMBER"}
 
 
@@ -50,20 +64,48 @@ class _Loosened:
         self._names = [any(entity_of(option[0]) for option in part.options) for part in found.segments]
         named = named_tables(term for part in found.segments for option in part.options for term in option)
         self._others: dict[int, list[Option]] = {}
+        self._asides = {
+            place for stretch in self._stretches() if self._is_aside(stretch) for place in stretch
+        }
         for place, part in enumerate(found.segments):
-            if not self._tags[place] & (_NEVER_LEFT_OUT | _FILLER):
+            if place in self._asides:
+                self._others[place] = [(Term("NOISE", guess="an aside left out"),)]
+            elif not self._tags[place] & (_NEVER_LEFT_OUT | _FILLER):
                 phrase = tuple(words(found.question[part.start : part.end]))
-                guessed = hunches(phrase, senses, schema, self._lexicon) if phrase else []
+                guessed = (
+                    hunches(phrase, senses, schema, self._lexicon)
+                    if phrase and not self._tags[place] & _LINKS
+                    else []
+                )
                 options = likeliest_options([(term,) for term in guessed], named, schema)
                 self._others[place] = [*options, *self._left_out(place)]
 
+    def _stretches(self) -> list[list[int]]:
+        places = range(len(self._tags))
+        return [
+            [*run]
+            for is_mark, run in groupby(places, lambda i: bool(self._tags[i] & {"COMMA", "STOP"}))
+            if not is_mark
+        ]
+
+    def _is_aside(self, stretch: list[int]) -> bool:
+        """As in "Preciso, para a reunião de diretoria, do faturamento"."""
+        tags = [self._tags[place] for place in stretch]
+        return (
+            not all(tags)
+            and not any(self._names[i] for i in stretch)
+            and _NEVER_LEFT_OUT.isdisjoint(chain(*tags))
+        )
+
     def ways(self, count: int) -> Iterator[Sequence[Option]]:
         """With the unknown words, and `count` of the others, in a new sense or in none."""
-        known = [place for place in self._others if self._segments[place].options]
+        known = [
+            place for place in self._others if self._segments[place].options and place not in self._asides
+        ]
         ways = [
             product(
                 *(
-                    s.options if s.options and i not in places else self._others[i]
+                    s.options if s.options and i not in (*places, *self._asides) else self._others[i]
                     for i, s in enumerate(self._segments)
                 )
             )

@@ -17,7 +17,9 @@ def paraphrase(query: LogicalQuery, schema: Schema, wording: Wording) -> str:
     if is_top:
         return ", ".join([_ranking(query, head, wording, home), *filters])
     parts = [" ".join(filter(None, [head, wording.listing(filters)]))]
-    groups = wording.listing([wording.key(key, home) for key in query.groups])
+    groups = wording.listing(
+        [_shown(key, query, schema, wording) or wording.key(key, home) for key in query.groups]
+    )
     if query.groups and not query.thresholds and not query.summary:
         parts = [wording.say(says.PER, figures=parts[0] + "," * bool(filters), groups=groups)]
     for sort in query.order:
@@ -27,13 +29,23 @@ def paraphrase(query: LogicalQuery, schema: Schema, wording: Wording) -> str:
     return (f"{query.limit} " if query.limit else "") + ", ".join(parts)
 
 
+def _shown(key: Entity | Field, query: LogicalQuery, schema: Schema, wording: Wording) -> str:
+    """The columns of a group's row that were asked for, if they are not just its name."""
+    own = [field for field in query.fields if field.entity == key]
+    if not isinstance(key, Entity) or query.summary or own in ([], schema.label(key) or schema.identity(key)):
+        return ""
+    return wording.say(
+        says.OF, part=wording.listing([wording.field(f, key) for f in own]), whole=wording.entity(key)
+    )
+
+
 def _head(query: LogicalQuery, schema: Schema, wording: Wording, home: Entity) -> str:
     plural = not (query.ranked and query.limit == 1)
 
     def named(key: Entity | Field) -> str:
         return wording.entity(key, plural=plural) if isinstance(key, Entity) else wording.field(key, home)
 
-    groups = wording.listing([named(key) for key in query.groups])
+    groups = wording.listing([_shown(key, query, schema, wording) or named(key) for key in query.groups])
     if query.summary == "avg":
         things = wording.entity(query.base, plural=True)
         return wording.say(says.AVERAGE_PER, things=things, group=wording.key(query.groups[0]))
@@ -43,7 +55,7 @@ def _head(query: LogicalQuery, schema: Schema, wording: Wording, home: Entity) -
         figures = wording.listing([wording.measure(measure) for measure in query.measures])
         return groups if query.ranked or query.thresholds else figures
     things = named(query.base)
-    is_whole = set(schema.fields(query.base)) <= set(query.fields)
+    is_whole = set(schema.overview(query.base)) <= set(query.fields)
     label = schema.label(query.base)
     grounds = {getattr(part, "subject", None) for part in query.conditions} | {
         sort.key for sort in query.order
@@ -63,11 +75,8 @@ def _ranking(query: LogicalQuery, things: str, wording: Wording, home: Entity) -
     key = wording.key(sort.key, home)
     if query.limit == 1:
         return wording.say(says.HIGHEST if sort.descending else says.LOWEST, thing=things, key=key)
-    way = wording.say(says.DESCENDING if sort.descending else says.ASCENDING)
-    if query.limit:
-        top = wording.say(says.TOP, count=query.limit, things=things, key=key)
-        return top if sort.descending else f"{top}, {way}"
-    return f"{things} {wording.say(says.SORTED, key=key)}, {way}"
+    top = wording.say(says.TOP if query.limit else says.RANKING, count=query.limit, things=things, key=key)
+    return top if sort.descending else f"{top}, {wording.say(says.ASCENDING)}"
 
 
 def _condition(condition: Condition, home: Entity, wording: Wording) -> str:
@@ -80,6 +89,9 @@ def _condition(condition: Condition, home: Entity, wording: Wording) -> str:
     if isinstance(condition, Related):
         return wording.say(says.WITH, condition=wording.entity(condition.entity))
     checks: tuple[Check, ...] = condition.checks if isinstance(condition, Either) else (condition,)
-    return wording.say(
-        says.WITH, condition=wording.listing([wording.check(c, home) for c in checks], says.OR)
+    text = wording.listing([wording.check(check, home) for check in checks], says.OR)
+    return (
+        text
+        if text.startswith(wording.say(says.WITHOUT, condition=""))
+        else wording.say(says.WITH, condition=text)
     )

@@ -1,6 +1,7 @@
 """A question cut into the longest phrases that mean something, each with all its senses."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 from prosa.catalog.model import Table
@@ -76,7 +77,7 @@ class _Segmenter:
         spans = [ahead[:size] for size in range(len(ahead), 0, -1)]
         spans = [span for span in spans[:-1] if _may_be_a_phrase(span)] + spans[-1:]
         for span in spans:
-            options = self._options(span)
+            options = self._options(span) or self._reworded(span)
             following = ahead[len(span) : len(span) + 1]
             if any(token.tag in ("NUMBER", "YEAR") or token.word == "than" for token in following):
                 options = [o for o in options if o[0].tag != "ORMORE"]  # "over 30 or under 20"
@@ -88,6 +89,14 @@ class _Segmenter:
             if is_open and (terms := self._senses.values.of_part_of_a_value(phrase)):
                 return span, [(term,) for term in terms]
         return ahead[:1], []
+
+    def _reworded(self, tokens: Sequence[Token]) -> list[Option]:
+        """An idiom has the senses of the plain words for it."""
+        if not (plain := self._lexicon.idioms.get(tuple(token.word for token in tokens))):
+            return []
+        parts = _Segmenter(plain.removesuffix("?"), self._schema, self._lexicon).run()
+        mark = [Term("NOISE", guess="an idiom")] if plain.endswith("?") else []
+        return [(*chain(*options), *mark) for options in product(*(part.options for part in parts))]
 
     def _options(self, tokens: Sequence[Token]) -> list[Option]:
         first, phrase = tokens[0], tuple(token.word for token in tokens)

@@ -78,7 +78,27 @@ class Senses:
                 for term in nouns
             ]
         verbal = [t for verb in verbs for t in self._of_verb(verb) if not (nouns and t.tag == "VALUE")]
-        return [*nouns, *self._flags(word), *verbal]
+        found = [*nouns, *self._flags(word), *verbal]
+        if any(term.tag == "MEASURE" for term in found):
+            return found
+        return [*found, *self._takings(word, verbs)]
+
+    def _takings(self, word: str, verbs: list[Verb]) -> Iterator[Term]:
+        """Few databases have a column called revenue, and everybody asks for it."""
+        takings = self._lexicon.words["takings"]
+        verb = next((verb for verb in verbs if verb.infinitive in takings), Verb("", passive=False))
+        for place, figure in enumerate(self._schema.takings() if word in takings or verb.infinitive else ()):
+            cost = _PLAIN_VERB + place + _PLAIN_VERB * (verb.infinitive in self._lexicon.plain_verbs)
+            named = frozenset([figure.entity.table])
+            yield Term(
+                "MEASURE",
+                figure,
+                cost,
+                verb=verb.infinitive,
+                passive=verb.passive,
+                guess="takings",
+                names=named,
+            )
 
     def _of_verb(self, verb: Verb) -> Iterator[Term]:
         is_plain = verb.infinitive in self._lexicon.plain_verbs
@@ -93,17 +113,15 @@ class Senses:
         found = [Term("VERB", cost=_PLAIN_VERB + _SHADOWED * (not is_plain), guess=guess)] if is_link else []
         if verb.infinitive in self._lexicon.words["spending_verbs"]:
             found.append(Term("SPENT", cost=_SHADOWED))
-        has_table = False
+        has_table, listed = False, self._lexicon.verb_nouns.get(verb.infinitive, ())
         for noun in (verb.infinitive, *nouns_of(verb.infinitive, self._lexicon)):
             terms = [term for term in self.of_name((noun,)) if not (has_table and term.tag == "TABLE")]
             has_table |= any(term.tag == "TABLE" for term in terms)
             for term in terms:
                 cost = term.cost + (_PLAIN_VERB if is_plain else 0) + (term.tag != "MEASURE")
-                found += (
-                    []
-                    if term.partial and term.guess == "a synonym"
-                    else [term._replace(cost=cost, plural=False)]
-                )
+                # What is sold is no units_on_order.
+                if not (term.partial and term.tag in ("AMOUNT", "TEXT") and noun in listed):
+                    found.append(term._replace(cost=cost, plural=False))
         if not verb.passive:
             for participle in participles_of(verb.infinitive, self._lexicon):
                 states = self.values.of_value(participle, (participle,))

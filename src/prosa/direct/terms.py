@@ -64,6 +64,13 @@ class Context:
     def guess(self, reason: str) -> None:
         self.guesses.add(reason)
 
+    def takings(self, ranked: object) -> Measure:
+        """What makes a client, a shop or a month the largest."""
+        figure = self.choose(self.schema.takings())
+        if not (figure.metric and isinstance(ranked, Entity) and self.schema.concepts(ranked) == {"cliente"}):
+            self.guess("ranked by takings")
+        return figure
+
     def worth(self, entity: Entity) -> Field:
         """What one of its rows is worth, where the question names no column."""
         field = self.choose(self.schema.worth(entity))

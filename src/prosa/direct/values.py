@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from prosa.catalog.model import Column, Table
 from prosa.catalog.values import StoredValue
+from prosa.direct.terms import unique
 from prosa.direct.vocabulary import vocabulary_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase, words
@@ -63,8 +64,16 @@ class ValueSenses:
             starts = [stored for stored in holders if _starts_with(stored, variant)]
             checks = [check for stored in holders for check in self._checks([stored]).values()]
             checks = [check for check in checks if self._is_named_or_category(check)]
-            if starts and 0 < len(checks) <= _MOST_WHOLE_VALUES:
-                return [self._value_term(check, phrase)._replace(guess="part of a value") for check in checks]
+            if not (starts and checks):
+                continue
+            guess = "" if len(phrase) > 1 and len(checks) == 1 else "part of a value"
+            fields = [check.subject for check in checks]
+            # "Cerveja" is every beer before it is any one of them.
+            kinds = [
+                Check(f, "contains", (" ".join(variant),)) for f in unique(fields) if fields.count(f) > 1
+            ]
+            checks = [*kinds, *checks] if len(checks) <= _MOST_WHOLE_VALUES else kinds
+            return [self._value_term(check, phrase)._replace(guess=guess) for check in checks]
         return []
 
     def _is_a_persons_name(self, field: Field) -> bool:

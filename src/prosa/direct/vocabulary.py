@@ -106,6 +106,8 @@ class Vocabulary:
         if table.schema != "public":
             self._add(phrase + name_words(table.schema), name)
         self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))
+        for concept in concepts_of(name_words(table.comment)[:_LONGEST_COMMENT_NAME]):
+            self.holding[concept].append(name._replace(cost=_COMMENT))
         for column in table.columns.values():
             place = table, column.name
             whole, own = self._naming.column_words[place], self._naming.own_words[place]

@@ -10,7 +10,7 @@ from prosa.core.messages import direct as says
 from prosa.language.calendar import Period, is_whole_years, period_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase, words
-from prosa.language.identifiers import concepts_of, spoken
+from prosa.language.identifiers import concepts_of, name_words, spoken
 from prosa.language.inflection import in_number
 from prosa.language.lexicon import lexicon_of
 from prosa.presentation.formats import LOCALES, format_value
@@ -56,6 +56,10 @@ class Wording:
         is_birth = field.column.kind == "date" and concepts_of(phrase) == ("nascimento",)
         if is_birth and self._lexicon.head_first:
             phrase = ("data", *phrase)
+        written = tuple(words(field.column.name))
+        has_links = not CONCEPTS.names["links"].isdisjoint(written[1:-1])
+        if name_words(field.column.name) == phrase and (has_links or written[:1] == ("unit",)):
+            phrase = written  # units_in_stock reads best as it is.
         name = self.say(says.AGE) if field.part == "age" else self._phrase(phrase) or field.column.name
         if field.entity != home and (field.entity.role or not is_own_name):
             name = self.say(says.OF, part=name, whole=self.entity(field.entity))
@@ -63,7 +67,7 @@ class Wording:
 
     def measure(self, measure: Measure, home: Entity | None = None) -> str:
         if measure.metric:
-            return measure.metric.name
+            return " ".join(spoken((word,)) for word in measure.metric.name.split("_"))
         field, function = measure.field, says.FUNCTIONS[measure.function]
         if not field:
             return self.say(function, self.entity(measure.entity, plural=True))
@@ -86,6 +90,8 @@ class Wording:
         if check.operator == "missing":
             return self.say(says.FILLED if check.negated else says.EMPTY, field=subject)
         first = check.values[0]
+        if check.negated and (check.operator, first) == (">", 0):
+            return self.say(says.WITHOUT, condition=subject)
         if first is True:
             return self.say(says.NO, field=subject) if check.negated else subject
         if isinstance(first, Period):
@@ -129,7 +135,7 @@ class Wording:
         """Gives back the preposition that an identifier leaves out: "data de nascimento"."""
         if self._lexicon.head_first and len(phrase) > 1 and phrase[0] in CONCEPTS.names["take_a_preposition"]:
             is_adjective = phrase[1].endswith(tuple(CONCEPTS.names["adjective_endings"]))
-            if not is_adjective:
+            if not is_adjective and phrase[1] not in CONCEPTS.names["links"]:
                 return self.say(says.OF, part=spoken(phrase[:1]), whole=spoken(phrase[1:]))
         return " ".join(self._lexicon.spellings.get(word) or spoken((word,)) for word in phrase)
 

@@ -16,6 +16,7 @@ class Concepts:
         self.kinds = {
             kind: {self.of(w) for w in fold(listed).split()} for kind, listed in data["kinds"].items()
         }
+        self.akin = {self.of(fold(word)): fold(others).split() for word, others in data["akin"].items()}
         self.compounds = set(phrases(data["names"]["compounds"]))
         self.names = {name: set(fold(listed).split()) for name, listed in data["names"].items()}
         self.scales = {scale: fold(listed).split() for scale, listed in data["scales"].items()}

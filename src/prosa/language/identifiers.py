@@ -13,6 +13,8 @@ PHRASAL = "(check|sign|log|opt|clock|pick|drop|follow)(g?ed|ped)?[- ](in|out|up|
 _RUN_TOGETHER = re.compile(r"(?<=^year)(?=\w{4})|(?<=\w{4})(?=(year|name|price|type|code)$)")
 _ACCENTED_ENDINGS = {"cao": "ção", "coes": "ções", "ssao": "ssão", "encia": "ência", "encias": "ências"}
 _LONGEST_PREFIX = 8
+_LONGEST_COINCIDENCE = 5
+"""Up to this length two short forms meet by chance: "posts" is no position and timestamp."""
 _FEWEST_TO_SHARE_A_PREFIX = 3
 
 
@@ -90,6 +92,7 @@ def _split(word: str) -> Phrase:
         for cut in range(len(word) - 2, 1, -1):
             head, rest = word[:cut], word[cut:]
             is_long_enough = len(head) > 2 or len(rest) > 3
+            is_long_enough &= len(word) > _LONGEST_COINCIDENCE
             if is_long_enough and _is_known(head) and all(map(_is_known, tail := _split(rest))):
                 return (head, *tail)
     return (word,)

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     r"""(?<!\w)(?:"(?P<quoted>[^"]+)"|“(?P<curly>[^”]+)”|['‘`](?P<single>[^'’`]+)['’`](?!\w))
     | (?P<iso>\d{4}-\d\d?-\d\d?)(?![\w-])
     | (?P<slashed>\d\d?/(?:\d\d?/)?\d{4})(?![\w/])
+    | (?<=[^\W\d]{3}/)(?P<short_year>\d\d)(?![\w/])
     | (?P<ordinal>\d{1,2})(?:[ºª°]|st|nd|rd|th|[oa])(?!\w)
     | (?P<number>(?:(?<![\w])-)?\d+(?:[.,]\d+)*)(?=(?:k|kg|km|cm|mil)?(?!\w))
     | (?P<word>(?i:e-mails?|r\$|us\$)|[^\W_]+(?:[+\#]+(?!\w)|(?<=\b[ABO])-(?!\w)|(?<=\bAB)-(?!\w))?)
@@ -80,6 +81,8 @@ def _classify(kind: str, text: str, lexicon: Lexicon) -> tuple[Tag | None, str |
         return "QUOTED", text
     if kind in ("comma", "stop"):
         return TAGS[kind.upper()], None
+    if kind == "short_year":
+        return "YEAR", 2000 + Decimal(text)
     if kind == "ordinal":
         return "ORDINAL", Decimal(text)
     if kind == "number" and (number := _number(text, lexicon.decimal_mark)) is not None:

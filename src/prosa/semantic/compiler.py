@@ -129,6 +129,8 @@ class Compiler:
         if self._kept or not self._query.groups or not all(measure.is_filtered for measure in measures):
             return ""
         parts = dict.fromkeys(part for m in measures if m.metric for part in m.metric.parts)
+        if any(part.table != self._query.base.table.key for part in parts):
+            return ""
         tests = [
             f"MEASURE({quote_name(part.name)}) {'> 0' if _is_count(part) else 'IS NOT NULL'}"
             for part in parts

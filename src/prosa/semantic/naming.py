@@ -23,9 +23,11 @@ class Naming:
         self.own_words: dict[tuple[Table, str], Phrase] = {}
         """Without the table's name: data_pedido, in pedidos, is just "data"."""
         plain_names = without_shared_prefix({table.name for table in catalog.tables.values()})
+        taken = {concepts_of(words(name)) for name in plain_names.values()}
         for table in catalog.tables.values():
             bare = without_first(tuple(words(plain_names[table.name])), CONCEPTS.names["table_prefixes"])
-            bare = without_first(bare[::-1], CONCEPTS.names["table_suffixes"])[::-1]
+            short = without_first(bare[::-1], CONCEPTS.names["table_suffixes"])[::-1]
+            bare = bare if concepts_of(short) in taken else short  # order_details, beside orders
             self.table_words[table] = name_words(" ".join(bare))
             is_tagged = all(name[:2] == table.name[:2] for name in table.columns)
             if is_tagged and table.name[2:] in CONCEPTS.spellings:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from prosa.catalog.knowledge import Knowledge
-from prosa.catalog.model import ForeignKey, Table
+from prosa.catalog.model import ForeignKey, Metric, Table
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase, fold, words
 from prosa.language.identifiers import concepts_of
@@ -35,6 +36,19 @@ class Schema:
 
     def fields(self, entity: Entity) -> list[Field]:
         return [Field(entity, column) for column in entity.table.columns.values()]
+
+    def overview(self, entity: Entity) -> list[Field]:
+        """What a whole row shows. Of a business table, not the columns that its notes pass over."""
+        fields = self.fields(entity)
+        noted = [
+            field for field in fields if field.column.sql or field.column.comment or field.column.synonyms
+        ]
+        is_renamed = entity.table.name != entity.table.stored.name
+        return noted if is_renamed and len(noted) > 1 and set(self.label(entity)) <= set(noted) else fields
+
+    def stock(self, entity: Entity) -> Field | None:
+        """How many there are, in a table of stock."""
+        return self.quantity(entity) if "estoque" in self.concepts(entity) else None
 
     def words(self, field: Field) -> Phrase:
         return self.naming.column_words[field.entity.table, field.column.name]
@@ -98,7 +112,10 @@ class Schema:
         for plain in ({"valor", "total"}, {"total"}, {"valor"}, {"preco"}, {"preco", "venda"}):
             if found := [field for field in money if self.own_concepts(field) == plain]:
                 return found
-        return money
+        # An order is not worth its freight, though a freight is.
+        return [
+            f for f in money if self.concepts(f).isdisjoint(CONCEPTS.kinds["extras"] - self.concepts(entity))
+        ]
 
     def takings(self) -> list[Measure]:
         """The figures that may be the money taken in, the likeliest first."""
@@ -117,6 +134,29 @@ class Schema:
                 found += [(rank, figure) for figure in self._sums_of_worth(entity)[:1]]
         found.sort(key=lambda pair: pair[0])
         return [figure for _, figure in found[:_MAX_TAKINGS]]
+
+    def is_money(self, figure: Measure) -> bool:
+        if not (metric := figure.metric):
+            return figure in self.takings()
+        if metric.format:
+            return metric.format not in ("integer", "percent")
+        is_count = metric.sql.lower().startswith("count")
+        return not is_count and any(field.column.name in metric.sql for field in self.worth(figure.entity))
+
+    def tallies(self, takings: Measure, function: Literal["sum", "count"]) -> list[Measure]:
+        """The units sold, or the number of sales, behind a sum of money: the notes' own first."""
+        entity, quantity = takings.entity, self.quantity(takings.entity)
+        noted = [
+            Measure("metric", entity, metric=metric)
+            for metric in self.catalog.metrics
+            if metric.table == entity.table.key and metric.sql.lower().startswith(function)
+            if function == "count"
+            or metric.format == "integer"
+            or (quantity and _adds_only(metric, quantity))
+        ]
+        if function == "count":
+            return noted or [Measure("count", entity)] * (not takings.is_filtered and not takings.times)
+        return noted or ([quantity.measured("sum")] if quantity else [])
 
     def _sums_of_worth(self, entity: Entity) -> list[Measure]:
         worth, quantity = self.worth(entity), self.quantity(entity)
@@ -184,6 +224,10 @@ class Schema:
 
     def holder(self, role: ForeignKey) -> Table:
         return self.catalog.tables[role.table]
+
+
+def _adds_only(metric: Metric, field: Field) -> bool:
+    return all(len(part.columns) == 1 and field.column.is_stored_as(part.columns[0]) for part in metric.parts)
 
 
 def _is_marked_as_flag(field: Field) -> bool:

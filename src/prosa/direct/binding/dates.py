@@ -14,8 +14,10 @@ _GENERATIONS = 2
 _DATE_WORDS = {"data", "hora", "tempo", "dia"}
 
 
-def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool) -> Field:
-    """`entities` are those in the question. `by_year` says that a column of years would do."""
+def implied_date(
+    entities: Sequence[Entity], context: Context, *, by_year: bool, first: Sequence[Entity]
+) -> Field:
+    """`entities` are the question's, and `first` its metrics'. `by_year` says that a year would do."""
     schema = context.schema
 
     def usable(fields: list[Field]) -> list[Field]:
@@ -26,6 +28,8 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
     hinted = [f for f in dates if hints & schema.concepts(f) and "previsao" not in schema.concepts(f)]
     if hinted:
         return _choose(hinted, context)
+    if measured := usable([field for entity in first for field in own_dates(entity, schema)]):
+        return _choose(measured, context)
     own = usable([field for entity in entities for field in own_dates(entity, schema)])
     ancestors = _ancestors(entities, schema)
     inherited = usable([field for entity in ancestors for field in own_dates(entity, schema)])
@@ -38,9 +42,10 @@ def implied_date(entities: Sequence[Entity], context: Context, *, by_year: bool)
         found = found or _of_the_youngest(
             inherited, schema, [a for a in ancestors if not schema.is_a("people", a)]
         )
-    return _choose(
-        [*found, *(field for field in inherited if schema.is_a("reference_years", field))], context
-    )
+    found += [field for field in inherited if schema.is_a("reference_years", field)]
+    if not found:
+        context.guess("some date for the period")
+    return _choose(found or [field for field in dates if not schema.is_a("unrelated_dates", field)], context)
 
 
 def own_dates(entity: Entity, schema: Schema) -> list[Field]:

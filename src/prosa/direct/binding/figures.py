@@ -56,6 +56,14 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
         elif term.tag == "BYKEY":
             term = term._replace(tag="SORTED")
         done.append(term)
+    listed = tagged(done, "LISTED", "SHOWN")
+    if (
+        tagged(done, "RANKING")
+        and listed
+        and not has_measure
+        and not tagged(done, "RANK", "SORTED", "GROUP", "WAY")
+    ):
+        done.append(Term("RANK", Ranking(context.takings(listed[0].meaning), True), plural=True))
     return [term for term in done if term.tag != "SORT"]
 
 
@@ -75,7 +83,10 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
     """ "Total de vendas" is their value or their number, so it is both."""
     schema, done = context.schema, []
     for term in terms:
-        if term.tag in ("TOTAL", "RATE"):
+        if term.tag == "TOTAL" and (stock := schema.stock(term.means(Entity))):
+            amount = context.choose([stock, *schema.worth(stock.entity)])
+            term = term._replace(tag="MEASURE", meaning=amount.measured("sum"))
+        elif term.tag in ("TOTAL", "RATE"):
             entity = term.means(Entity)
             is_thing = any(schema.is_a(kind, entity) for kind in ("counted", "people", "goods"))
             worth = [field for field in schema.worth(entity) if "preco" not in schema.concepts(field)]
@@ -117,7 +128,9 @@ def _sums(terms: list[Term], context: Context) -> list[Term]:
             return terms
         if not adds_up or _picks_one_row(terms, entity, context):
             return terms
-        if not all(term.totalled for term in amounts) and not context.choose([True, False]):
+        is_a_total = not tagged(terms, "TABLE") and not any(term.plural for term in amounts)
+        is_a_total &= any(check.operator == "during" for check in meanings(terms, Check, "TEST"))
+        if not (is_a_total or all(term.totalled for term in amounts) or context.choose([True, False])):
             return terms
     summed = [term for term in amounts if term.totalled or not has_measure]
     return [

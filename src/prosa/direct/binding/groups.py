@@ -1,6 +1,5 @@
 """An answer that is figures, over all rows or over groups of them."""
 
-import re
 from dataclasses import replace
 from typing import Literal
 
@@ -101,5 +100,5 @@ def _needs_empty_groups(query: LogicalQuery, terms: list[Term]) -> bool:
 
 def _starts_at_zero(measure: Measure) -> bool:
     if measure.metric:
-        return re.fullmatch(r"(?i)\s*(sum|count)\s*\([^()]*\)\s*", measure.metric.sql) is not None
+        return not measure.metric.formula and all(part.adds_up for part in measure.metric.parts)
     return measure.function in ("count", "sum")

@@ -70,7 +70,9 @@ def _date(term: Term, terms: list[Term], before: list[Term], context: Context, *
     dated = [field for field in dated if not context.schema.is_a("incidental_dates", field)]
     if dated and not absent and (by_year or not context.schema.is_year(dated[0])):
         return dated[0]
-    return implied_date(absent or entities_of(terms), context, by_year=by_year)
+    figures = (getattr(t.meaning, "subject", getattr(t.meaning, "key", t.meaning)) for t in terms)
+    noted = [figure.entity for figure in figures if isinstance(figure, Measure) and figure.metric]
+    return implied_date(absent or entities_of(terms), context, by_year=by_year, first=[] if absent else noted)
 
 
 def _is_lasting_state(term: Term, context: Context) -> bool:
@@ -126,6 +128,10 @@ def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
         fields = (
             schema.worth(entity) if bound.unit else ages if is_person else ratings or schema.worth(entity)
         )
+        if (stock := schema.stock(entity)) and not bound.unit:
+            fields = [stock]
+        elif fields == schema.worth(entity):
+            fields = [context.worth(entity)]
     else:
         fitting = {bound.unit, *(smaller for larger, smaller in CONCEPTS.conversions if larger == bound.unit)}
         fields = [field for field in amounts if fitting & units_of(field, schema)]

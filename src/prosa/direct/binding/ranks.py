@@ -37,6 +37,8 @@ def _ranked(term: Term, terms: list[Term], context: Context) -> Term:
         key = _frequency(subjects[0], ranking.how == "USE", terms, context)
     elif isinstance(key, Entity):
         key = _done_most(term, key, subject, terms, context)
+    elif isinstance(key, Measure) and _is_trade(term, context) and context.schema.is_a("goods", subject):
+        key = _sold_most(key, context) if subject != key.entity else key
     elif isinstance(key, Field):
         key = _ranked_field(term, key, subject, terms, context)
     return term._replace(meaning=ranking._replace(key=key))
@@ -76,16 +78,38 @@ def _frequency(subject: Term, is_by_use: bool, terms: list[Term], context: Conte
     return Measure("count", context.choose(uses))
 
 
+def _is_trade(term: Term, context: Context) -> bool:
+    return not CONCEPTS.kinds["trades"].isdisjoint(concepts_of(nouns_of(term.verb, context.lexicon)))
+
+
+def _sold_most(figure: Measure, context: Context) -> Measure:
+    """Of goods, "best-selling" speaks of units before it speaks of money."""
+    if figure not in context.schema.takings():
+        return figure
+    units = context.schema.tallies(figure, "sum")
+    # A bare quantity would count rows that the metric leaves out.
+    is_rough = figure.is_filtered and not any(unit.metric for unit in units)
+    return context.choose([figure, *units] if is_rough else [*units, figure])
+
+
 def _done_most(term: Term, entity: Entity, subject: Entity, terms: list[Term], context: Context) -> Measure:
     """The most sold sold most units. Who bought most may have bought most often, or spent most."""
     schema = context.schema
     tables = [Entity(step.target) for step in route_between(subject, entity, terms, context) if step.to_many]
     quantity = next(filter(None, map(schema.quantity, tables)), None)
-    is_trade = not CONCEPTS.kinds["trades"].isdisjoint(concepts_of(nouns_of(term.verb, context.lexicon)))
-    if quantity and (term.passive or schema.is_a("goods", subject)):
+    is_trade = _is_trade(term, context)
+    if quantity and not schema.is_a("people", subject) and (term.passive or schema.is_a("goods", subject)):
         return quantity.measured("sum")
-    sums = [Measure("sum", entity, field) for field in schema.worth(entity) if is_trade and not term.passive]
-    return context.choose([*sums, Measure("count", entity)])
+    sums = [
+        figure for figure in schema.takings() if figure.entity in (entity, *tables, *_lines(entity, context))
+    ]
+    sums = sums[:1] or [field.measured("sum") for field in schema.worth(entity)]
+    is_done_to = term.passive and context.lexicon.head_first
+    return context.choose([*(sums if is_trade and not is_done_to else ()), Measure("count", entity)])
+
+
+def _lines(entity: Entity, context: Context) -> list[Entity]:
+    return [Entity(step.target) for step in context.schema.routes.children(entity.table)]
 
 
 def _ranked_field(

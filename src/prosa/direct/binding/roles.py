@@ -1,6 +1,8 @@
 """Which nouns are asked for, and which only narrow the question."""
 
 from dataclasses import replace
+from decimal import Decimal
+from itertools import zip_longest
 
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Context, Ranking, entities_of, entity_of, meanings
@@ -16,12 +18,13 @@ _SUBORDINATE: tuple[Tag, ...] = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
 def assign_roles(terms: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
-    for term in _demote_verbal_metrics(_without_restatements(_in_their_role(terms))):
+    terms = _demote_verbal_metrics(_without_restatements(_in_their_role(terms)))
+    for term, following in zip_longest(terms, terms[1:]):
         key = done[0].means(Ranking).key if [t.tag for t in done] == ["RANK"] else None
         if isinstance(key, Field) and term.tag == "TEXT" and term.definite and term.follows("AND"):
             done.insert(0, Term("SHOWN", key))  # "The lowest price and its brand".
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
-            term = _with_role(term, done)
+            term = _with_role(term, done, not following or following.follows("AND", "COMMA", "STOP"))
         done.append(term)
     return _with_subject(done, context)
 
@@ -70,15 +73,18 @@ def _without_restatements(clauses: list[Term]) -> list[Term]:
 def _demote_verbal_metrics(clauses: list[Term]) -> list[Term]:
     """Beside another figure, "vendidos" only says that the things were sold."""
     figures = tagged(clauses, *_MEASURES[:3], "RANK", "THRESHOLD", "AMOUNT")
-    return [
-        term._replace(tag="TABLE", meaning=entity_of(term))
-        if term.tag == "MEASURE" and term.verb and len(figures) > 1 and not term.means(Measure).is_filtered
-        else term
-        for term in clauses
-    ]
+
+    def demoted(term: Term) -> Term:
+        if term.tag != "MEASURE" or not term.verb or len(figures) < 2:
+            return term
+        if term.means(Measure).is_filtered:  # Only the metric knows which rows count.
+            return term._replace(tag="THRESHOLD", meaning=Check(term.means(Measure), ">", (Decimal(0),)))
+        return term._replace(tag="TABLE", meaning=entity_of(term))
+
+    return [*map(demoted, clauses)]
 
 
-def _with_role(term: Term, before: list[Term]) -> Term:
+def _with_role(term: Term, before: list[Term], ends_a_phrase: bool) -> Term:
     asked = tagged(before, *ASKED, *_MEASURES)
     # "Os 3 produtos": the number stands between the noun and the words that open the question.
     lead = before[-1] if before and before[-1].tag in ("LIMIT", "RANKING", "DISTINCT", "SORT") else term
@@ -90,7 +96,10 @@ def _with_role(term: Term, before: list[Term]) -> Term:
     continues = (
         bool(asked) and term.follows("AND", "COMMA", "STOP") and not term.follows("WITH", "THAT", "OF", "IN")
     )
+    is_beside = term.after - {"COMMA"} == {"WITH"} and term.definite and bool(asked)
     if term.tag == "TABLE":
+        if is_beside and ends_a_phrase and not term.verb:
+            return term._replace(tag="LISTED")  # "Products with their category".
         is_next = continues and (
             term.definite or term.follows("STOP") or before[-1].tag in (*ASKED, *_MEASURES)
         )
@@ -98,7 +107,6 @@ def _with_role(term: Term, before: list[Term]) -> Term:
         is_asked = is_first or is_next or (opens and term.follows("COMMA", "STOP", "AND"))
         is_listed = is_asked and not term.verb and not is_object
         return term._replace(tag="LISTED", after=term.after | lead.after) if is_listed else term
-    is_beside = term.after - {"COMMA"} == {"WITH"} and term.definite and bool(asked)
     is_attached = term.follows("POSSESSIVE") or is_beside
     if term.verb or not (is_first or continues or is_attached):
         raise MisfitError("a column that is neither shown nor tested")
@@ -133,7 +141,11 @@ def _with_counted(terms: list[Term], count: Term, context: Context) -> list[Term
     others = [term for term in terms if term is not count]
     metrics = [term for term in tagged(others, "MEASURE") if term.verb]
     if metrics and len(tagged(others, *_MEASURES)) == 1:
-        return others  # "Quantos notebooks foram vendidos?"
+        figure = metrics[0].means(Measure)  # "Quantos notebooks foram vendidos?"
+        if context.schema.is_money(figure):
+            context.guess("how many is no sum of money")
+            figure = context.choose(context.schema.tallies(figure, "sum"))
+        return [term._replace(meaning=figure) if term is metrics[0] else term for term in others]
     if tagged(others, *_MEASURES):
         raise MisfitError("how many of what?")
     listed = tagged(others, "LISTED")

@@ -39,7 +39,7 @@ def rows_query(terms: list[Term], context: Context) -> LogicalQuery:
         elif term.meaning == base and (
             term.follows("DETAILS") or _is_bare_list(terms) or not schema.label(base)
         ):
-            fields += schema.fields(base)
+            fields += schema.overview(base)
         else:
             fields += names_of(term.means(Entity), schema)
     if tagged(terms, "LISTED") or not tagged(terms, "SHOWN"):

@@ -15,6 +15,7 @@ from prosa.direct.grammar import (
 )
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Context, entities_of
+from prosa.language.concepts import CONCEPTS
 from prosa.language.periods import join_periods
 from prosa.language.terms import Tag, Term, tagged
 from prosa.semantic.logic import Entity, Field
@@ -34,6 +35,8 @@ def parse(terms: list[Term], context: Context) -> list[Term]:
     """Each clause, with the linking words before it in its `after`."""
     if _loses_a_predicate(terms):
         context.guess("a predicate left out")
+    if _has_no_buyer(terms, context):
+        context.guess("the business may be the one that buys")
     joined = _without_articles(terms, context)
     try:
         joined = join_periods(particles.ones.apply(joined, context), context.today)
@@ -57,6 +60,17 @@ def _loses_a_predicate(terms: list[Term]) -> bool:
         if a.tag != "NOISE"
     )
     return is_object or is_late
+
+
+def _has_no_buyer(terms: list[Term], context: Context) -> bool:
+    """What clients bought is in the table of sales, and what we bought is not."""
+    schema = context.schema
+    verbs = [t for t in tagged(terms, "TABLE", "MEASURE") if t.verb in context.lexicon.words["buying_verbs"]]
+    deeds = entities_of(term for term in verbs if not term.passive)
+    has_buyer = tagged(terms, "WHO") or any(schema.is_a("people", entity) for entity in entities_of(terms))
+    return not has_buyer and any(
+        schema.concepts(deed).isdisjoint(CONCEPTS.names["outgoings"]) for deed in deeds
+    )
 
 
 def _without_articles(terms: Iterable[Term], context: Context) -> list[Term]:
@@ -84,7 +98,8 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
         if term.tag in _LINKS:
             is_aside = not clauses or any(link.tag in ("COMMA", "STOP") for link in links)
             is_predicate = term.tag in ("WITH", "VERB") and any(link.tag == "ONLY" for link in links)
-            if is_predicate or (term.tag == "ONLY" and not is_aside):
+            is_of_figure = not links and bool(tagged(clauses, "MEASURE")) and not tagged(clauses, "TABLE")
+            if is_predicate or (term.tag == "ONLY" and not is_aside and not is_of_figure):
                 context.guess("'only' may rule out all others")
             is_in_a_nouns_place = not links and (not clauses or clauses[-1].tag == "COUNT")
             if term.tag == "VERB" and term.passive and is_in_a_nouns_place:

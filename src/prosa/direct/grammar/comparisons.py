@@ -77,6 +77,8 @@ rule.rewrite("COMPARE AMOUNT number", to="1 0 2")  # "above age 20"
 def bound(match: Match, context: Context) -> Term | None:
     quantities = [term.means(Quantity) for term in match.all("NUMBER", "YEAR")]
     numbers = tuple(quantity.number for quantity in quantities)
+    if match[0].tag == "ONLY" and match[1].definite:
+        return None  # "Só os 3 primeiros".
     if len(numbers) == 2:
         is_sound = numbers[0] <= numbers[1] and quantities[0].unit in ("", quantities[1].unit)
         # In "entre 2 e 3 mil", the first is in thousands too.

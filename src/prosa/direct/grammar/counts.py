@@ -1,6 +1,7 @@
 """Counting rows and values, and what is absent."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from prosa.direct.grammar.comparisons import as_bound
 from prosa.direct.refusals import MisfitError
@@ -24,12 +25,14 @@ def adjectives_first(match: Match, context: Context) -> list[Term] | None:
 )
 def absent(match: Match, context: Context) -> Term | None:
     last = match[-1]
-    if last.tag == "MEASURE" and (not last.means(Measure).metric or last.means(Measure).is_filtered):
+    if last.tag == "MEASURE" and not (last.means(Measure).metric or last.guess):
         return None
+    if last.tag == "MEASURE" and last.means(Measure).is_filtered:
+        return match.become("THRESHOLD", Check(last.means(Measure), "in", (Decimal(0),)))
     return match.become("ABSENT", entity_of(last))
 
 
-rule.rewrite("(?<=ABSENT) link* NONE")  # "não compraram nenhum produto"
+rule.rewrite("(?<=ABSENT|THRESHOLD) link* NONE")  # "não compraram nenhum produto"
 
 
 @rule("(NOT|EXCEPT|WITHOUT) (link|BY)* TEST")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import get_args
 
 from prosa.direct.refusals import MisfitError
-from prosa.direct.terms import Context
+from prosa.direct.terms import Context, entity_of
 from prosa.language.patterns import Match, Rules
 from prosa.language.terms import Term
 from prosa.semantic.logic import Entity, Field, Function, Measure
@@ -31,6 +31,25 @@ def rank_as_extreme(match: Match, context: Context) -> Term:
     return match.become("AGGREGATE", "max" if match[0].meaning == "desc" else "min")
 
 
+@rule("(?<!COUNT|OF) TABLE AGGREGATE (?=$|STOP|BY|EACH|IN|PERIOD)")
+def total_after_noun(match: Match, context: Context) -> list[Term] | None:
+    """As in "vendas totais"."""
+    return match[::-1] if match[1].meaning == "sum" and context.lexicon.head_first else None
+
+
+rule.rewrite("AND HOWMUCH (?=$|STOP)")
+
+
+@rule("WORTH AGGREGATE? MEASURE")
+def value_sold(match: Match, context: Context) -> Term | None:
+    """As in "valor total vendido"."""
+    figure, schema = match[-1], context.schema
+    is_value = all(term.meaning == "sum" for term in match.all("AGGREGATE"))
+    if not (is_value and figure.passive and schema.is_money(figure.means(Measure))):
+        return None
+    return match.become("MEASURE", figure.meaning, like=figure._replace(verb=""), bonus=match[0].cost)
+
+
 @rule("HOWMUCH BE? SPENT (WITH|IN|OF) TABLE")
 def spent_on(match: Match, context: Context) -> list[Term] | None:
     table = match[-1]
@@ -41,29 +60,31 @@ def spent_on(match: Match, context: Context) -> list[Term] | None:
     return [Term("AGGREGATE", "sum"), match.term("SPENT")._replace(tag="WORTH", verb=""), Term("OF"), table]
 
 
-@rule("HOWMUCH .* (AMOUNT|MEASURE|TABLE)", "(AMOUNT|MEASURE|TABLE) HOWMUCH")
+@rule("HOWMUCH .* (AMOUNT|MEASURE|TABLE|TEST|DATE)", "(AMOUNT|MEASURE|TABLE) HOWMUCH")
 def how_much(match: Match, context: Context) -> list[Term] | None:
     """The verb tells how much of what: "quanto custa", "quanto vendemos"."""
     candidates = match.all("AMOUNT", "MEASURE", "TABLE")
-    if not candidates:
-        return None
+    if not candidates:  # "Quanto demos de bonificação?"
+        candidates = [Term("TABLE", entity_of(match[-1]))]
     asked = next((term for term in candidates if term.verb), candidates[0])
     rest = [term for term in match if term is not asked and term.tag != "HOWMUCH"]
     schema = context.schema
     if asked.tag == "MEASURE":
-        metric = asked.means(Measure).metric
-        worth = schema.worth(asked.means(Measure).entity)
-        if asked.verb and metric and worth and not any(field.column.name in metric.sql for field in worth):
+        figure = asked.means(Measure)
+        if asked.verb and figure.metric and schema.worth(figure.entity) and not schema.is_money(figure):
             raise MisfitError("'how much' asks for money, and this metric is none")
     elif asked.tag == "TABLE":
         if not asked.verb:
-            return None
+            context.guess("how much of what")
         asked = asked._replace(tag="AMOUNT", meaning=context.worth(asked.means(Entity)))
     averages = [term for term in rest if term.tag == "AGGREGATE"]
     rest = [term for term in rest if term.tag != "AGGREGATE"]
     is_sum = asked.tag == "AMOUNT" and schema.is_additive(asked.means(Field))
     function = averages or ([Term("AGGREGATE", "sum")] if is_sum else [])
     return [Term("WHICH"), *function, asked._replace(verb=""), *rest]
+
+
+rule.rewrite("(?<=AGGREGATE) TABLE WORTH", to="1 OF 0")
 
 
 @rule("WORTH (AGGREGATE|link)* TABLE")
@@ -123,6 +144,11 @@ def metric_restated(match: Match, context: Context) -> Term | None:
     """A metric is already a total."""
     metric = match.term("MEASURE")
     functions = [term.meaning for term in match.all("AGGREGATE")]
-    if not metric.means(Measure).metric or functions not in ([], ["sum"]):
+    figure = metric.means(Measure)
+    if not (figure.metric or metric.guess == "takings") or functions not in ([], ["sum"]):
         return None
+    if match.all("COUNT") and context.schema.is_money(figure):
+        context.guess("'quantas vendas' is no sum of money")
+        counts = context.schema.tallies(figure, "sum" if metric.verb else "count")
+        return match.become("MEASURE", context.choose(counts))
     return match.become("MEASURE", metric.meaning, like=metric._replace(verb=""))

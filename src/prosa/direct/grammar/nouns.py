@@ -113,13 +113,18 @@ def part_of_date(match: Match, context: Context) -> Term | None:
 @rule("VALUE conjunction (OF|IN|WITH|BY|TO)? VALUE")
 def value_list(match: Match, context: Context) -> Term | None:
     first, last = match[0], match[-1]
-    if first.means(Check).subject != last.means(Check).subject:
+    if first.means(Check).subject != last.means(Check).subject or any(
+        t.means(Check).operator != "in" for t in (first, last)
+    ):
         return None
     check = replace(
         first.means(Check), values=tuple(dict.fromkeys(first.means(Check).values + last.means(Check).values))
     )
     joined = match.become("VALUE", check, like=first, bonus=AGREEMENT)
     return joined._replace(after=first.after | {term.tag for term in match.all("AND")})
+
+
+rule.rewrite("(?<=BY|EACH) TEXT (NOT|EXCEPT)", to="0 COMMA 1")  # "Por categoria exceto Casa" still groups.
 
 
 @rule(

@@ -1,11 +1,12 @@
 """Rankings and limits."""
 
 from prosa.direct.grammar.counts import count_of
-from prosa.direct.refusals import DoubtError, MisfitError
+from prosa.direct.refusals import DoubtError
 from prosa.direct.terms import Context, Ranking, key_of
 from prosa.language.patterns import Match, Rules
 from prosa.language.terms import Quantity, Term
 from prosa.semantic.logic import Entity, Field, Measure
+from prosa.semantic.schema import Schema
 
 rule = Rules[Context]()
 
@@ -101,8 +102,16 @@ def most(match: Match, context: Context) -> Term | None:
     return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
 
 
-rule.rewrite("TOP NUMBER TABLE BY (AMOUNT|MEASURE)", to="1 2 WITH 0 4")
-rule.rewrite("TOP TABLE BY (AMOUNT|MEASURE)", to="1 WITH 0 3")
+rule.rewrite("(TOP|BEST) NUMBER (TABLE|TEXT) (BY|IN) (AMOUNT|MEASURE)", to="1 2 WITH 0 4")
+rule.rewrite("(TOP|BEST) (TABLE|TEXT) (BY|IN) (AMOUNT|MEASURE)", to="1 WITH 0 3")
+rule.rewrite("RANKING NUMBER MEASURE (?=TABLE)", to="1 0 2")
+rule.rewrite("RANKING NUMBER (TABLE|TEXT) IN (AMOUNT|MEASURE)", to="0 1 2 BY 4")
+
+
+@rule("(?<=WITH) TOP TABLE")
+def largest_in_all(match: Match, context: Context) -> list[Term] | None:
+    """The shop with the highest sales is not the one that made the largest sale."""
+    return [match[0], match[1]._replace(tag="TOTAL")] if match[1].plural else None
 
 
 @rule(
@@ -120,7 +129,8 @@ def top(match: Match, context: Context) -> Term | None:
         sums = [Measure("sum", key, field) for field in context.schema.worth(key) if not is_counted]
         key = context.choose([*sums, Measure("count", key)])
     field = key.field if isinstance(key, Measure) else noun.means(Field)
-    if word.tag == "BEST" and not noun.verb and not (field and context.schema.is_a("ratings", field)):
+    is_rating = field and context.schema.is_a("ratings", field)
+    if word.tag == "BEST" and not (noun.verb or is_rating or key in context.schema.takings()):
         return None
     ranking = Ranking(key, word.meaning != "asc", word.tag)
     return match.become("RANK", ranking, like=noun._replace(plural=word.plural))
@@ -138,25 +148,37 @@ def best_rated(match: Match, context: Context) -> Term | None:
     )
 
 
-@rule("(TOP|EDGE) NUMBER")
+@rule("(TOP|EDGE|BEST) NUMBER")
 def number_first(match: Match, context: Context) -> list[Term]:
     return [match[1], match[0]._replace(definite=False)]
 
 
-@rule("(TOP|EDGE) TABLE")
+@rule("NUMBER (TOP|BEST) (?=$|STOP)")
+def top_of_the_last(match: Match, context: Context) -> list[Term]:
+    """As in "só as 3 maiores"."""
+    return [Term("RANKING"), match[0], Term("DIRECTION", match[1].meaning)]
+
+
+@rule("EDGE TABLE", "(TOP|BEST) (TABLE|TEXT|UNIT)")
 def extreme_row(match: Match, context: Context) -> list[Term] | None:
-    """The largest order is the one worth most, and the last is the latest."""
-    word, table, schema = match[0], match[1], context.schema
-    entity, descending = table.means(Entity), _is_descending(match)
-    if table.verb:
+    """The largest order is the one worth most, the largest client spent most, and the last is the latest."""
+    word, noun, schema = match[0], match[1], context.schema
+    entity, descending = noun.meaning, _is_descending(match)
+    if noun.verb:
         return None
     if word.tag == "EDGE":
         ranking = Ranking("recent", descending, "SCALE")
-    elif schema.is_a("people", entity) or schema.is_a("goods", entity) or schema.is_a("ratings", entity):
-        raise MisfitError("largest by what?")
-    else:
+    elif word.tag == "TOP" and isinstance(entity, Entity) and _has_its_own_worth(entity, schema):
         ranking = Ranking(context.worth(entity), descending, "SCALE")
-    return [table._replace(definite=True), Term("RANK", ranking, word.cost, table.plural)]
+    else:
+        ranking = Ranking(context.takings(entity if word.tag == "TOP" else None), descending)
+    return [noun._replace(definite=True), Term("RANK", ranking, word.cost, noun.plural)]
+
+
+def _has_its_own_worth(entity: Entity, schema: Schema) -> bool:
+    return bool(schema.worth(entity)) and not any(
+        schema.is_a(k, entity) for k in ("people", "goods", "ratings")
+    )
 
 
 @rule("RANK TEST* (TABLE|column)")
@@ -170,7 +192,7 @@ def noun_last(match: Match, context: Context) -> list[Term] | None:
     return [noun._replace(definite=True), *match[1:-1], rank._replace(plural=noun.plural)]
 
 
-@rule("(?<=RANKING) NUMBER", "NUMBER (?=OF? (TABLE|TEXT|UNIT|RANK))", "NUMBER EDGE")
+@rule("(?<=RANKING) NUMBER", "NUMBER (?=OF? (TABLE|TEXT|UNIT|RANK)|THAT RANK)", "NUMBER EDGE")
 def limit(match: Match, context: Context) -> Term | None:
     number, unit = match[0].means(Quantity)
     if unit or number != int(number) or not 1 <= number <= _MAX_LIMIT or match[-1].meaning == "desc":

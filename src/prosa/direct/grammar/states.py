@@ -32,12 +32,18 @@ def stated_emptiness(match: Match, context: Context) -> Term:
     )
 
 
-@rule("(WITHOUT|NOT (WITH|VERB)) NONE? column", "WITH column (?=$|STOP|COMMA|VERB|IN|BY|EACH|AND|OR)")
+@rule(
+    "(WITHOUT|NOT (WITH|VERB)) NONE? column",
+    "WITH column (?=$|STOP|COMMA|VERB|IN|BY|EACH|AND|OR)",
+    "(?<=BE|WITH|TABLE) IN AMOUNT (?=$|STOP)",
+)
 def implied_emptiness(match: Match, context: Context) -> Term | None:
     """Without a price is no price at all; without stock is also none left."""
-    column, has_it = match[-1], match[0].tag == "WITH"
+    column, has_it = match[-1], match[0].tag in ("WITH", "IN")
     field, schema = column.means(Field), context.schema
     is_tally = schema.is_additive(field) or "percentual" in schema.concepts(field)
+    if match[0].tag == "IN" and "estoque" not in schema.concepts(field):
+        return None
     if has_it and (column.definite or not (field.column.nullable or is_tally)):
         return None
     if is_tally and column.tag == "AMOUNT":

@@ -6,6 +6,8 @@ from itertools import pairwise
 from prosa.direct.terms import Ranking, entity_of, meanings
 from prosa.direct.vetoes.draft import Draft, doubt, veto
 from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import words
+from prosa.language.identifiers import concepts_of
 from prosa.language.terms import tagged
 from prosa.semantic.logic import Entity, Field, Measure
 from prosa.semantic.routes import fans_out
@@ -26,6 +28,46 @@ def the_whole_is_summed_for_a_part(draft: Draft) -> bool:
     base = draft.query.base
     is_worth_something = draft.schema.worth(base) and not draft.schema.is_a("goods", base)
     return bool(is_worth_something) and any(draft.schema.quantity(Entity(step.target)) for step in steps)
+
+
+@veto
+def part_of_a_formula_cannot_be_narrowed(draft: Draft) -> bool:
+    """Revenue less returns has no figure for a seller, if returns have none."""
+    query, schema, base = draft.query, draft.schema, draft.query.base.table
+    parts = {part.table for measure in query.measures if measure.metric for part in measure.metric.parts}
+    own = [
+        f
+        for f in (*query.fields, *(c.subject for c in draft.checks))
+        if isinstance(f, Field) and f.entity == query.base
+    ]
+    for other in (schema.catalog.tables[key] for key in parts - {base.key}):
+        shared = {step.target for step in schema.routes.parents(other)}
+        if any(route and route[0].target not in shared for route in draft.routes):
+            return True
+        if not all(other.date if f.column.name == base.date else f.column.name in other.columns for f in own):
+            return True
+    return False
+
+
+@doubt
+def the_notes_may_leave_rows_out(draft: Draft) -> bool:
+    """A metric's `where`, or a rule about "notas canceladas", says that not all of a table's rows count."""
+    query, schema, table = draft.query, draft.schema, draft.query.base.table
+    is_narrowed = any(check.entity == query.base and check.operator == "in" for check in draft.checks)
+    if is_narrowed or all(measure.metric for measure in query.measures):
+        return False
+    is_sum = any(measure.function == "sum" for measure in query.measures)
+    if is_sum and any(
+        m.table == table.key and m.where and m.sql.startswith("sum") for m in schema.catalog.metrics
+    ):
+        return True
+    rules = [set(concepts_of(words(rule))) for rule in schema.catalog.rules]
+    states = [
+        f for f in schema.fields(query.base) if "status" in schema.concepts(f) and f not in query.fields
+    ]
+    labels = [label for f in states for label in schema.values.labels(table.key, f.column.name) or ()]
+    said = [{*schema.concepts(query.base), *concepts_of(words(label))} for label in labels]
+    return any(concepts <= rule for concepts in said for rule in rules)
 
 
 @doubt
