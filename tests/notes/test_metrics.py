@@ -31,6 +31,10 @@ def numbers(rows):
             "FROM itens, produtos",
             f"{SALES} AND cliente = '001'",
         ),
+        (
+            "SELECT MEASURE(devolucoes) FROM itens HAVING MEASURE(faturamento_liquido) > 0",
+            "SELECT sum(v_total) FROM devolvidos",
+        ),
         ("SELECT MEASURE(faturamento_liquido)", f"SELECT sum(total) FROM {BOTH}"),
         (
             "SELECT MEASURE(faturamento_liquido) FROM itens FULL JOIN devolvidos USING (cliente)",

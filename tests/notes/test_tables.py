@@ -1,7 +1,9 @@
 import pytest
 
+from prosa.catalog.notes.grants import limited_grants
 from prosa.core.caller import OWNER, Caller
 from prosa.core.errors import ErrorKind, SetupError
+from prosa.postgres.privileges import read_only_role_advice
 from tests.support.postgres import create_role, run_sql
 from tests.support.queries import failure_of
 
@@ -222,3 +224,24 @@ def test_secrets_and_a_platforms_schemas_are_hidden_until_the_notes_show_them(
     assert seen(open_source(url)) == ({"logins", "shelves"}, ["id", *harmless])
     shown = noted("tables: {auth.users: {hidden: false}, logins: {columns: {senha: {hidden: false}}}}", url)
     assert seen(shown) == ({"logins", "shelves", "users"}, ["id", "senha", *harmless])
+
+
+def test_the_advised_login_cannot_read_what_is_hidden_and_still_answers(server, new_database, noted):
+    url = new_database(f"{PLATFORM}; CREATE TABLE folha (v int); CREATE TABLE t (x int, del bool, y int)")
+    notes = (
+        "filter: NOT del\nhidden: [folha]\ntables: {t: {columns: {del: {hidden: true}, y: {hidden: true}}}}"
+    )
+    source, role = noted(notes, url), create_role(server)
+    catalog = source.knowledge(OWNER).catalog
+    _, *grants = read_only_role_advice(
+        source.database, [s for s, _ in catalog.tables], limited_grants(catalog)
+    )
+    run_sql(url, " ".join(grants).replace("prosa_reader", role))
+    readable = run_sql(
+        url,
+        "SELECT table_name || '.' || column_name FROM information_schema.column_privileges "
+        f"WHERE grantee = '{role}'",
+    )
+    assert {"t.x", "t.del", "logins.id"} <= (names := {name for [name] in readable})
+    assert not names & {"t.y", "folha.v", "users.email", "logins.senha", "logins.PasswordHash"}
+    assert rows(source, "SELECT * FROM t, logins", Caller("ana", role)) == []

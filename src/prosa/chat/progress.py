@@ -42,16 +42,11 @@ class Progress:
         self.status(chat.QUERYING)
 
     def show(self, database: str, result: Result, chart: Chart | None = None) -> None:
+        warnings = [QueryWarning(kind=warning.kind, message=warning.message) for warning in result.warnings]
         shown = ChatResult(
+            **{name: getattr(result, name) for name in Result.model_fields} | {"warnings": warnings},
             id=new_id(),
             database=database,
-            sql=result.sql,
-            columns=result.columns,
-            rows=result.rows,
-            truncated=result.truncated,
-            warnings=[
-                QueryWarning(kind=warning.kind, message=warning.message) for warning in result.warnings
-            ],
             title=title_of(result, self.language),
             chart=chart or self._chart_for(result),
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from prosa.application import Application
 from prosa.catalog.notes.files import notes_path
+from prosa.catalog.notes.grants import limited_grants
 from prosa.cli.trial_question import Finding, try_model
 from prosa.core.caller import OWNER
 from prosa.core.errors import SetupError
@@ -57,7 +58,9 @@ def _check_database(source: Source, notes: Path | None) -> Iterator[Finding]:
             yield "warning", f"There is no {path}."
     for problem in knowledge.problems:
         yield "warning", f"{source.name}: {problem}"
-    if statements := read_only_role_advice(database, (schema for schema, _ in tables)):
+    if statements := read_only_role_advice(
+        database, (schema for schema, _ in tables), limited_grants(knowledge.catalog)
+    ):
         advice = f"{source.name}: the login can write. Prosa never does, but a read-only role is safer:"
         yield "warning", "\n    ".join([advice, *statements])
 

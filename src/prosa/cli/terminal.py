@@ -2,6 +2,7 @@
 
 import re
 import sys
+import textwrap
 from typing import Self
 
 from rich import box
@@ -12,6 +13,7 @@ from rich.text import Text
 from prosa.core.messages import Language, terminal
 from prosa.core.resources import TOPIC_FIELD
 from prosa.events import Answer, ChatResult, Event, Failure, MemorySaved, Status, Token, ToolFailed
+from prosa.presentation.definitions import definitions_line, definitions_text
 from prosa.presentation.formats import format_cell, heading
 from prosa.semantic.roles import NUMBER_TYPES
 
@@ -106,3 +108,7 @@ class AnswerPrinter:
         for notice in notices:
             self._console.print(Text(printable(notice), "yellow"))
         self._console.print(Text(f"\n{printable(result.sql)}\n", "dim"), soft_wrap=True)
+        if result.definitions:
+            used = textwrap.indent(definitions_text(result, language), "  ")
+            text = f"{definitions_line(result, language)}\n{used}\n"
+            self._console.print(Text(printable(text), "dim"), soft_wrap=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from prosa.core.cancellation import CancelledError
 from prosa.core.support_log import record_failure
-from prosa.crosscheck import columns, intent, logic, numbers, periods, shapes, values
+from prosa.crosscheck import columns, intent, logic, metrics, numbers, periods, shapes, values
 from prosa.crosscheck.case import Case, Doubt
 
 Rule = Callable[[Case], Iterator[Doubt]]
@@ -35,6 +35,7 @@ OMISSIONS: list[Rule] = [
     shapes.missing_extremes,
     shapes.missing_groups,
     shapes.wrong_time_units,
+    metrics.replaced_metrics,
     shapes.missing_figures,
     columns.missing_columns,
     columns.near_columns,

@@ -1,6 +1,6 @@
 """Whether a login can write, and how to make one that cannot."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from prosa.postgres.database import Database
 from prosa.postgres.quoting import quote_name
@@ -18,8 +18,13 @@ FROM pg_roles WHERE rolname = current_user
 """
 
 
-def read_only_role_advice(database: Database, schemas: Iterable[str]) -> list[str]:
-    """SQL for a role that can only read these schemas; nothing when the login already cannot write."""
+def read_only_role_advice(
+    database: Database, schemas: Iterable[str], limited: Mapping[str, Sequence[str]]
+) -> list[str]:
+    """SQL for a role that can only read these schemas; nothing when the login already cannot write.
+
+    `limited` has, as SQL, each table of which it is to read only some columns, or none.
+    """
     [[name, can_write]] = database.fetch(_CAN_WRITE)
     if not can_write:
         return []
@@ -30,4 +35,10 @@ def read_only_role_advice(database: Database, schemas: Iterable[str]) -> list[st
         f"GRANT USAGE ON SCHEMA {listed} TO {_READER};",
         f"GRANT SELECT ON ALL TABLES IN SCHEMA {listed} TO {_READER};",
         f"ALTER DEFAULT PRIVILEGES IN SCHEMA {listed} GRANT SELECT ON TABLES TO {_READER};",
+        *([f"REVOKE SELECT ON {', '.join(limited)} FROM {_READER};"] if limited else []),
+        *(
+            f"GRANT SELECT ({', '.join(shown)}) ON {table} TO {_READER};"
+            for table, shown in limited.items()
+            if shown
+        ),
     ]

@@ -5,9 +5,10 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from prosa.core.messages import Language, page
+from prosa.core.messages import Language, definitions, page
 from prosa.core.resources import ExportFormat
 from prosa.events import ChatResult
+from prosa.presentation.definitions import definitions_line, definitions_text
 from prosa.presentation.formats import format_cell, format_figure, format_value
 from prosa.ui import markup
 from prosa.ui.chart import chart_of, offer_charts, show_chart
@@ -40,8 +41,15 @@ def show_result(visit: Visit, result: ChatResult, *, stored: bool = True, titled
         show_chart(visit, result)
         if result.rows and not _is_said_whole(result, visit.language):
             _show_table(visit, result, stored)
+        if result.definitions:
+            markup.show("quiet", definitions_line(result, visit.language))
+            with st.expander(visit.say(definitions.SHOW), type="compact"):
+                st.code(definitions_text(result, visit.language), language="sql", wrap_lines=True)
         with st.expander(visit.say(page.SHOW_SQL), type="compact"):
             st.code(result.sql, language="sql", wrap_lines=True)
+            if result.expanded_sql:
+                markup.show("quiet", visit.say(definitions.AS_RUN))
+                st.code(result.expanded_sql, language="sql", wrap_lines=True)
 
 
 def _is_said_whole(result: ChatResult, language: Language) -> bool:

@@ -112,9 +112,9 @@ class BusinessTables:
             with noting(problems):
                 date = _date(by_stored_name[shown(note.date)], note.date) if note.date else ""
         enforced = renamed(stored.unique_keys, unchanged)
-        changes_columns = (
-            any(c.sql for c in by_stored_name.values()) or renames.keys() != stored.columns.keys()
-        )
+        # A hidden column that the role cannot read either must not make `*` fail.
+        changes_columns = bool(self._hidden.get(stored.key)) or renames.keys() != stored.columns.keys()
+        changes_columns |= any(column.sql for column in by_stored_name.values())
         table = replace(
             stored,
             columns={column.name: column for column in by_stored_name.values()},

@@ -32,12 +32,12 @@ def platform_schemas(relations: Collection[TableKey]) -> set[str]:
 def holds_a_secret(column: Column) -> bool:
     """`password_hash` does, but not `password_changed_at`, `token_type` or a count of tokens."""
     if column.kind in ("integer", "number"):
-        return _is_named_so(column.name, numeric=True)
-    return column.kind in ("text", "other") and _is_named_so(column.name, numeric=False)
+        return is_named_like_a_secret(column.name, numeric=True)
+    return column.kind in ("text", "other") and is_named_like_a_secret(column.name)
 
 
 @lru_cache(maxsize=65_536)
-def _is_named_so(name: str, numeric: bool) -> bool:
+def is_named_like_a_secret(name: str, numeric: bool = False) -> bool:
     parts = [word for word in words(name) if word not in ("de", "do", "da")]
     if not listed("about_a_secret").isdisjoint(parts[-1:] + parts[:1] * (parts != ["id", "token"])):
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from prosa.catalog.model import Catalog, Table, TableKey
-from prosa.catalog.notes.defaults import holds_a_secret, platform_schemas
+from prosa.catalog.notes.defaults import holds_a_secret, is_named_like_a_secret, platform_schemas
 from prosa.catalog.notes.document import Notes, TableNote
 from prosa.catalog.notes.entries import Text
 from prosa.catalog.notes.expressions import Expression, Expressions
@@ -56,9 +56,10 @@ class _Restrictor:
 
     def _hide_by_default(self, noted: dict[TableKey, TableNote]) -> None:
         platform = platform_schemas({*self._catalog.tables, *self._catalog.off_limits, *self._unreadable})
-        for key in self._unreadable.keys() - self._catalog.tables.keys():
-            if key[0] in platform:
+        for key, names in self._unreadable.items():
+            if key[0] in platform and key not in self._catalog.tables:
                 self._found.closed.add(key)
+            self._found.hidden_columns[key].update(filter(is_named_like_a_secret, names))
         for key, table in self._catalog.tables.items():
             note = noted.get(key)
             if key[0] in platform and not (note and note.hidden is False):

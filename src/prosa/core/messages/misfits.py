@@ -7,6 +7,10 @@ MISFITS: dict[str, Sentence] = {
         "Foi usado um filtro que a pergunta não pede (“{words}”), e pode haver registros de fora.",
         "A filter that the question does not ask for was used (“{words}”), so records may be missing.",
     ),
+    "other_metric": Sentence(
+        "“{words}” tem uma definição oficial, e este resultado foi calculado de outro jeito.",
+        "“{words}” has an official definition, and this result was worked out another way.",
+    ),
     "unasked_period": Sentence(
         "O resultado foi limitado a um período que a pergunta não pede.",
         "The result was limited to a period that the question does not ask for.",

@@ -122,9 +122,11 @@ class _Measure:
         return found[0] if found else None
 
     def _anchor(self, absent: Table) -> Relation:
-        """The table of the formula that FROM does have."""
-        for part in self._metric.parts:
-            if relation := self._relation_of(self._tables[part.table]):
+        """One that FROM does have, and that a formula of this SELECT sets beside the absent one."""
+        metrics = filter(None, map(self._scope.binding.metric, walk(self._scope.select)))
+        for metric in (self._metric, *metrics):
+            tables = [self._tables[part.table] for part in metric.parts]
+            if absent in tables and (relation := next(filter(None, map(self._relation_of, tables)), None)):
                 return relation
         raise _error(
             f"{self._written} needs the table {absent.sql_name} itself in the FROM of its own SELECT"
@@ -164,11 +166,16 @@ class _Measure:
     def _identity(self, table: Table) -> list[tuple[str, str, str]]:
         """What tells stored rows apart. The notes' key may have duplicates, which all count."""
         stored, catalog = table.stored, self._scope.binding.catalog
-        is_shown = catalog.hidden_columns.get(stored.key, frozenset()).isdisjoint(stored.primary_key)
-        if stored.primary_key and is_shown and stored.key not in catalog.inherited:
+        hidden = catalog.hidden_columns.get(stored.key, frozenset())
+        if (
+            stored.primary_key
+            and hidden.isdisjoint(stored.primary_key)
+            and stored.key not in catalog.inherited
+        ):
             columns = [stored.columns[name] for name in stored.primary_key]
             return [(column.name, column.sql_name, column.base_type) for column in columns]
-        if stored.kind in ("table", "materialized view"):
+        # A role that is granted only some columns may not read these.
+        if stored.kind in ("table", "materialized view") and hidden <= stored.columns.keys():
             return [("table", "tableoid", "oid"), ("row", "ctid", "tid")]
         return [("row", "row_number() OVER ()", "bigint")]
 
