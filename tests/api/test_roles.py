@@ -146,3 +146,23 @@ def test_adding_a_user_names_the_ways_round_their_role(server, empresa):
             ALTER ROLE {tenant} SET app.inquilino = 7""",
     )
     assert [line.rpartition(": ")[2] for line in add("f", tenant)] == ["public.lojas", "app.inquilino"]
+
+
+def test_a_shared_question_about_anothers_rows_is_no_starter_and_no_example(empresa, model, tmp_path):
+    verified = [
+        {
+            "question": f"Quantas vendas em {loja}?",
+            "sql": f"SELECT count(*) FROM vendas WHERE loja = '{loja}'",
+        }
+        for loja in ("Manaus", "Pelotas")
+    ]
+    (tmp_path / "schema_x.yaml").write_text(json.dumps({"verified": verified}))
+    with serving([f"x={empresa.url}"], prosa_notes=tmp_path, **model.settings) as api:
+        sul, before = api.user(role=empresa.sul), len(model.requests)
+        assert "Manaus" in api.user().get("/v1/starters").text
+        assert "Manaus" not in sul.get("/v1/starters").text
+        model.play(answering("SELECT count(*) FROM vendas"))
+        sul.ask("quantas vendas em cada loja?")
+        prompts = "".join(request.text for request in model.requests[before:])
+        assert "vendas em Pelotas" in prompts
+        assert "Manaus" not in prompts

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from prosa.catalog.background import Background, pace_of
@@ -12,7 +12,7 @@ from prosa.catalog.introspection import read_catalog
 from prosa.catalog.joins import JoinGraph
 from prosa.catalog.joins.inference import Verdicts
 from prosa.catalog.lineage import Lineage
-from prosa.catalog.model import Catalog
+from prosa.catalog.model import Catalog, Table
 from prosa.catalog.notes import NotesFile
 from prosa.catalog.notes.document import NO_NOTES, Notes
 from prosa.catalog.notes.expressions import Judges
@@ -29,6 +29,7 @@ from prosa.postgres.database import Database
 # Each holds a catalog, and the values that only it sees. The one unused for longest makes room.
 MAX_CACHED_ROLES = 64
 _UNUSED_SECONDS = 1800
+_JOINS_AHEAD = 3
 _MIN_LOOK_MS = 1000
 _ENCODING_ERRORS = ("22021", "22P05")
 
@@ -59,6 +60,14 @@ class Knowledge:
         self.values = ValueIndex(catalog, sampler, background, shared.values)
         self.forms = StoredForms(catalog, sampler)
         self._sampler = sampler
+
+    def prepare(self, tables: Iterable[Table]) -> None:
+        """Read now the values that a question may name: those of these tables, and of any joined to them."""
+        keys = {table.key for table in tables}
+        keys |= {key.table for table in keys for key in self.joins.keys_to(table)}
+        for _ in range(_JOINS_AHEAD):
+            keys |= {key.target for table in keys for key in self.joins.keys_of(table)}
+        self.values.need(filter(None, map(self.catalog.tables.get, keys)))
 
     def stop_background_work(self) -> None:
         self._sampler.cancellation.cancel()

@@ -23,6 +23,11 @@ def tables_read(sql: str, catalog: Catalog) -> list[Table | None]:
     return [catalog.resolve(table.schemaname, table.relname) for table in references]
 
 
+def reads_secured_rows(sql: str, catalog: Catalog) -> bool:
+    """Whether this user sees only some of its rows: another's question may name what is not theirs."""
+    return catalog.restricted and any(table and table.row_secured for table in tables_read(sql, catalog))
+
+
 def cte_references(statement: Statement) -> dict[int, Any]:
     """The CTE that each reference to one means, by the reference's place in the text."""
     selects = [select for select in statement.nodes["SelectStmt"] if select.HasField("with_clause")]

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from prosa.application import Application
+from prosa.catalog.model import Catalog
 from prosa.catalog.notes.files import notes_path
 from prosa.catalog.notes.grants import limited_grants
 from prosa.cli.trial_question import Finding, try_model
 from prosa.core.caller import OWNER
 from prosa.core.errors import SetupError
-from prosa.postgres.privileges import read_only_role_advice
+from prosa.postgres.privileges import policy_to_read_all, read_only_role_advice
 from prosa.query.source import Source
 
 
@@ -55,14 +56,35 @@ def _check_database(source: Source, notes: Path | None) -> Iterator[Finding]:
         if path.exists():
             yield "ok", f"{source.name}: notes from {path}."
         else:
-            yield "warning", f"There is no {path}."
+            yield (
+                "warning",
+                f"There is no {path}. If it once hid or filtered anything, its last copy still holds.",
+            )
     for problem in knowledge.problems:
         yield "warning", f"{source.name}: {problem}"
+    yield from (("warning", f"{source.name}: {text}") for text in _out_of_sight(source, knowledge.catalog))
     if statements := read_only_role_advice(
         database, (schema for schema, _ in tables), limited_grants(knowledge.catalog)
     ):
         advice = f"{source.name}: the login can write. Prosa never does, but a read-only role is safer:"
         yield "warning", "\n    ".join([advice, *statements])
+
+
+def _out_of_sight(source: Source, catalog: Catalog) -> Iterator[str]:
+    if catalog.untrusted:
+        names = ", ".join(sorted(map(".".join, catalog.untrusted)))
+        yield f"these reach what is hidden, and are hidden too until the notes say `trusted: true`: {names}"
+    secured = [
+        table.stored for table in catalog.tables.values() if table.row_secured and table.kind == "table"
+    ]
+    if closed := [table.sql_name for table in secured if table.without_policy]:
+        [[login]] = source.database.fetch("SELECT quote_ident(current_user)")
+        cause = (
+            "row security shows the login no row of some tables, so they are refused. As their owner, run:"
+        )
+        yield "\n    ".join([cause, *(policy_to_read_all(table, login) for table in closed)])
+    if partial_tables := [table.short_name for table in secured if not table.without_policy]:
+        yield f"figures count only the rows that policies show the login, in: {', '.join(partial_tables)}"
 
 
 def _check_model(application: Application) -> Iterator[Finding]:

@@ -1,12 +1,13 @@
 """From a question to its one certain reading, or to the readings that it may have."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 
 from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.model import Table
+from prosa.catalog.references import tables_read
 from prosa.core.messages import Language
 from prosa.core.messages import direct as says
 from prosa.direct.followups import Earlier
@@ -26,6 +27,7 @@ _MAX_UNKNOWN_WORDS_QUOTED = 6
 _OFFERS = 3
 _STARTERS = 4
 _MAX_WORDINGS_TRIED = 8
+_BRIEF_WAIT_SECONDS = 1
 _WAIT_SECONDS = 10
 _OTHER: dict[Language, Language] = {"pt-BR": "en", "en": "pt-BR"}
 
@@ -50,13 +52,28 @@ def read_question(
     language = detect_language(question, detect_language(previous[-1], language) if previous else language)
     if _is_too_long(question):
         return Declined(f"{says.TOO_LONG.say(language)}\n\n{says.NEEDS_MODEL.say(language)}", [], language)
-    # With only a part of the values and keys, a second reading could go unseen.
-    if not _wait_for(knowledges):
-        return Declined(says.STILL_READING.say(language), [], language)
     if _asks_for_a_change(question, language):
         return Declined(says.READ_ONLY.say(language), [], language)
-    reader = _Reader([Schema(knowledge) for knowledge in knowledges], today, language, confirmed)
-    found = reader.read(question, reader.conversation(previous))
+
+    def read() -> tuple[_Reader, list[Interpretation]]:
+        reader = _Reader([Schema(knowledge) for knowledge in knowledges], today, language, confirmed)
+        return reader, reader.read(question, reader.conversation(previous))
+
+    is_all_read = _wait_for(knowledges, _BRIEF_WAIT_SECONDS)
+    reader, found = read()
+    if not is_all_read:
+        # Without the values of the tables around it, a second reading could go unseen.
+        for knowledge in knowledges:
+            knowledge.prepare(
+                t for i in found if i.schema.catalog is knowledge.catalog for t in _tables_of(i)
+            )
+        reader, found = read()
+        lacks_keys = not all(knowledge.joins.wait(0) for knowledge in knowledges)
+        if not reader.settle(found) and (lacks_keys or all(i.unknown for i in found)):
+            is_all_read = _wait_for(knowledges, _WAIT_SECONDS)
+            reader, found = read()
+            if not is_all_read and not any(i.candidates for i in found):
+                return Declined(says.STILL_READING.say(language), [], language)
     if settled := reader.settle(found):
         where, best = settled
         return Reading(
@@ -66,7 +83,7 @@ def read_question(
 
 
 def starter_questions(knowledge: Knowledge, language: Language) -> list[str]:
-    _wait_for([knowledge])
+    _wait_for([knowledge], _BRIEF_WAIT_SECONDS)
     return _Reader([Schema(knowledge)], date.min, language, lambda question: None).starters()
 
 
@@ -177,12 +194,18 @@ def _is_too_long(question: str) -> bool:
     return len(question) > _MAX_CHARACTERS or len(words(question)) > _MAX_WORDS
 
 
-def _wait_for(knowledges: Sequence[Knowledge]) -> bool:
-    deadline = time.monotonic() + _WAIT_SECONDS
+def _tables_of(found: Interpretation) -> Iterator[Table]:
+    yield from (table for part in found.segments for option in part.options for table in named_tables(option))
+    for candidate in found.candidates:
+        yield from filter(None, tables_read(candidate.sql, found.schema.catalog))
+
+
+def _wait_for(knowledges: Sequence[Knowledge], seconds: float) -> bool:
+    """The seconds count from when each job began, so a slow one delays only its first questions."""
     jobs = [job for knowledge in knowledges for job in (knowledge.values.wait, knowledge.joins.wait)]
     for start in jobs:
         start(0)
-    return all(wait(deadline - time.monotonic()) for wait in jobs)
+    return all(wait(seconds) for wait in jobs)
 
 
 def _asks_for_a_change(question: str, language: Language) -> bool:

@@ -16,6 +16,16 @@ SELECT current_database(), rolsuper OR EXISTS (
 )
 FROM pg_roles WHERE rolname = current_user
 """
+# Only where this login sees every row, so that the new one sees no more.
+_SECURED_TABLES = """
+SELECT nspname, format('%I.%I', nspname, relname) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+WHERE relrowsecurity AND NOT row_security_active(c.oid) ORDER BY 2
+"""
+
+
+def policy_to_read_all(table: str, role: str) -> str:
+    """Both are SQL."""
+    return f"CREATE POLICY prosa_reads ON {table} FOR SELECT TO {role} USING (true);"
 
 
 def read_only_role_advice(
@@ -28,7 +38,8 @@ def read_only_role_advice(
     [[name, can_write]] = database.fetch(_CAN_WRITE)
     if not can_write:
         return []
-    listed = ", ".join(map(quote_name, sorted(set(schemas)) or ["public"]))
+    schemas = sorted(set(schemas)) or ["public"]
+    listed = ", ".join(map(quote_name, schemas))
     return [
         f"CREATE ROLE {_READER} LOGIN PASSWORD 'choose-a-password';",
         f"GRANT CONNECT ON DATABASE {quote_name(name)} TO {_READER};",
@@ -40,5 +51,10 @@ def read_only_role_advice(
             f"GRANT SELECT ({', '.join(shown)}) ON {table} TO {_READER};"
             for table, shown in limited.items()
             if shown
+        ),
+        *(
+            policy_to_read_all(table, _READER)
+            for schema, table in database.fetch(_SECURED_TABLES)
+            if schema in schemas
         ),
     ]

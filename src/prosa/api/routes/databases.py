@@ -10,6 +10,7 @@ from prosa.api.gate import SignedIn
 from prosa.api.problems import documented
 from prosa.application import Application
 from prosa.catalog.model import Catalog, Table
+from prosa.catalog.references import reads_secured_rows
 from prosa.core.caller import Caller
 from prosa.core.errors import ToolError
 from prosa.core.resources import DatabaseNames, Schema, SchemaColumn, SchemaMetric, SchemaTable, Starters
@@ -31,7 +32,8 @@ def database_routes(application: Application) -> APIRouter:
         except ToolError as error:
             record_failure("no starter questions", error, database=source.name, user=caller.user)
             return []
-        from_notes = [verified.question for verified in knowledge.catalog.verified]
+        catalog = knowledge.catalog
+        from_notes = [one.question for one in catalog.verified if not reads_secured_rows(one.sql, catalog)]
         return from_notes + starter_questions(knowledge, application.settings.prosa_lang)
 
     @router.get("/v1/databases")
