@@ -7,11 +7,14 @@ from prosa.core.team import Review
 from prosa.language.inflection import noun_key
 from prosa.language.lexicon import keywords
 from prosa.language.sameness import question_key
+from prosa.language.terms import Tag
 from prosa.store.credentials import digest_of
 from prosa.store.flags import Flag, Flags
 
 _MAX_COMMENTS = 50
 _ID_CHARS = 24
+# "É" folds to "e".
+_IDLE: tuple[Tag, ...] = ("THE", "BE", "AND", "NOISE", "LIST", "WHICH")
 
 WholeQuestion = Callable[[str, Sequence[str]], str]
 """From a question and those before it, all that it asks."""
@@ -68,6 +71,6 @@ class Reviewing:
 
 def _gist(question: str) -> list[str]:
     """Without articles, "please" and plurals. A negation, a number or a name makes another question."""
-    idle = keywords("THE") | keywords("BE") | keywords("NOISE") | keywords("LIST") | keywords("WHICH")
+    idle = frozenset[str]().union(*map(keywords, _IDLE))
     said = question_key(question).split()
     return [noun_key(word) for word in said if word not in idle] or said

@@ -10,6 +10,7 @@ from prosa.catalog.knowledge import Knowledge
 from prosa.core.messages import Language
 from prosa.language.detection import detect_language
 from prosa.language.folding import words
+from prosa.language.inflection import stems
 from prosa.language.lexicon import keywords
 from prosa.language.word_lists import listed
 from prosa.postgres.parsing import Statement, names, parse_statement
@@ -148,7 +149,7 @@ def _explain_every_date(
     periods: Sequence[Slot], wording: Wording, statement: Statement, constants: Sequence[Constant]
 ) -> bool:
     """A date that stayed put while the others moved would make the query mean something else."""
-    tied = {constant.location: "NULL" for slot in periods for constant in slot.constants}
+    tied = {constant.location: "''" for slot in periods for constant in slot.constants}
     if not tied or any(c.is_string and DATE.match(c.text) for c in constants if c.location not in tied):
         return False
     rest = [word for at, word in enumerate(wording.words) if not any(at in range(*s.span) for s in periods)]
@@ -168,12 +169,17 @@ def _usable(slots: Sequence[Slot], wording: Wording, statement: Statement) -> li
         if isinstance(slot, PeriodSlot):
             is_a_name = any(word in in_names for word in said if DATE.fullmatch(word))
         else:
-            is_a_name = in_names.issuperset(said)
+            # "Paid in March" goes by data_pagamento, which "cancelled in March" does not.
+            is_a_name = all(any(name.startswith(_starts(word)) for name in in_names) for word in said)
         if not is_a_name and not any(set(range(*slot.span)) & set(range(*other.span)) for other in kept):
             kept.append(slot)
     if any(isinstance(slot, PeriodSlot) and slot not in kept for slot in slots):
         kept = [slot for slot in kept if not isinstance(slot, PeriodSlot)]
     return sorted(kept, key=lambda slot: slot.span)
+
+
+def _starts(word: str) -> tuple[str, ...]:
+    return tuple(stem[:5] for stem in stems(word) if len(stem) > 2)
 
 
 def _after(saved: list[str], asked: list[str], start: int, slot: Slot) -> Iterator[int]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.binding import Binding
+from prosa.catalog.model import Catalog, Column, Table, TableKey
+from prosa.catalog.values.phrasebook import StoredValue
 from prosa.language.inflection import phrase_inflections
 from prosa.language.sameness import question_key
 from prosa.postgres.expressions import call_name, expression_sql, walk
@@ -29,16 +31,21 @@ class ValueSlot(Slot):
             return None
         knowledge.values.wait(_INDEX_SECONDS)
         said = tuple(asking.wording.words[slice(*span)])
-        for phrase in phrase_inflections(said):
-            stored = {
-                found.value
-                for found in knowledge.values.exact(" ".join(phrase))
-                if (found.table, found.column) == (origin[0].key, origin[1].name)
-                and question_key(found.value) == " ".join(phrase)
-            }
-            if stored:
-                # With two spellings, one constant would miss the rows of the other.
-                return _filling(constant, stored.pop()) if len(stored) == 1 else None
+        indexed = _as_indexed(*origin, knowledge.catalog)
+
+        def of_column(found: list[StoredValue]) -> set[str]:
+            return {one.value for one in found if (one.table, one.column) in indexed}
+
+        for phrase in map(" ".join, phrase_inflections(said)):
+            if stored := of_column(knowledge.values.exact(phrase)):
+                # One constant would miss another spelling's rows, and a pattern would take in longer values'.
+                rivals = (
+                    of_column(knowledge.values.containing(phrase))
+                    if constant.text != _value(constant)
+                    else set()
+                )
+                [value, *others] = stored | rivals
+                return None if others or question_key(value) != phrase else _filling(constant, value)
         return None
 
 
@@ -54,6 +61,19 @@ def value_slots(wording: Wording, constants: Sequence[Constant], statement: Stat
         # "Paid" may stand for IN ('paid', 'shipped'), which "cancelled" does not.
         if all(spans[other] for other in compared if _column(other) == _column(constant)):
             yield ValueSlot(found[0], (constant,), statement)
+
+
+def _as_indexed(table: Table, column: Column, catalog: Catalog) -> set[tuple[TableKey, str]]:
+    """The index goes by the notes' names, while SQL may use the stored ones."""
+    if catalog.tables.get(table.key) is table:
+        return {(table.key, column.name)}
+    twins = (twin for twin in catalog.tables.values() if twin.stored.key == table.stored.key)
+    return {
+        (twin.key, other.name)
+        for twin in twins
+        for other in twin.columns.values()
+        if other.is_stored_as(column.name) and not other.values
+    }
 
 
 def _spans(wording: Wording, value: str) -> list[Span]:
