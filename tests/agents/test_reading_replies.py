@@ -105,11 +105,10 @@ def test_reasoning_is_dropped_wherever_the_chunks_break(sizes):
     text, shown = "<think>a < b</think>\n São <três> casos. ", []
     visible = VisibleText(shown.append, starts_by_reasoning=False)
     for size in [*sizes, len(text)]:
-        visible._due = 0
         visible.add(text[:size])
         text = text[size:]
-    visible.finish()
-    assert "".join(shown) == "São <três> casos."
+    assert shown[-1] == "São <três> casos."
+    assert not any("a <" in so_far for so_far in shown)
 
 
 def test_reasoning_that_never_ends_leaves_nothing():
@@ -127,3 +126,20 @@ def test_the_clock_and_a_column_size_vouch_for_no_count():
     prompt = ["valor numeric(8,2)", "Now: Saturday 2027-01-02 11:42"]
     assert invented_figures("The answer is 2, or 42, or 8.", prompt) == ["8", "2", "42"]
     assert invented_figures("Hoje é 2 de janeiro de 2027, 11:42 (January 2, 2027; 02/01/2027).", prompt) == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "invented"),
+    [
+        ("Você quer os últimos 30 ou 90 dias?", []),
+        ("Considero 30, 60 ou 90 dias?", []),
+        ("Qual período?\n- 30 dias\n- 90 dias", []),
+        ("Which ones? I can list the top 5 or 10.", []),
+        ("Acima de R$ 1.000,00?", []),
+        ("São 42. Quer vê-los?", ["42"]),
+        ("Temos 42 pedidos, quer vê-los?", ["42"]),
+        ("São 42 pedidos ou mais, certo?", ["42"]),
+    ],
+)
+def test_a_question_back_may_propose_figures_and_state_none(reply, invented):
+    assert invented_figures(reply, []) == invented

@@ -20,6 +20,7 @@ from prosa.core.resources import TOPIC_FIELD
 from prosa.core.settings import Settings
 from prosa.core.text import one_line, shorten
 from prosa.crosscheck import Inquiry
+from prosa.crosscheck.claims import Grounds
 from prosa.direct.comparing import asks_why
 from prosa.events import ChatResult
 from prosa.language.folding import words
@@ -27,6 +28,7 @@ from prosa.language.lexicon import lexicon_of
 from prosa.language.periods import periods_in
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.presentation.facts import labels_of, summary
+from prosa.query.digest import compact_json
 from prosa.query.sharing import Sharing
 from prosa.store import PastTurn
 
@@ -94,19 +96,29 @@ class Briefing:
             follows_up=bool(self.history) and leans_on_conversation(self.question),
         )
 
-    def for_writer(self, results: Sequence[ChatResult], partial: bool) -> str:
-        notes = dict.fromkeys(note for result in results for note in self._notes(result))
-        return prompts.writer_request(
+    def for_writer(
+        self, results: Sequence[ChatResult], partial: bool, language: Language
+    ) -> tuple[str, Grounds]:
+        """Its request, and what its figures must follow from."""
+        notes = _fitting(
+            dict.fromkeys(note for result in results for note in self._notes(result)), _NOTE_TOKENS
+        )
+        earlier = [shorten(turn.question, _PAST_TEXT_CHARS) for turn in self.history[-_QUESTIONS_FOR_WRITER:]]
+        memory = {field: value for field, value in self.memory.items() if field != TOPIC_FIELD}
+        queries = [shorten(result.sql, _SQL_CHARS) for result in results]
+        catalogs = {name: knowledge.catalog for name, knowledge in self.reachable.knowledge.items()}
+        summaries = [summary(result, catalogs.get(result.database)) for result in results]
+        request = prompts.writer_request(
             self.question,
             self.now,
-            earlier_questions=[
-                shorten(turn.question, _PAST_TEXT_CHARS) for turn in self.history[-_QUESTIONS_FOR_WRITER:]
-            ],
-            memory={field: value for field, value in self.memory.items() if field != TOPIC_FIELD},
-            notes=_fitting(notes, _NOTE_TOKENS),
-            results=[(shorten(result.sql, _SQL_CHARS), summary(result)) for result in results],
+            earlier_questions=earlier,
+            memory=memory,
+            notes=notes,
+            results=list(zip(queries, map(compact_json, summaries), strict=True)),
             partial=partial,
         )
+        context = [self.question, *earlier, *memory.values(), *notes]
+        return request, Grounds(summaries, queries, context, language, self.now.date())
 
     def _needs_the_date(self) -> bool:
         """Shown a date that the question does not need, a small model filters by it."""

@@ -143,9 +143,10 @@ class Responder:
             progress.say(findings.text)
         elif progress.results and self.asked.in_chat and self.services.sharing.shares_rows:
             progress.status(chat.WRITING)
-            request = briefing.for_writer(progress.results, findings.partial)
-            # What was streamed may have turned out to be reasoning.
-            progress.text = Writer(model, request, self.cancellation, progress.usage, progress.say).work()
+            request, grounds = briefing.for_writer(progress.results, findings.partial, self._language)
+            in_code = word_results(progress.results, self._language)
+            writer = Writer(model, request, grounds, in_code, self.cancellation, progress.usage, progress.say)
+            progress.text = writer.work()
         elif progress.results:
             progress.say(word_results(progress.results, self._language))
         elif not findings.memory_failed:

@@ -37,6 +37,9 @@ def other_readings(case: Case) -> Iterator[Doubt]:
     )
     if not isinstance(reading, Reading) or _leaves_out_by_rule(case, reading):
         return
+    # "O total dos pedidos" may be their number or their worth.
+    if case.asked.says("AGGREGATE", "sum") and ("sum(" in reading.sql) != ("sum" in case.calls):
+        return
     if (other := case.peek(reading.sql)) and not other.truncated and not _agree(other, case.result):
         detail = "Read word for word, the question gives other rows. Check each filter, join and figure."
         yield Doubt("other_reading", detail, reading.paraphrase, f"That reading is: {reading.sql}")

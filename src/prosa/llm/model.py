@@ -56,17 +56,19 @@ class Model:
         tools: Sequence[Message],
         cancellation: Cancellation,
         usage: Usage,
-        show: Callable[[str], None] | None = None,
+        watch: Callable[[str], bool] | None = None,
         may_be_empty: bool = False,
         is_whole: Callable[[str], bool] | None = None,
     ) -> Reply:
-        """`show` gets the text as it comes. With `is_whole`, the model picks its likeliest words, and is
+        """`watch` gets the text so far, and says whether the user has seen any.
+
+        With `is_whole`, the model picks its likeliest words, and is
         stopped once they pass that test. Raises `ModelError`, `ToolsRefusedError` or `CancelledError`."""
         tries = 0
         while True:
             cancellation.check()
             tries += 1
-            visible = VisibleText(show, self._starts_by_reasoning) if show else None
+            visible = VisibleText(watch, self._starts_by_reasoning) if watch else None
             attempt = Attempt(cancellation, visible.add if visible else None)
             if is_whole and not self._starts_by_reasoning:
                 attempt.is_whole = is_whole
@@ -91,8 +93,6 @@ class Model:
                 record_failure("a model call failed and is tried again", error)
                 _pause(faults.pause_seconds(error, tries), cancellation)
             else:
-                if visible:
-                    visible.finish()
                 return reply
 
     def ping(self) -> None:

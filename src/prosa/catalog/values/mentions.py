@@ -17,6 +17,8 @@ _MAX_PARTIAL_SEARCHES = 60
 _MAX_PARTIAL_MATCHES = 3
 _MAX_VALUES_PER_SPAN = 6
 _MAX_VALUES = 20
+_SHORTEST_MISSPELT = 6
+_SOUNDS = str.maketrans("zkyw", "sciv", "h")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,8 @@ class _Word:
     in_schema: bool
     spellings: tuple[str, ...]
     """Itself, then the stored words that it may stand for."""
+    far_fetched: tuple[str, ...]
+    """Stored words that it only stands for beside another word of the same value."""
 
     @property
     def telling(self) -> bool:
@@ -59,7 +63,7 @@ class Mentions:
         span = self._words[start:end]
         if all(word.common and not word.capitalised for word in span):
             return []
-        spellings = islice(product(*(word.spellings for word in span)), _MAX_SPELLINGS)
+        spellings = islice(product(*_spellings_of(span)), _MAX_SPELLINGS)
         as_typed, *corrected = (self._phrasebook.values(" ".join(spelling)) for spelling in spellings)
         values = as_typed or [value for values in corrected for value in values]
         if len(span) > 1:
@@ -72,7 +76,7 @@ class Mentions:
             return []
         if len(span) == 1 and self._is_in_longer_name(start):
             return []
-        spellings = [self._phrasebook.known(word.spellings) for word in span]
+        spellings = list(map(self._phrasebook.known, _spellings_of(span)))
         if not all(spellings) or self._partial_searches == _MAX_PARTIAL_SEARCHES:
             return []
         self._partial_searches += 1
@@ -112,6 +116,17 @@ class Mentions:
         return impersonal or (values if may_be_personal else [])
 
 
+def _spellings_of(span: list[_Word]) -> list[tuple[str, ...]]:
+    return [word.spellings + (word.far_fetched if len(span) > 1 else ()) for word in span]
+
+
+def _is_likely_typo(typed: str, stored: str, capitalised: bool) -> bool:
+    """One letter away from a short word is most often another word: vaga and paga, conta and costa."""
+    if typed.translate(_SOUNDS) == stored.translate(_SOUNDS) or sorted(typed) == sorted(stored):
+        return True
+    return typed[0] == stored[0] and (capitalised or min(len(typed), len(stored)) >= _SHORTEST_MISSPELT)
+
+
 def _read_words(question: str, phrasebook: Phrasebook, schema_words: Collection[str]) -> Iterator[_Word]:
     typed = TERM.findall(question)[:_MAX_QUESTION_WORDS]
     corrected = 0
@@ -121,9 +136,12 @@ def _read_words(question: str, phrasebook: Phrasebook, schema_words: Collection[
             text in listed("stop", "never_values") or (text.isdigit() and len(text) < 4) or len(text) == 1
         )
         in_schema = text in schema_words or text.removesuffix("s") in schema_words
-        spellings = [text]
-        if not common and not in_schema and (corrected := corrected + 1) <= _MAX_CORRECTED_WORDS:
-            forms = (form for near in inflections(text) for form in inflections(near) if len(form) > 2)
-            spellings += [*filter(phrasebook.values, forms), *phrasebook.near_words(text)]
         capitalised = place > 0 and written[0].isupper() and not question.isupper()
-        yield _Word(text, capitalised, common, in_schema, tuple(dict.fromkeys(spellings)))
+        spellings, near = [text], []
+        if not common and not in_schema and (corrected := corrected + 1) <= _MAX_CORRECTED_WORDS:
+            forms = (form for other in inflections(text) for form in inflections(other) if len(form) > 2)
+            near = phrasebook.near_words(text)
+            spellings += filter(phrasebook.values, forms)
+            spellings += (word for word in near if _is_likely_typo(text, word, capitalised))
+        far_fetched = tuple(word for word in near if word not in spellings)
+        yield _Word(text, capitalised, common, in_schema, tuple(dict.fromkeys(spellings)), far_fetched)
