@@ -23,7 +23,7 @@ def test_a_server_starts_during_an_outage_but_not_with_a_wrong_password(server):
 
 def test_the_demo_is_never_mixed_with_a_real_database(awkward_url):
     with (
-        pytest.raises(SetupError, match="Choose one"),
+        pytest.raises(SetupError, match="names one of its databases"),
         open_application(Settings.load(), [awkward_url], demo=True),
     ):
         pass

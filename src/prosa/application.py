@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
+from prosa.catalog.model import VerifiedQuestion
 from prosa.catalog.notes.files import check_notes, notes_path
 from prosa.core.errors import OutageError, SetupError, ToolError
 from prosa.core.results import Result
@@ -61,7 +62,7 @@ class Application:
 
         tools = [
             question_tool(lambda *question: self.chat.find_rows(*question), self.settings),
-            *data_tools(self.sources, self.settings, lambda: self.store),
+            *data_tools(self.sources, self.settings, lambda: self.store, self._examples),
             change_tool(self.sources, self.settings),
         ]
         return build_server(tools, identify, self.settings, self._audit, self.settings.prosa_mcp_max_bytes)
@@ -86,6 +87,11 @@ class Application:
         if len(problems) == len(self.sources.names) and not may_pass:
             raise problems[0]
         return problems
+
+    def _examples(self, question: str, source: Source, call: "Call") -> list[VerifiedQuestion]:
+        from prosa.team.examples import verified_like
+
+        return verified_like(question, source, call, lambda: self.store)
 
     def _audit(self, call: "Call", tool: str, arguments: Mapping[str, Any], outcome: object) -> None:
         if tool not in ("executar_sql", "buscar_dados_sql", "explicar_variacao"):
@@ -131,13 +137,12 @@ def open_application(
     open_support_log(settings.private_home())
     with ExitStack() as cleanup:
         if demo:
-            if urls:
-                raise SetupError("--demo and --db were both given. Choose one.")
             from prosa.demo import DATABASES, open_demo
 
-            databases = cleanup.enter_context(open_demo(settings))
+            names = tuple(dict.fromkeys(urls)) or DATABASES
+            databases = cleanup.enter_context(open_demo(settings, names))
             urls = databases.urls
-            if not _has_notes_for(settings, DATABASES):
+            if not _has_notes_for(settings, names):
                 settings = settings.model_copy(update={"prosa_notes": databases.notes})
         sources = cleanup.enter_context(closing(Sources(find_targets(settings, urls), settings)))
         check_notes(settings, sources.names)

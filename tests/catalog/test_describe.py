@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from prosa.catalog.describe import describe
+from prosa.catalog.describe import describe, describe_several
 from prosa.catalog.tokens import estimate_tokens
 from prosa.core.caller import OWNER, Caller
 from prosa.core.settings import Settings
@@ -94,9 +94,10 @@ def test_the_notes_come_first_and_their_synonyms_find_tables(open_source, shop_u
     (tmp_path / "schema_described_shop.yaml").write_text(NOTES, encoding="utf-8")
     knowledge = open_source(shop_url, prosa_notes=tmp_path).knowledge(OWNER)
     schema = describe(knowledge, Settings.load(), "quantos fregueses?", limit=1)
-    assert schema.text.splitlines()[:4] == [
+    assert schema.text.splitlines()[:5] == [
         "About: Loja virtual",
         "Rule: Pedidos de teste não contam.",
+        "A metric is an aggregate. Always write MEASURE(name) for it, never a sum of your own.",
         "Metric: SELECT MEASURE(base_ativa) FROM clientes -- counts only segmento IS NOT NULL",
         "clientes(id integer PK, documento cpf=varchar(11), segmento text) -- aka fregueses; Um por CPF",
     ]
@@ -199,3 +200,24 @@ def test_tables_left_out_of_a_prompt_are_named_when_there_is_room(open_source, n
 )
 def test_the_estimate_is_never_below_a_real_count_nor_twice_it(text, o200k_tokens):
     assert o200k_tokens <= estimate_tokens(text) < 2 * o200k_tokens
+
+
+def test_the_database_and_the_columns_that_a_question_needs_get_the_budget(new_database, open_source, shop):
+    spare = "".join(f"campo_{number} text, " for number in range(160))
+    url = new_database(f"""
+        CREATE TABLE lojas(id int PRIMARY KEY);
+        CREATE TABLE faturas({spare} loja int REFERENCES lojas, zz_dia date, zz_soma numeric, zz_x text,
+                             deleted_at date);
+        COMMENT ON COLUMN faturas.zz_x IS 'Canal de atendimento';
+    """)
+    databases = {f"outro{number}": shop for number in range(5)} | {"erp": open_source(url).knowledge(OWNER)}
+    texts = describe_several(databases, Settings.load(), "faturas de março", 1000, with_labels=True)
+    assert sum(estimate_tokens(schema.text) for schema in texts.values()) <= 1000
+    for needed in (
+        "-> lojas.id",
+        "zz_dia date",
+        "zz_soma numeric",
+        "Canal de atendimento",
+        "deleted_at IS NULL",
+    ):
+        assert needed in texts["erp"].text

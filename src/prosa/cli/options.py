@@ -10,4 +10,9 @@ Databases = Annotated[
         "--db", metavar="URL", help="A PostgreSQL URL, or NAME=URL. Repeat it for several databases."
     ),
 ]
-Demo = Annotated[bool, typer.Option("--demo", help="Use the demo databases, on an embedded PostgreSQL.")]
+Demo = Annotated[
+    bool,
+    typer.Option(
+        "--demo", help="Use the demo databases, on an embedded PostgreSQL. Add --db erp for its ERP."
+    ),
+]

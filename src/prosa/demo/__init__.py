@@ -1,7 +1,7 @@
-"""Two invented databases on an embedded PostgreSQL, for trying Prosa with nothing to set up."""
+"""Invented databases on an embedded PostgreSQL, for trying Prosa with nothing to set up."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +9,13 @@ from pathlib import Path
 import psycopg
 from psycopg.sql import SQL, Identifier, Literal
 
+from prosa.core.errors import SetupError
 from prosa.core.settings import Settings
 from prosa.postgres.embedded import EmbeddedPostgres
 
 DATABASES = ("ecommerce", "clinica")
+# Only when named: it has customers and products too, and would make questions about those ambiguous.
+_ERP = "erp"
 FOLDER = Path(__file__).parent
 _READER = "leitor"
 
@@ -25,17 +28,19 @@ class Demo:
 
 
 @contextmanager
-def open_demo(settings: Settings) -> Iterator[Demo]:
+def open_demo(settings: Settings, names: Sequence[str] = DATABASES) -> Iterator[Demo]:
+    if not {*DATABASES, _ERP}.issuperset(names):
+        raise SetupError(f"With --demo, --db names one of its databases: {', '.join(DATABASES)} or {_ERP}.")
     password = secrets.token_urlsafe(18)
     with EmbeddedPostgres(settings.prosa_postgres_bin) as server:
         with psycopg.connect(server.url(), autocommit=True) as admin:
             admin.execute(
                 SQL("CREATE ROLE {} LOGIN PASSWORD {}").format(Identifier(_READER), Literal(password))
             )
-            for name in DATABASES:
+            for name in names:
                 admin.execute(SQL("CREATE DATABASE {}").format(Identifier(name)))
                 _load(server, name)
-        yield Demo([server.url(name, _READER, password) for name in DATABASES])
+        yield Demo([server.url(name, _READER, password) for name in names])
 
 
 def _load(server: EmbeddedPostgres, name: str) -> None:

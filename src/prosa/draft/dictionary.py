@@ -13,7 +13,7 @@ from prosa.language.folding import fold, words
 from prosa.query.source import Source
 
 _FIELDS = ("table", "column", "name", "description", "values")
-_CODE = re.compile(r"(?:^|[;,|(:/.]\s*|\s)['\"]?([A-Za-z0-9*]{1,3})['\"]?\s*(?:=|\s-\s|-(?=[^\W\d]))\s*")
+_CODE = re.compile(r"(?:^|[;,|(:/.]\s*|\s)['\"]?([A-Za-z0-9*]{1,4})['\"]?\s*(?:=|\s-\s|-(?=[^\W\d]))\s*")
 _MAX_TITLE_WORDS = 4
 _SHORT_NAME = 5
 

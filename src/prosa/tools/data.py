@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
+from prosa.catalog.model import VerifiedQuestion
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.resources import MAX_MEMORY_CHARS, MEMORY_FIELDS
 from prosa.core.results import Result
 from prosa.core.settings import Settings
 from prosa.query.sharing import sharing_of
+from prosa.query.source import Source
 from prosa.query.sources import Sources
 from prosa.tools.tool import Call, Tool
 
 if TYPE_CHECKING:
     from prosa.store import Store
+
+Examples = Callable[[str, Source, Call], list[VerifiedQuestion]]
 
 TABLES_DESCRIBED = 15
 
@@ -52,7 +56,10 @@ class MemoryArguments(BaseModel):
     value: str = Field(description=f"Replaces the field; at most {MAX_MEMORY_CHARS} characters.")
 
 
-def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "Store"]) -> list[Tool]:
+def data_tools(
+    sources: Sources, settings: Settings, get_store: Callable[[], "Store"], examples: Examples | None = None
+) -> list[Tool]:
+    """The chat gives no `examples`: its analyst has them in its prompt."""
     sharing = sharing_of(settings)
 
     def list_databases(_arguments: NoArguments, _call: Call) -> object:
@@ -70,7 +77,10 @@ def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "St
             with_labels=sharing.shares_rows,
             limit=arguments.limit,
         )
-        return {"tables": [table.qualified_name for table in schema.tables], "schema": schema.text}
+        reply = {"tables": [table.qualified_name for table in schema.tables], "schema": schema.text}
+        found = examples(arguments.query, sources.get(arguments.database_name), call) if examples else []
+        verified = [{"question": one.question, "sql": sharing.sql(one.sql, one.question)} for one in found]
+        return reply | ({"verified": verified} if verified else {})
 
     def find_values(arguments: ValueArguments, call: Call) -> object:
         index = sources.get(arguments.database_name).knowledge(call.caller).values
@@ -95,7 +105,8 @@ def data_tools(sources: Sources, settings: Settings, get_store: Callable[[], "St
         Tool("listar_databases", "List the databases.", NoArguments, list_databases),
         Tool(
             "descrever_schema",
-            "Describe the tables that best match a query: columns, keys, comments and labels.",
+            "Describe the tables that best match a query: columns, keys, comments and labels, "
+            "with the rules, the metrics and verified queries.",
             SchemaArguments,
             describe_schema,
         ),
