@@ -17,9 +17,11 @@ _MAX_MARKS = 50
 
 def offer_verdicts(visit: Visit, exchange: Exchange) -> None:
     is_wrong = exchange.feedback and not exchange.feedback.right
-    if exchange.mark_id or (exchange.source == "verified" and not is_wrong):
+    if exchange.source == "verified" and not is_wrong:
+        markup.show("done", visit.say(words.FROM_VERIFIED))
+    elif exchange.mark_id:
         markup.show(
-            "done", visit.say(words.FROM_VERIFIED if exchange.source == "verified" else words.MARKED_RIGHT)
+            "done", visit.say(words.MARKED_RIGHT if _replays(visit, exchange.mark_id) else words.NOT_REPLAYED)
         )
     if exchange.mark_id:
         visit.offer(words.UNMARK, f"unmark_{exchange.key}", "undo", _unmark, visit, exchange.mark_id)
@@ -27,6 +29,13 @@ def offer_verdicts(visit: Visit, exchange: Exchange) -> None:
         visit.offer(words.RIGHT, f"right_{exchange.key}", "thumb_up", visit.open_panel, "right", exchange.id)
     wrong = words.MARKED_WRONG if is_wrong else words.WRONG
     visit.offer(wrong, f"wrong_{exchange.key}", "thumb_down", visit.open_panel, "wrong", exchange.id)
+
+
+def _replays(visit: Visit, mark_id: str) -> bool:
+    in_thread = [exchange.mark_id for exchange in visit.thread.exchanges if exchange.mark_id]
+    return all(
+        mark.replays for mark in visit.prepared(visit.client.marks, "marks", *in_thread) if mark.id == mark_id
+    )
 
 
 def show_marking(visit: Visit) -> None:
@@ -45,6 +54,7 @@ def show_marking(visit: Visit) -> None:
         saved = visit.client.mark(answer_id, confirmed)
         for exchange in visit.thread.with_id(answer_id):
             exchange.mark_id, exchange.feedback = saved.id, None
+        visit.refresh()
         visit.tell_outcome(saved.message, good=saved.replays)
         visit.open_panel()
 

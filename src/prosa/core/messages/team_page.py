@@ -12,6 +12,7 @@ CURATORS_READ = Sentence(
 RIGHT = Sentence("Certa", "Right")
 MARK_TITLE = Sentence("Marcar como certa", "Mark as right")
 MARKED_RIGHT = Sentence("Marcada como certa", "Marked as right")
+NOT_REPLAYED = Sentence("Certa, mas não será repetida", "Right, but it will not be replayed")
 QUESTION_TO_SAVE = Sentence("Pergunta que será guardada", "The question that will be saved")
 NEEDS_QUESTION = Sentence("Escreva a pergunta.", "Write the question.")
 ASKED_BEFORE = Sentence("Antes dela: {questions}", "Before it: {questions}")

@@ -109,5 +109,9 @@ export default function ({ data, setStateValue }) {
   for (const type of ["click", "keydown"]) addEventListener(type, noteAction, true);
   new MutationObserver(watchConnection).observe(app, { attributeFilter: ["data-test-connection-state"] });
   new MutationObserver(() => away || (unanswered = null)).observe(app, { attributeFilter: ["data-test-script-state"] });
+  // A panel outlives a restart of the server, but not a reload.
+  const url = new URL(location);
+  for (const name of ["panel", "of"]) url.searchParams.delete(name);
+  history.replaceState(history.state, "", url);
   followLink();
 }
