@@ -22,8 +22,8 @@ def offer_boards(visit: Visit, exchange: Exchange) -> None:
             exchange.board_id = visit.client.share_answer(exchange.id).id
         visit.open_panel("share", exchange.board_id)
 
-    visit.offer(words.PIN, f"pin_{exchange.key}", "keep", visit.open_panel, "pin", exchange.id)
-    visit.offer(words.SHARE, f"share_{exchange.key}", "share", share)
+    visit.offer(words.PIN, f"pin_{exchange.id}", "keep", visit.open_panel, "pin", exchange.id)
+    visit.offer(words.SHARE, f"share_{exchange.id}", "share", share)
 
 
 def show_pinning(visit: Visit) -> None:

@@ -24,11 +24,11 @@ def offer_verdicts(visit: Visit, exchange: Exchange) -> None:
             "done", visit.say(words.MARKED_RIGHT if _replays(visit, exchange.mark_id) else words.NOT_REPLAYED)
         )
     if exchange.mark_id:
-        visit.offer(words.UNMARK, f"unmark_{exchange.key}", "undo", _unmark, visit, exchange.mark_id)
+        visit.offer(words.UNMARK, f"unmark_{exchange.id}", "undo", _unmark, visit, exchange.mark_id)
     elif exchange.results and exchange.source != "verified":
-        visit.offer(words.RIGHT, f"right_{exchange.key}", "thumb_up", visit.open_panel, "right", exchange.id)
+        visit.offer(words.RIGHT, f"right_{exchange.id}", "thumb_up", visit.open_panel, "right", exchange.id)
     wrong = words.MARKED_WRONG if is_wrong else words.WRONG
-    visit.offer(wrong, f"wrong_{exchange.key}", "thumb_down", visit.open_panel, "wrong", exchange.id)
+    visit.offer(wrong, f"wrong_{exchange.id}", "thumb_down", visit.open_panel, "wrong", exchange.id)
 
 
 def _replays(visit: Visit, mark_id: str) -> bool:

@@ -78,9 +78,14 @@ function comeBack() {
   announce(lost && words.lost);
   unanswered = null;
   if (lost?.question) dispatchEvent(new CustomEvent("prosa:retype", { detail: lost.question }));
-  // By then the buttons are drawn again.
-  if (heldClick) setTimeout((button) => (button.isConnected ? button.click() : announce(words.lost)), 300, heldClick);
+  if (heldClick) clickAgain(heldClick);
   heldClick = null;
+}
+
+function clickAgain({ button, key }) {
+  if (app.dataset.testScriptState !== "notRunning") return setTimeout(clickAgain, 50, { button, key });
+  const drawn = button.isConnected ? button : key && document.querySelector(`.${CSS.escape(key)} button`);
+  drawn ? drawn.click() : announce(words.lost);
 }
 
 // A connection that is cut looks open for a while, and what is sent on it is lost.
@@ -92,7 +97,7 @@ function noteAction(event) {
   if (away && button) {
     // Until the server has drawn the page again, it does not know this button.
     event.stopPropagation();
-    heldClick = button;
+    heldClick = { button, key: button.closest('[data-testid="stElementContainer"]')?.className.match(/st-key-\S+/)?.[0] };
   } else if (!away && (button || question)) {
     announce(null);
     unanswered = { question };
