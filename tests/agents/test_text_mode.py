@@ -136,3 +136,20 @@ def test_a_model_that_loops_or_takes_no_temperature_is_asked_again_without_it(st
     ):
         assert shop.ask("quantos pedidos?", [fault, FENCED, WORDS]).rows == [[[3]]]
         assert ["temperature" in request.body for request in shop.requests] == [True, False, False]
+
+
+def test_a_model_without_tools_is_told_the_fault_but_not_shown_its_query_and_gets_three_tries(start):
+    shop, wrong = start(llm_tools="off"), Reply("```sql\nSELECT count(cidade) FROM pedidos\n```")
+    assert shop.ask("quantos pedidos?", [wrong, FENCED, WORDS]).rows == [[[3]]]
+    assert "Only these tables have cidade: clientes" in shop.requests[1].text
+    assert "count(cidade)" not in shop.requests[1].text
+    assert shop.ask("quantos pedidos?", [wrong] * 6).failed
+    assert len(shop.requests) == 3
+
+
+def test_a_query_that_the_model_thought_unlikely_is_shown_at_once_with_a_warning(start):
+    shop = start(llm_tools="off")
+    wordy = Reply(f"{'Well. ' * 15}{FENCED.text}", logprob=-0.4)
+    for reply, kinds in [(FENCED.but(logprob=-1), ["model_unsure"]), (wordy, [])]:
+        [result] = shop.ask("quantos pedidos?", [reply, WORDS]).ending.results
+        assert [warning.kind for warning in result.warnings] == kinds

@@ -3,23 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-from prosa.agents import policy, prompts
+from prosa.agents import policy, prompts, text_mode
 from prosa.agents.assignment import Findings, NoAnswerError
 from prosa.agents.figures import invented_figures
 from prosa.agents.imitations import WrittenCall, calls_in
 from prosa.agents.kickoff import Run, kick_off
 from prosa.agents.policy import GoOn, Looked, Outcome, Said, decide
-from prosa.agents.sql_in_text import has_ended
 from prosa.agents.toolbox import Toolbox
 from prosa.core.messages.failures import CALL_IGNORED
 from prosa.events import Usage
 from prosa.llm.attempt import Message
-from prosa.llm.errors import BadReplyError, ToolsRefusedError
+from prosa.llm.errors import ToolsRefusedError
 from prosa.llm.model import Model, Reply
-from prosa.llm.reasoning import strip_reasoning
 from prosa.query.digest import compact_json
-
-_LONGEST_TEXT_REPLY = 4000
 
 
 class Analyst(Run):
@@ -44,7 +40,7 @@ class Analyst(Run):
         # The analyst stood by these, or ran out of steps: the user sees them with their warnings.
         for doubted in policy.open_doubts(self._steps):
             self._toolbox.show(doubted.database, doubted.result, self._steps)
-        ending = decide(self._steps)
+        ending = self._decide()
         if not isinstance(ending, Findings):
             raise ending if isinstance(ending, NoAnswerError) else RuntimeError("CrewAI left its loop early.")
         return ending
@@ -52,7 +48,7 @@ class Analyst(Run):
     def goes_on(self, messages: list[Message]) -> bool:
         if messages[-1]["role"] == "tool":
             self._tidy_last_step(messages)
-        return isinstance(decide(self._steps), GoOn)
+        return isinstance(self._decide(), GoOn)
 
     def ask_model(self, messages: list[Message], tools: list[Message]) -> Reply:
         steps, toolbox = self._steps, self._toolbox
@@ -63,7 +59,7 @@ class Analyst(Run):
             toolbox.call.cancellation,
             self._usage,
             may_be_empty=policy.may_say_nothing(steps),
-            is_whole=_is_whole if self.persona is prompts.TEXT_ANALYST else None,
+            is_whole=text_mode.is_whole if self._in_text else None,
         )
         # Once there are results, SQL in the text only describes them.
         calls = reply.calls or (self._written_calls(reply.text) if policy.owes_a_query(steps) else [])
@@ -72,7 +68,7 @@ class Analyst(Run):
         return replace(reply, calls=calls)
 
     def objection(self) -> str:
-        return move.objection if isinstance(move := decide(self._steps), GoOn) else ""
+        return move.objection if isinstance(move := self._decide(), GoOn) else ""
 
     def refusal(self, tool: str, arguments: dict[str, Any]) -> str:
         step = self._steps[-1]
@@ -91,18 +87,29 @@ class Analyst(Run):
         return compact_json(told)
 
     def _brief(self) -> None:
-        assignment, in_text = self._toolbox.assignment, self._model.habit.writes_text
+        assignment = self._toolbox.assignment
+        self._in_text = in_text = self._model.habit.writes_text
+        reference = assignment.reference
+        if in_text and len(assignment.databases) == 1:
+            # A small model takes the database's name for a table's.
+            reference = reference.removeprefix(prompts.database_section(assignment.databases[0], ""))
         super().__init__(
             prompts.TEXT_ANALYST if in_text else prompts.ANALYST,
-            assignment.reference,
+            reference,
             assignment.short_request if in_text else assignment.request,
             self._toolbox.declarations(),
         )
+
+    def _decide(self) -> GoOn | Findings | NoAnswerError:
+        has_tools = self._model.habit.offers_tools
+        return decide(self._steps, policy.MAX_STEPS if has_tools else text_mode.MAX_STEPS)
 
     def _written_calls(self, text: str) -> list[Message]:
         calls = calls_in(text)
         if calls and not self._steps:
             self._model.habit.saw_lapse(any(call.imitated for call in calls))
+        queries = (str(call.arguments.get("sql")) for call in calls)
+        self._toolbox.guesses.update(sql for sql in queries if text_mode.was_a_guess(self._reply, sql))
         return list(map(_as_message, calls))
 
     def _said(self, text: str, messages: list[Message]) -> Said:
@@ -116,6 +123,10 @@ class Analyst(Run):
         self._told += [answer["content"] for answer in answers if answer["name"] != "gravar_memoria"]
         if self._reply.calls:
             messages[start] = self._reply.echo or messages[start]
+        elif not self._model.habit.offers_tools and (
+            fault := text_mode.fault_of(self._steps[-1], answers[0]["content"])
+        ):
+            messages[:] = text_mode.without_last_query(messages[:start], fault)
         else:
             report = "\n".join([prompts.RAN_FROM_TEXT, *(answer["content"] for answer in answers)])
             messages[start:] = [
@@ -126,9 +137,3 @@ class Analyst(Run):
 
 def _as_message(call: WrittenCall) -> Message:
     return {"function": {"name": call.name, "arguments": call.arguments}}
-
-
-def _is_whole(text: str) -> bool:
-    if len(visible := strip_reasoning(text)) > _LONGEST_TEXT_REPLY:
-        raise BadReplyError("The reply does not end.")
-    return has_ended(visible)

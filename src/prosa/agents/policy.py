@@ -80,14 +80,14 @@ class GoOn:
     objection: str = ""
 
 
-def decide(steps: Steps) -> GoOn | Findings | NoAnswerError:
+def decide(steps: Steps, max_steps: int = MAX_STEPS) -> GoOn | Findings | NoAnswerError:
     last = steps[-1] if steps else ()
     words = next((outcome for outcome in last if isinstance(outcome, Said)), None)
     if words and words.invented_figures and not (has_results(steps) or _errors(steps) or _unsaved(steps)):
         if any(isinstance(outcome, Said) for outcome in _all(steps[:-1])):
             return NoAnswerError(f"The reply states figures that no query returned: {words.invented_figures}")
-        return GoOn(prompts.INVENTED_FIGURES) if len(steps) < MAX_STEPS else _ending(steps, "")
-    if words or _settles_it(last) or len(steps) >= MAX_STEPS:
+        return GoOn(prompts.INVENTED_FIGURES) if len(steps) < max_steps else _ending(steps, "")
+    if words or _settles_it(last) or len(steps) >= max_steps:
         return _ending(steps, words.text if words else "")
     return GoOn()
 
@@ -170,7 +170,7 @@ def _ending(steps: Steps, text: str) -> Findings | NoAnswerError:
     if memory_failed:
         return Findings(memory_failed=True)
     return (
-        Findings(text) if text or saved_values(steps) else NoAnswerError(f"No result in {MAX_STEPS} steps.")
+        Findings(text) if text or saved_values(steps) else NoAnswerError(f"No result in {len(steps)} steps.")
     )
 
 

@@ -73,6 +73,9 @@ DOUBTED = "Not shown yet. Send it again corrected, or unchanged if it is right."
 STILL_UNANSWERED = 'Shown. Now send the query for the rest of the question: "{part}"'
 NO_SUCH_TOOL = "Tool not found"
 RAN_FROM_TEXT = "Your SQL was run. Fix what failed or was doubted:"
+TRY_AFRESH = (
+    "An earlier try failed with: {fault}. Avoid that. Use as few tables as possible, joined by their keys."
+)
 INVENTED_FIGURES = (
     "Your reply states figures that no query returned. Call executar_sql to get them, or reply without them."
 )

@@ -1,7 +1,7 @@
 """The analyst's tool calls: what each one tells the user, and what it tells the model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from prosa.agents import policy, prompts
@@ -9,7 +9,8 @@ from prosa.agents.assignment import Assignment, Observer
 from prosa.agents.bridge import Bridge
 from prosa.agents.policy import Doubted, Looked, Memorised, Outcome, QueryFailed, Shown, Steps
 from prosa.core.errors import ErrorKind
-from prosa.core.results import Result
+from prosa.core.messages.chat import MODEL_UNSURE
+from prosa.core.results import QueryWarning, Result
 from prosa.core.support_log import record_failure
 from prosa.crosscheck import Examiner
 from prosa.language.folding import words
@@ -30,6 +31,8 @@ class Toolbox:
     call: Call
     observer: Observer
     examiner: Examiner
+    guesses: set[str] = field(default_factory=set)
+    """The queries that the model itself thought unlikely."""
 
     def declarations(self) -> list[Json]:
         """The tools that it may call, with only the arguments that can help."""
@@ -103,12 +106,12 @@ class Toolbox:
             return Looked(kind) if exploratory else QueryFailed(sql, kind, more), payload
         result = Result.model_validate(payload)
         if not exploratory:
-            return self._judge(database, result, steps, more, is_last)
+            return self._judge(database, result, steps, more, is_last, sql in self.guesses)
         self.observer.ran_unseen(database, result.sql, len(result.rows), "exploratory")
         return Looked(values=self._values_in(result)), self._tell(result)
 
     def _judge(
-        self, database: str, result: Result, steps: Steps, more: bool, is_last: bool
+        self, database: str, result: Result, steps: Steps, more: bool, is_last: bool, is_a_guess: bool
     ) -> tuple[Outcome, Json]:
         others = policy.other_results(steps, result)
         seen = [*policy.values_seen(steps), *map(self._values_in, others)]
@@ -120,6 +123,9 @@ class Toolbox:
             return Doubted(database, result, more, unanswered, verdict.has_parts), told | {
                 "status": prompts.DOUBTED
             }
+        if is_a_guess and not result.warnings:
+            message = MODEL_UNSURE.say(self.examiner.settings.prosa_lang)
+            result.warnings.append(QueryWarning(kind="model_unsure", message=message))
         self.show(database, result, steps)
         if unanswered and self.assignment.remembers and not policy.was_reminded(steps, unanswered):
             more, told["status"] = True, prompts.STILL_UNANSWERED.format(part=unanswered)

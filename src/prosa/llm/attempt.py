@@ -28,7 +28,10 @@ class Attempt:
     on_text: Callable[[str], None] | None = None
     is_whole: Callable[[str], bool] | None = None
     """Whether the text so far is all that is wanted. Only chat completions are stopped early."""
-    temperature: float | None = None
+    greedy: bool = False
+    """Whether to ask for the likeliest words, and for how likely each was."""
+    logprobs: list[tuple[int, float]] = field(default_factory=list)
+    """Of each token, with where it ends in the text."""
     text: str = ""
     finish_reason: str | None = None
     usage: dict[str, Any] = field(default_factory=dict)

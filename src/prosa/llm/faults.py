@@ -14,10 +14,10 @@ from prosa.llm.framework import is_native_tool_calling_unsupported_error
 _FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 20
 _PASSING_STATUSES = (408, 409, 429)
-# In turn: vLLM, OpenRouter, llama.cpp and Gemini. CrewAI knows Ollama's words.
+# In turn: vLLM, OpenRouter, llama.cpp twice, and Gemini. CrewAI knows Ollama's words.
 _NO_TOOLS = re.compile(
     "enable-auto-tool-choice|no endpoints found that support .{0,20}tool|tools param requires --jinja"
-    "|function calling is not enabled",
+    "|logprobs is not supported with tools|function calling is not enabled",
     re.IGNORECASE,
 )
 # OpenAI and Gemini say it with a 429, Anthropic with a 400.

@@ -1,5 +1,6 @@
 """Calling the model: whole replies only, with a few tries and no wait that cannot be cancelled."""
 
+import math
 import re
 import threading
 from collections.abc import Callable, Sequence
@@ -37,6 +38,14 @@ class Reply:
     calls: list[Any]
     """In the provider's own form, which CrewAI reads."""
     echo: Message | None
+    raw_text: str = ""
+    logprobs: Sequence[tuple[int, float]] = ()
+
+    def likelihood(self, passage: str) -> float:
+        """The chance that the model gave to these very words. It is 1 where the server does not tell."""
+        if (start := self.raw_text.rfind(passage)) < 0:
+            return 1
+        return math.exp(sum(chance for end, chance in self.logprobs if start < end <= start + len(passage)))
 
 
 class Model:
@@ -47,7 +56,7 @@ class Model:
         self._choice = choice
         self._http = httpx.Client(transport=Connections(choice.timeout_seconds))
         self._llm: Any = connect(choice, self._http)
-        self._takes_temperature = True
+        self._can_be_greedy = True
         self._starts_by_reasoning = False
 
     def complete(
@@ -73,7 +82,7 @@ class Model:
             if is_whole and not self._starts_by_reasoning:
                 attempt.is_whole = is_whole
                 # The likeliest words can run in a loop, and would again.
-                attempt.temperature = 0 if tries == 1 and self._takes_temperature else None
+                attempt.greedy = tries == 1 and self._can_be_greedy
             try:
                 reply = self._try(messages, tools, attempt, usage)
                 if not (reply.text or reply.calls or may_be_empty):
@@ -82,8 +91,8 @@ class Model:
                 cancellation.check()
                 if tools and faults.refuses_tools(error) and self.habit.give_up_tools():
                     raise ToolsRefusedError from error
-                if attempt.temperature is not None and "temperature" in str(error):
-                    self._takes_temperature = False
+                if attempt.greedy and re.search("temperature|logprobs", str(error), re.IGNORECASE):
+                    self._can_be_greedy = False
                     continue
                 # Another try would show the user the start of the answer twice.
                 if tries >= _ATTEMPTS or not faults.may_pass(error) or (visible and visible.shown):
@@ -130,7 +139,7 @@ class Model:
         calls = answer if tools and isinstance(answer, list) else []
         if calls:
             self.habit.saw_call()
-        return Reply(strip_reasoning(attempt.text), calls, attempt.echo)
+        return Reply(strip_reasoning(attempt.text), calls, attempt.echo, attempt.text, attempt.logprobs)
 
 
 def _pause(seconds: float, cancellation: Cancellation) -> None:

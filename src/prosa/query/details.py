@@ -20,10 +20,14 @@ def explain(error: ToolError, sql: str, catalog: Catalog) -> str:
         return error.detail
     if error.kind is ErrorKind.UNDEFINED_COLUMN and (metric := catalog.metric(written[1])):
         return f"{error.detail.rstrip('.')}. It is a metric: write MEASURE({quote_name(metric.name)})."
-    nearest = _nearest(written[1].strip('"'), _real_names(error.kind, sql, catalog))
-    return (
-        f"{error.detail.rstrip('.')}. Nearest real names: {', '.join(nearest)}" if nearest else error.detail
-    )
+    name = written[1].strip('"')
+    hints = []
+    owners = [table.sql_name for table in catalog.tables.values() if name in table.columns]
+    if error.kind is ErrorKind.UNDEFINED_COLUMN and 0 < len(owners) <= _SUGGESTIONS:
+        hints.append(f"Only these tables have {name}: {', '.join(owners)}")
+    if nearest := _nearest(name, _real_names(error.kind, sql, catalog)):
+        hints.append(f"Nearest real names: {', '.join(nearest)}")
+    return ". ".join([error.detail.rstrip("."), *hints]) if hints else error.detail
 
 
 def _real_names(kind: ErrorKind, sql: str, catalog: Catalog) -> Mapping[str, str]:

@@ -95,7 +95,8 @@ class OpenAI:
     def content_events(self, request, reply):
         yield self._chunk({"role": "assistant", "content": ""})
         for text in reply.chunks:
-            yield self._chunk({"content": text})
+            odds = {"content": [{"token": text, "logprob": reply.logprob}]}
+            yield self._chunk({"content": text}, logprobs=odds if request.body.get("logprobs") else None)
         message = self._message(reply)
         for detail in message.get("reasoning_details", ()):
             yield self._chunk({"reasoning_details": [detail]})
@@ -126,8 +127,8 @@ class OpenAI:
             self._sign(message)
         return message
 
-    def _chunk(self, delta, finish_reason=None):
-        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+    def _chunk(self, delta, finish_reason=None, logprobs=None):
+        choice = {"index": 0, "delta": delta, "finish_reason": finish_reason, "logprobs": logprobs}
         return self.event(self._envelope("chat.completion.chunk", [choice]))
 
     def _envelope(self, kind, choices, **rest):

@@ -46,6 +46,8 @@ class Reply:
     out_of_tokens: bool = False
     refused: bool = False
     """The provider's safety filter stops the reply."""
+    logprob: float = 0
+    """Of each chunk, for a request that asks."""
     signed: bool = False
     """Attach an opaque signature to the calls, and reject later requests that do not return it."""
 

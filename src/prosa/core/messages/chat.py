@@ -11,6 +11,10 @@ REPLAYED = Sentence(
     "Resposta verificada, com os dados de agora.", "A verified answer, with the data as it is now."
 )
 NOTED = Sentence("Anotado.", "Noted.")
+MODEL_UNSURE = Sentence(
+    "O modelo hesitou ao montar esta consulta. Confira o resultado antes de usá-lo.",
+    "The model was unsure of this query. Check the result before you use it.",
+)
 PART_UNANSWERED = Sentence(
     "Não consegui responder a uma parte da pergunta.", "I could not answer one part of the question."
 )

@@ -26,8 +26,8 @@ class _ChatCompletions(BlockingOnly):
 
     def _handle_streaming_completion(self, params: dict[str, Any], *_: Any, **__: Any) -> Any:
         """CrewAI's own reader drops the signatures on calls, and takes most of a question's CPU time."""
-        if (temperature := current_attempt.get().temperature) is not None:
-            params = params | {"temperature": temperature}
+        if current_attempt.get().greedy:
+            params = params | {"temperature": 0, "logprobs": True, "top_logprobs": 1}
         return _stream(self._client, "/chat/completions", params, _assemble)
 
 
@@ -128,6 +128,8 @@ def _assemble(chunks: Iterator[dict[str, Any] | None], attempt: Attempt) -> Mess
                 raise BlockedError("The model refused.")
             if text := _text_of(delta.get("content") or ""):
                 attempt.add_text(text)
+                tokens = (choice.get("logprobs") or {}).get("content") or ()
+                attempt.logprobs += [(len(attempt.text), token["logprob"] or 0) for token in tokens]
             if reasoning := delta.get("reasoning_content"):
                 message["reasoning_content"] = message.get("reasoning_content", "") + reasoning
             for detail in delta.get("reasoning_details") or ():
