@@ -89,13 +89,9 @@ class Analyst(Run):
     def _brief(self) -> None:
         assignment = self._toolbox.assignment
         self._in_text = in_text = self._model.habit.writes_text
-        reference = assignment.reference
-        if in_text and len(assignment.databases) == 1:
-            # A small model takes the database's name for a table's.
-            reference = reference.removeprefix(prompts.database_section(assignment.databases[0], ""))
         super().__init__(
             prompts.TEXT_ANALYST if in_text else prompts.ANALYST,
-            reference,
+            assignment.reference,
             assignment.short_request if in_text else assignment.request,
             self._toolbox.declarations(),
         )
