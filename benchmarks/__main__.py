@@ -11,7 +11,18 @@ import psutil
 
 from benchmarks.lab import open_lab
 
-SECTIONS = ("agents", "mcp", "commands", "search", "page", "exports", "limits", "streams", "memory")
+SECTIONS = (
+    "agents",
+    "mcp",
+    "commands",
+    "search",
+    "page",
+    "exports",
+    "changes",
+    "limits",
+    "streams",
+    "memory",
+)
 # It needs a real model, so it runs only when named.
 ALL_SECTIONS = (*SECTIONS, "model")
 

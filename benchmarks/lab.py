@@ -79,6 +79,10 @@ class Lab:
             self.prosa("index", "--db", self._urls[name])
         return self._urls[name]
 
+    def database(self, name, script):
+        """The owner's URL for a new one."""
+        return create_database(self._server, script, name)
+
     def events(self):
         """One table, `events`, of five million rows."""
         if "events" not in self._urls:

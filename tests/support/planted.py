@@ -41,9 +41,9 @@ class Trial(NamedTuple):
     causes: dict
 
 
-def plant(url, number, causes, rows_a_month=3000, months=2):
+def plant(url, number, causes, rows_a_month=3000, months=2, seed=0):
     """The last month is the changed one. All of it also drifts by up to a fifth, which is no cause."""
-    draw = random.Random(number)
+    draw = random.Random(seed + number)
     planted = {
         (name, draw.choice(PLACES[name])): draw.choice([0, 0.3, 0.4, 1.9, 2.4])
         for name in draw.sample(list(PLACES), causes)

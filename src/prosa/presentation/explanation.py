@@ -44,6 +44,11 @@ def explain(change: Change, schema: Schema, session: Session, name: str, languag
     query = change.query
     if not (dated := period_in(query)) or query.groups or dated[0].column.kind not in ("date", "timestamp"):
         raise IndefiniteError("only one figure over a date can be explained")
+    spans = sorted(
+        (period.start or date.min, period.end or date.max) for period in (change.before, change.after)
+    )
+    if spans[0][1] > spans[1][0]:
+        raise IndefiniteError("the two periods overlap")
     queries = Queries(without_period(query), dated[0], change.before, change.after, schema)
     dimensions = dimensions_of(query.base, schema)
     parts = find_causes(queries, dimensions, change.before, change.after, lambda sql: session.read(sql).rows)

@@ -138,8 +138,9 @@ class Queries:
         return rows.field(self._when)
 
     def _is_later(self, rows: Rows) -> str:
-        day = self._day(rows)
-        return f"({day} >= DATE '{self._after.start}' AND {day} < DATE '{self._after.end}')"
+        is_last = (self._after.start or date.min) > (self._before.start or date.min)
+        sign, edge = (">=", self._after.start) if is_last else ("<", self._after.end)
+        return f"({self._day(rows)} {sign} DATE '{edge}')"
 
     def _within(self, rows: Rows, earliest: date | None = None) -> str:
         spans = sorted(

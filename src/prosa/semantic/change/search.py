@@ -22,13 +22,13 @@ MAX_CAUSES = 5
 _FALSE_ALARMS = 0.012
 _FALSE_ALARMS_AFTER_A_CAUSE = 0.1
 _SMALLEST_EFFECT = 0.004
-_SMALLEST_BESIDE_THE_FIRST = 0.1
+_SMALLEST_BESIDE_THE_FIRST = 0.04
 _CANDIDATES = 16
 _LARGEST_MOVES = 12
 _CANDIDATES_OF_A_DIMENSION = 4
 _ROWS_OF_A_PASS = 900
 # More groups than this would no longer fit a server's usual working memory.
-_GROUPS_OF_A_PASS = 20_000
+_GROUPS_OF_A_PASS = 2500
 _MOST_DISTINCT = 0.4
 _MOST_OF_A_THING = 0.75
 _FEW_VALUES = 30
@@ -40,7 +40,8 @@ _ROWS_WORTH_A_HISTORY = 50_000
 _PARTS_TO_COMPARE = 15
 # Neighbouring differences share a period, so they tell less than as many independent ones.
 _WORTH_OF_A_DIFFERENCE = 2 / 3
-_MANY_SAMPLES = 60
+_MANY_SAMPLES = 150
+_PROMISING = 9
 
 Read = Callable[[str], list[Row]]
 Sums = Callable[[list[int]], Amount]
@@ -72,9 +73,14 @@ def find_causes(
         lens: [f.surprise for move in complete if (f := lens(move, whole.minus(move)))] for lens in lenses
     }
     candidates = _shortlist([moves for moves, _ in found], whole, lenses)
+    is_small = _rows_of(whole) < _ROWS_WORTH_A_HISTORY
+    if not is_small:
+        # Among so many rows a cause shows even beside another, and each candidate slows the next pass.
+        moves = {one: move for some, _ in found for one, move in some.items()}
+        candidates = [one for one in candidates if _is_promising(moves[one], whole, lenses)]
     if not candidates:
         return []
-    stretches = _Stretches(before, after, with_history=_rows_of(whole) < _ROWS_WORTH_A_HISTORY)
+    stretches = _Stretches(before, after, with_history=is_small)
     sql = queries.overlaps([one.part for one in candidates], stretches.edges, stretches.edges[0])
     cells = {bits: {at: _amount(figures) for at, *figures in amounts} for bits, amounts in read(sql)}
     return _Search(candidates, cells, stretches, spread, len(found)).causes()
@@ -145,6 +151,15 @@ def _shortlist(dimensions: list[dict[_Candidate, Move]], whole: Move, lenses: li
     return sorted(chosen, key=lambda one: (len(one.part.dimension.route), not one.part.dimension.is_entity))
 
 
+def _is_promising(move: Move, whole: Move, lenses: list[Lens]) -> bool:
+    findings = filter(None, (lens(move, whole.minus(move)) for lens in lenses))
+    return any(f.surprise > _PROMISING and abs(f.effect) > _least_effect(whole.before) for f in findings)
+
+
+def _least_effect(start: Amount) -> float:
+    return _SMALLEST_EFFECT * abs(start.rate if start.weight else start.value)
+
+
 class _Stretches:
     """The two periods in slices, after some earlier periods. How parts vary among them is the noise."""
 
@@ -185,15 +200,12 @@ class _Search:
         self._amounts = np.array([[cell.get(at, Amount()) for at in every] for cell in cells.values()])
         self._remaining = np.ones(len(cells))
         self._usual = {lens: self._usual_dispersion(lens, spread[lens]) for lens in spread}
-        start = self._sum(0, True)(stretches.both[0])
-        self._size = abs(start.rate if start.weight else start.value)
+        self._least = _least_effect(self._sum(0, True)(stretches.both[0]))
 
     def causes(self) -> list[Part]:
         found: list[tuple[float, Part]] = []
         while len(found) < MAX_CAUSES:
-            least = max(
-                [_SMALLEST_EFFECT * self._size, *(_SMALLEST_BESIDE_THE_FIRST * size for size, _ in found)]
-            )
+            least = max([self._least, *(_SMALLEST_BESIDE_THE_FIRST * size for size, _ in found)])
             alarms = _FALSE_ALARMS_AFTER_A_CAUSE if found else _FALSE_ALARMS / len(self._lenses)
             judged = (
                 self._judge(place, lens, alarms)
@@ -208,10 +220,6 @@ class _Search:
             size = abs(finding.effect if old.weight or new.weight else new.value - old.value)
             found.append((size, self._candidates[place].part))
             self._remaining[[bool(bits >> place & 1) for bits in self._cells]] = 0
-            # Much of what looked like noise among the other parts was this cause.
-            self._usual = {
-                lens: max(self._usual_dispersion(lens, []), usual / 2) for lens, usual in self._usual.items()
-            }
         return [part for _, part in sorted(found, key=lambda pair: -pair[0])]
 
     def _judge(self, place: int, lens: Lens, alarms: float) -> tuple[int, Finding] | None:
