@@ -84,6 +84,7 @@ def _wide(count):
         SELECT data, {", ".join(DIMENSIONS)},
             round(random()::numeric * 50 * (2 - (filial = 'filial 3' AND data >= '2026-08-01')::int), 2)
                 AS valor
-        FROM (SELECT date '2026-07-01' + n % 62 AS data, {columns} FROM generate_series(1, {count}) n) AS drawn;
+        FROM (SELECT date '2026-07-01' + n % 62 AS data, {columns}
+              FROM generate_series(1, {count}) n) AS drawn;
         ANALYZE;
     """

@@ -34,6 +34,7 @@ _MOST_OF_A_THING = 0.75
 _FEW_VALUES = 30
 _UNUSUAL = 0.05
 _FEWEST_EARLIER = 5
+_STEADY = 4
 _SLICES = 6
 _EARLIER_PERIODS = 12
 _ROWS_WORTH_A_HISTORY = 50_000
@@ -229,7 +230,8 @@ class _Search:
         if not (finding := _compare(lens, inside, outside, self._stretches.both)):
             return None
         level = alarms / (self._dimensions * self._candidates[place].rivals)
-        own = statistics.mean_dispersion(self._noise(lens, inside, outside, self._stretches.history))
+        past = self._noise(lens, inside, outside, self._stretches.history)
+        own = statistics.mean_dispersion(past)
         against_rest = self._chance_by_history(lens, inside, outside)
         is_cause = (
             statistics.chance_of(finding.surprise, max(usual, own), _MANY_SAMPLES) < level
@@ -241,7 +243,9 @@ class _Search:
                 and _UNUSUAL < self._chance_by_history(lens, outside, _steady) < 1
             )
         )
-        return (place, finding._replace(surprise=finding.surprise / usual)) if is_cause else None
+        # The same move says more of a part that had always been steady.
+        noise = min(usual, _STEADY * own + math.ulp(1)) if len(past) >= _FEWEST_EARLIER else usual
+        return (place, finding._replace(surprise=finding.surprise / noise)) if is_cause else None
 
     def _chance_by_history(self, lens: Lens, part: Sums, rest: Sums) -> float:
         past = self._noise(lens, part, rest, self._stretches.history)
