@@ -29,5 +29,40 @@ def test_a_store_of_every_released_format_opens_whole(sample):
         assert (answered.text, failed.question) == ("Dá 10,50.", "e em 2025?")
         assert (result.rows, result.truncated, result.chart.kind) == ([["10.50"]], True, "number")
         assert result.warnings[0].kind == "last_day_cut"
-        assert [mark.question for mark in store.verified.marks("ana")] == ["qual o total?"]
+        assert [mark.question for mark in store.verified.marks("ana") if mark.confirmed] == ["qual o total?"]
         assert [line.outcome for line in store.audit.lines()] == ["ok", "failed"]
+        if sample.stem >= "0002":
+            check_what_the_team_keeps(store)
+
+
+def check_what_the_team_keeps(store):
+    assert (store.users.is_curator("ana"), store.users.get("ana").email) == (True, "ana@example.com")
+    assert [(flag.reason, flag.comment) for flag in store.flags.still_open()] == [("wrong", "faltou 2025")]
+    assert [published.sql for published in store.verified.of_team()] == ["SELECT count(*) FROM pedidos"]
+    [listed] = store.boards.listed_for("(owner)")
+    board, [card] = store.boards.get("ana", listed.id)
+    assert (board.title, card.question, card.chart.kind) == ("Diretoria", "Total", "number")
+    assert store.subscriptions.of("ana")[board.id].frequency == "weekly"
+    assert store.readings.of("ana", "vendas por mês") == "soma de valor por mês"
+
+
+def test_old_marks_of_follow_ups_and_half_answers_wait_to_be_confirmed(settings, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("prosa.store.migrations.REVISION", "0001")
+        with closing(open_store(settings)) as store, store._backend.writing() as connection:
+            run, at = connection.exec_driver_sql, "'2026-06-17 12:00:00'"
+            run(f"INSERT INTO conversations VALUES ('c', 'ana', 'oi', {at})")
+            for id, later, text in [
+                ("whole", False, "Dá 3."),
+                ("later", True, "Dá 3."),
+                ("half", False, "Dá 3. Não consegui responder a uma parte da pergunta."),
+            ]:
+                run(
+                    f"INSERT INTO turns VALUES ('{id}', 'c', {at}, {later}, '?', '{text}', "
+                    "'model', '[]', '[]', NULL)"
+                )
+                run(f"INSERT INTO marks VALUES ('{id}', 'ana', {at}, '{id}', '[]', {later}, false)")
+    with closing(open_store(settings)) as store:
+        marks = {mark.id: mark.confirmed for mark in store.verified.marks("ana")}
+        assert marks == {"whole": True, "later": False, "half": False}
+        assert len(store.conversations.get("ana", "c").turns) == 3

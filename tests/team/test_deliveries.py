@@ -2,6 +2,7 @@ import email
 import email.policy
 import ssl
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
@@ -140,7 +141,7 @@ def test_a_replica_that_dies_while_computing_leaves_the_report_to_another(inbox,
     store, sender = replica()
     overdue(store)
     with monkeypatch.context() as dying:
-        dying.setattr(Viewing, "open", lambda *_, **__: (_ for _ in ()).throw(SystemExit))
+        dying.setattr(Viewing, "open", lambda *_, **__: sys.exit())
         with pytest.raises(SystemExit):
             sender.send_due()
     sender.send_due()
@@ -202,3 +203,10 @@ def test_a_wrong_address_is_one_line_without_the_password(url):
 def test_reports_fall_due_at_seven_by_the_local_clock(frequency, after, due):
     zone = ZoneInfo("America/New_York")
     assert next_due(frequency, datetime.fromisoformat(after), zone) == datetime.fromisoformat(due)
+
+
+def test_doctor_tries_the_server_without_sending(inbox):
+    MailServer.of(Settings.load(prosa_smtp_url=f"smtp://127.0.0.1:{inbox.port}")).check()
+    assert inbox.messages == []
+    with pytest.raises(SetupError, match="Check PROSA_SMTP_URL"):
+        MailServer.of(Settings.load(prosa_smtp_url=f"smtp://127.0.0.1:{inbox.port}?starttls=true")).check()

@@ -18,7 +18,7 @@ from prosa.core.messages import Language, chat
 from prosa.core.messages.comparisons import CANNOT_SPLIT
 from prosa.core.messages.failures import MEMORY_NOT_SAVED
 from prosa.core.messages.results import CHART_DOES_NOT_FIT, REDRAWN
-from prosa.core.messages.team import ADAPTED
+from prosa.core.messages.team import ADAPTED, WITHOUT_CONTEXT
 from prosa.core.results import QueryWarning, Result
 from prosa.core.support_log import record_failure
 from prosa.crosscheck import Examiner
@@ -108,6 +108,8 @@ class Responder:
         self.progress.mark_id, opening = answer.mark_id, chat.REPLAYED.say(self._language)
         if replay.changes:
             opening = ADAPTED.say(self._language, changes=", ".join(replay.changes))
+        if self._earlier_questions:
+            opening += f" {WITHOUT_CONTEXT.say(self._language)}"
         self._word_rows(opening, self._language)
         return True
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 
 from postgast import pg_query_pb2 as pg
@@ -112,7 +113,7 @@ class VerifiedAnswers:
             question,
             [answer.question for answer in self._all],
             scorer=fuzz.token_set_ratio,
-            processor=lambda text: " ".join(root(word) for word in words(text) if len(word) > 2),
+            processor=_roots,
             limit=limit,
             score_cutoff=min_similarity,
         )
@@ -137,3 +138,8 @@ class VerifiedAnswers:
                 return None
             filled.append(one)
         return Replay(answer, filled)
+
+
+@lru_cache(maxsize=8192)
+def _roots(question: str) -> str:
+    return " ".join(root(word) for word in words(question) if len(word) > 2)

@@ -13,6 +13,7 @@ from prosa.core.caller import OWNER
 from prosa.core.errors import SetupError
 from prosa.postgres.privileges import policy_to_read_all, read_only_role_advice
 from prosa.query.source import Source
+from prosa.team.mail import MailServer
 
 
 def examine(application: Application) -> Iterator[Finding]:
@@ -22,6 +23,7 @@ def examine(application: Application) -> Iterator[Finding]:
             partial(_check_database, source, application.settings.prosa_notes)
             for source in application.sources
         ),
+        partial(_check_mail, application),
         partial(_check_model, application),
     ]
     for check in checks:
@@ -85,6 +87,12 @@ def _out_of_sight(source: Source, catalog: Catalog) -> Iterator[str]:
         yield "\n    ".join([cause, *(policy_to_read_all(table, login) for table in closed)])
     if partial_tables := [table.short_name for table in secured if not table.without_policy]:
         yield f"figures count only the rows that policies show the login, in: {', '.join(partial_tables)}"
+
+
+def _check_mail(application: Application) -> Iterator[Finding]:
+    if server := MailServer.of(application.settings):
+        server.check()
+        yield "ok", f"The mail server answers. Reports go out from {server.sender}."
 
 
 def _check_model(application: Application) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from prosa.core.errors import SetupError
 from prosa.core.settings import Settings
 from prosa.core.support_log import keep_secret
-from prosa.core.text import is_address
+from prosa.core.text import is_address, one_line
 
 _WAIT_SECONDS = 60
 _PORTS = {"smtp": 587, "smtps": 465}
@@ -83,6 +83,15 @@ class MailServer:
             raise _answered(error.smtp_code) from error
         except OSError as error:
             raise NotSentError("unconfirmed" if handing_over else "unreachable") from error
+
+    def check(self) -> None:
+        """Signs in and sends nothing. Raises `SetupError`."""
+        try:
+            with self._connect() as smtp:
+                self._sign_in(smtp)
+        except OSError as error:
+            cause = one_line(str(error)).rstrip(".")
+            raise SetupError(f"The mail server cannot be used: {cause}. Check PROSA_SMTP_URL.") from error
 
     def _connect(self) -> smtplib.SMTP:
         if self.security == "tls":

@@ -17,6 +17,8 @@ from prosa.semantic.roles import NUMBER_TYPES
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 # A table this short is kept on one printed page, with its heading and chart.
 _SHORT_ROWS = 15
+# With more columns it is printed sideways, and then with its words broken.
+_WIDE_COLUMNS, _CROWDED_COLUMNS = 6, 14
 
 
 def report_html(board: Board, user: str, now: datetime, language: Language) -> str:
@@ -77,8 +79,14 @@ def _card(card: Card, language: Language) -> str:
             if svg := chart_svg(result, language):
                 top += f"<figure>{svg}</figure>"
             table = _table(result, language) if result.rows else ""
-    is_short = not result or len(result.rows) <= _SHORT_ROWS
-    return f'<section class="{"short" if is_short else "long"}"><div class="top">{top}</div>{table}</section>'
+    rows, columns = (len(result.rows), len(result.columns)) if table and result else (0, 0)
+    sizes = {
+        "short": rows <= _SHORT_ROWS,
+        "wide": columns > _WIDE_COLUMNS,
+        "crowded": columns > _CROWDED_COLUMNS,
+    }
+    styles = " ".join(size for size, fits in sizes.items() if fits)
+    return f'<section class="{styles}"><div class="top">{top}</div>{table}</section>'
 
 
 def _figures(result: ChatResult, language: Language) -> Iterator[str]:

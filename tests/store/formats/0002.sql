@@ -28,7 +28,7 @@ CREATE TABLE boards (
 	created_at DATETIME NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "boards" VALUES('8567eef9ea75480b9ac67bfd6b5df506','ana','Diretoria',0,'2027-01-04 16:00:44.367063');
+INSERT INTO "boards" VALUES('e91f5a5a7e7145f28c1cb1e8700e7c23','ana','Diretoria',0,'2027-01-04 16:15:47.347372');
 CREATE TABLE cards (
 	id TEXT NOT NULL, 
 	board_id TEXT NOT NULL, 
@@ -42,7 +42,7 @@ CREATE TABLE cards (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(board_id) REFERENCES boards (id) ON DELETE CASCADE
 );
-INSERT INTO "cards" VALUES('31c53beaf8874c628d187fb506362729','8567eef9ea75480b9ac67bfd6b5df506',1,'Total','qual o total?','2027-01-02 12:07:32.094135','loja','SELECT sum(valor) FROM pedidos','{"chart": {"kind": "number", "x": null, "y": [0], "series": null}, "columns": ["sum"]}');
+INSERT INTO "cards" VALUES('a61c35311c294c59878d57b9e6dc68ca','e91f5a5a7e7145f28c1cb1e8700e7c23',1,'Total','qual o total?','2027-01-02 12:07:32.094135','loja','SELECT sum(valor) FROM pedidos','{"chart": {"kind": "number", "x": null, "y": [0], "series": null}, "columns": ["sum"]}');
 CREATE TABLE conversations (
 	id TEXT NOT NULL, 
 	user_name TEXT NOT NULL, 
@@ -72,7 +72,7 @@ CREATE TABLE flags (
 	closed BOOLEAN NOT NULL, 
 	PRIMARY KEY (turn_id, reason)
 );
-INSERT INTO "flags" VALUES('0a9a2450549f4b87ab05d7fb7b0d5039','wrong','ana','2027-01-04 16:00:44.363646','e em 2025?','["qual o total?"]','loja','[]','faltou 2025',0);
+INSERT INTO "flags" VALUES('0a9a2450549f4b87ab05d7fb7b0d5039','wrong','ana','2027-01-04 16:15:47.318611','e em 2025?','["qual o total?"]','loja','[]','faltou 2025',0);
 CREATE TABLE marks (
 	id TEXT NOT NULL, 
 	user_name TEXT NOT NULL, 
@@ -114,7 +114,7 @@ CREATE TABLE shares (
 	PRIMARY KEY (board_id, user_name), 
 	FOREIGN KEY(board_id) REFERENCES boards (id) ON DELETE CASCADE
 );
-INSERT INTO "shares" VALUES('8567eef9ea75480b9ac67bfd6b5df506','(owner)');
+INSERT INTO "shares" VALUES('e91f5a5a7e7145f28c1cb1e8700e7c23','(owner)');
 CREATE TABLE signing_keys (
 	purpose TEXT NOT NULL, 
 	secret TEXT NOT NULL, 
@@ -130,7 +130,7 @@ CREATE TABLE subscriptions (
 	PRIMARY KEY (board_id, user_name), 
 	FOREIGN KEY(board_id) REFERENCES boards (id) ON DELETE CASCADE
 );
-INSERT INTO "subscriptions" VALUES('8567eef9ea75480b9ac67bfd6b5df506','ana','weekly','2027-01-11 10:00:00.000000',NULL,NULL);
+INSERT INTO "subscriptions" VALUES('e91f5a5a7e7145f28c1cb1e8700e7c23','ana','weekly','2027-01-11 10:00:00.000000',NULL,NULL);
 CREATE TABLE team_questions (
 	id TEXT NOT NULL, 
 	question TEXT NOT NULL, 
@@ -140,7 +140,7 @@ CREATE TABLE team_questions (
 	published_at DATETIME NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "team_questions" VALUES('6ea89d1ee7a3485cba99cbee3ae2d8b5','quantos pedidos?','loja','SELECT count(*) FROM pedidos','ana','2027-01-04 16:00:44.365128');
+INSERT INTO "team_questions" VALUES('9bf85310a3bb406dbe556820631814ed','quantos pedidos?','loja','SELECT count(*) FROM pedidos','ana','2027-01-04 16:15:47.335215');
 CREATE TABLE turns (
 	id TEXT NOT NULL, 
 	conversation_id TEXT NOT NULL, 

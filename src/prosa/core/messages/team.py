@@ -6,7 +6,9 @@ WILL_REPLAY = Sentence(
     "Em qualquer conversa, esta pergunta rodará esta mesma consulta, com os dados do momento.",
     "In any conversation, this question will run this same query, on the data of the moment.",
 )
-MAY_VARY = Sentence("Vale também trocando {parts}.", "It also holds with something else for {parts}.")
+MAY_VARY = Sentence(
+    "Pode valer também trocando {parts}.", "It may also hold with something else for {parts}."
+)
 FOLLOWS_CALENDAR = Sentence("O período acompanha o calendário.", "The period moves with the calendar.")
 CHECK_IT_IS_WHOLE = Sentence(
     "Ela veio no meio de uma conversa: confira se diz tudo sozinha, inclusive os filtros de antes.",
@@ -35,6 +37,9 @@ FIXED_DATES = Sentence(
 ADAPTED = Sentence(
     "Adaptada de uma resposta verificada, com {changes} e os dados de agora.",
     "Adapted from a verified answer, with {changes} and the data as it is now.",
+)
+WITHOUT_CONTEXT = Sentence(
+    "Ela não leva em conta as perguntas anteriores.", "It takes no account of the earlier questions."
 )
 BETWEEN = Sentence("{first} a {last}", "{first} to {last}")
 SINCE = Sentence("datas desde {first}", "dates from {first}")

@@ -19,7 +19,7 @@ from prosa.postgres.parsing import Statement, unwrap
 Span = tuple[int, int]
 """Of words: the first, and the one after the last."""
 _COMPARISONS = ("=", "<>", "<", "<=", ">", ">=", "~~", "~~*", "BETWEEN")
-_KEEP_THE_VALUE = ("lower", "upper", "unaccent", "to_date")
+_KEEP_THE_VALUE = ("lower", "upper", "unaccent", "btrim", "to_date")
 
 
 class Wording:

@@ -93,12 +93,12 @@ def _value(constant: Constant) -> str:
 def _filling(constant: Constant, stored: str) -> Filling | None:
     if constant.use.startswith("~~") and not set(stored).isdisjoint("%_\\"):
         return None
-    value = stored
     calls = {call_name(node) for node in walk(constant.subject)}
     if "unaccent" in calls and not stored.isascii():
         return None
+    value = stored.strip() if "btrim" in calls else stored
     if calls & {"lower", "upper"}:
-        value = stored.lower() if "lower" in calls else stored.upper()
+        value = value.lower() if "lower" in calls else value.upper()
     return Filling(
         {constant.location: quote_text(constant.text.replace(_value(constant), value))}, f"“{stored}”"
     )

@@ -29,7 +29,10 @@ def _add_columns() -> None:
     op.add_column("turns", Column("mark_id", Text))
     op.add_column("turns", Column("cause", Text))
     op.add_column("marks", Column("asked_at", INSTANT))
-    op.execute("UPDATE marks SET asked_at = (SELECT asked_at FROM turns WHERE turns.id = marks.id)")
+    op.execute(
+        "UPDATE marks SET asked_at = "
+        "coalesce((SELECT asked_at FROM turns WHERE turns.id = marks.id), marked_at)"
+    )
     op.add_column("marks", Column("confirmed", Boolean, nullable=False, server_default=false()))
     # Until now, only its last sentence told that an answer was half of one.
     op.execute(
