@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import psycopg
 import pytest
 
 from prosa.catalog.values import reading
@@ -145,3 +146,18 @@ def test_a_question_does_not_wait_for_a_table_that_it_does_not_need(new_database
     found = read_question("quantos clientes em Natal?", [knowledge], today=date.min, language="pt-BR")
     assert "'Natal'" in found.sql
     assert not knowledge.values.exact("x")
+
+
+def test_a_locked_table_holds_up_neither_the_catalog_nor_the_others_and_is_read_later(
+    new_database, open_source, monkeypatch
+):
+    monkeypatch.setattr("prosa.catalog.activity._RETRY_SECONDS", (0,))
+    url = new_database(
+        """CREATE TABLE presa (cor text CHECK (cor IN ('azul', 'x')), nome text, em timestamp DEFAULT now());
+           INSERT INTO presa VALUES ('azul', 'Caju'); CREATE TABLE solta AS SELECT 'Natal' AS cidade"""
+    )
+    source = open_source(url)
+    with psycopg.connect(url) as migration:
+        migration.execute("LOCK presa")
+        assert index_of(source).exact("natal")
+    wait_until(lambda: index_of(source).exact("caju"))

@@ -29,7 +29,9 @@ class Turns:
         self._metrics = metrics
         self._threads = ThreadPoolExecutor(application.settings.prosa_max_concurrent_turns, "prosa-turn")
         self._unsaved: dict[tuple[str, str], ChatResult] = {}
-        self._under_way: dict[asyncio.Future[Ending], tuple[str, str, Cancellation]] = {}
+        self._under_way: dict[
+            asyncio.Future[tuple[Ending, Parcel | None]], tuple[str, str, Cancellation]
+        ] = {}
 
     def start(self, asked: ChatRequest, caller: Caller, token: str, cancellation: Cancellation) -> EventQueue:
         self._admission.enter(caller.user)
@@ -80,7 +82,7 @@ class Turns:
                 if not is_signed_in():
                     store.users.erase_if_removed(caller.user)
                     ending = Failure(message=NOT_SIGNED_IN.say(settings.prosa_lang), reference="")
-                return ending, ending and Parcel(ending, settings.prosa_home)
+                return ending, Parcel(ending, settings.prosa_home) if ending else None
             except Exception as error:
                 reference = record_failure("a turn failed", error, user=caller.user)
                 ending = Failure(message=TURN_FAILED.say(settings.prosa_lang), reference=reference)

@@ -1,7 +1,7 @@
 """Telling which tables have changed, from the server's own counters. No table is read or locked."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from prosa.catalog.model import Table
 from prosa.postgres.database import Database
@@ -20,7 +20,8 @@ FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'p', 'm', 'v', 'f') AND re
 _SMALL_ROWS = 50_000
 _NOTICEABLE_SHARE = 0.05
 _SAMPLE_SECONDS = 600
-_RETRY_SECONDS = 30
+# A lock passes soon, and a slow view stays slow.
+_RETRY_SECONDS = (3, 30, 300, 3600)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +33,17 @@ class Stamp:
     changes: int
     rows: int
     at: float = field(default_factory=time.monotonic)
+    failures: int = 0
+    """How many times in a row they could not be read."""
 
-    def outdates(self, earlier: "Stamp", *, failed: bool = False) -> bool:
+    def failed_after(self, earlier: "Stamp | None") -> "Stamp":
+        return replace(self, failures=min(earlier.failures + 1 if earlier else 1, len(_RETRY_SECONDS)))
+
+    def outdates(self, earlier: "Stamp") -> bool:
         age, changes = self.at - earlier.at, abs(self.changes - earlier.changes)
-        if self.files != earlier.files or (failed and age > _RETRY_SECONDS):
+        if earlier.failures:
+            return age > _RETRY_SECONDS[earlier.failures - 1]
+        if self.files != earlier.files:
             return True
         tolerated = earlier.rows * _NOTICEABLE_SHARE if earlier.rows > _SMALL_ROWS else 0
         return changes > (tolerated if age < _SAMPLE_SECONDS else 0)

@@ -79,8 +79,8 @@ def read_catalog(database: Database, role: str | None, lineage: Lineage) -> Cata
         if relation.internal or (role and relation.readable and lineage.skips_parent_policy(relation)):
             off_limits.add(relation.key)
             # Timescale keeps a hypertable's rows in children, in a schema of its own.
-            for parent in lineage.ancestors(relation) if relation.internal else ():
-                partition_rows[parent.key] += max(relation.rows, 0)
+            for whole in lineage.ancestors(relation) if relation.internal else ():
+                partition_rows[whole.key] += max(relation.rows, 0)
         elif relation.readable:
             parents = [parent for parent in lineage.ancestors(relation) if parent.readable]
             if relation.is_partition and parents:

@@ -40,8 +40,7 @@ FROM own LEFT JOIN found USING (value)
 
 @dataclass(frozen=True, slots=True)
 class _Verdict:
-    agrees: bool | None
-    """None when the data could not be read."""
+    agrees: bool
     stamp: Stamp
 
 
@@ -91,8 +90,9 @@ class Inference:
         meaning = tuple((table.filter, table.columns[name].sql) for table, name in ends)
         subject, stamp = (guess.key, guess.evidence, meaning), activity.stamp(*tables)
         known = verdicts.get(subject)
-        if known and not stamp.outdates(known.stamp, failed=known.agrees is None):
-            return bool(known.agrees)
+        if known and not stamp.outdates(known.stamp):
+            self._is_whole &= not known.stamp.failures
+            return known.agrees
         is_paced = again or known is not None
         if time.monotonic() > deadline or (is_paced and not self._pace.has_room):
             self._is_whole = False
@@ -102,7 +102,13 @@ class Inference:
             if verdicts.get(subject) is known:
                 with self._pace.spending(is_paced):
                     agrees = _data_agrees(guess, self._catalog, self._sampler, stamp.rows)
-                verdicts[subject] = _Verdict(known.agrees if known and agrees is None else agrees, stamp)
+                if agrees is None:
+                    agrees, stamp = (
+                        bool(known and known.agrees),
+                        stamp.failed_after(known.stamp if known else None),
+                    )
+                    self._is_whole = False
+                verdicts[subject] = _Verdict(agrees, stamp)
         return bool((verdict := verdicts.get(subject)) and verdict.agrees)
 
 

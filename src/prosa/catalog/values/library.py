@@ -17,6 +17,7 @@ MAX_COLUMN_VALUES = 10_000
 # Once half the room is taken, the rest goes to each column's commonest values, and at last to labels alone.
 _FEW_VALUES = 500
 _LABELS_ONLY = 31
+_SLACK = 500
 
 Place = tuple[TableKey, str]
 
@@ -37,7 +38,6 @@ class Receipt:
     oid: int
     stamp: Stamp
     data_version: str
-    failed: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,13 +57,14 @@ class Words:
     """It only grows, so other threads may read it meanwhile. It may hold shelves that were replaced."""
 
     def __init__(self) -> None:
-        self.size = 0
+        self.size = self.shelves = 0
         self.holders: dict[str, tuple[tuple[Shelf, str], ...]] = {}
         self.phrases_by_word: dict[str, list[str]] = {}
         self.words_by_length: dict[int, list[str]] = defaultdict(list)
 
     def add(self, shelf: Shelf) -> None:
         self.size += len(shelf.values)
+        self.shelves += 1
         for value, phrase in shelf.values.items():
             if phrase not in self.holders:
                 for word in set(phrase.split()):
@@ -114,7 +115,7 @@ class Library:
             self._compact()
 
     def _compact(self) -> None:
-        if self.words.size > self.size * 1.5 + _FEW_VALUES:
+        if self.words.size > self.size * 1.5 + _SLACK or self.words.shelves > len(self.shelves) * 2 + _SLACK:
             words = Words()
             for shelf in self.shelves.values():
                 words.add(shelf)

@@ -17,7 +17,6 @@ SAMPLE_ROWS = 50_000
 # Up to here, a column of few values is read to its end, for the sake of its rarer labels.
 MAX_ROWS_READ = 200_000
 
-_COLUMNS_PER_QUERY = 8
 _QUERY_SECONDS = 2
 _MAX_EMPTY_TABLES = 100_000
 _MAX_COMMON_VALUES = 100
@@ -71,24 +70,22 @@ def found_in_no_rows(table: Table, column: Column) -> Found:
 
 def read_values(
     table: Table, columns: Sequence[Column], rows: int, limit: int, sampler: Sampler
-) -> Iterator[tuple[Column, Found | None]]:
-    """None for a column that could not be read. `rows` is about how many lie beneath the table."""
+) -> dict[str, Found]:
+    """By column; empty if it cannot be read. `rows` is about how many lie beneath the table."""
     is_big = rows > MAX_ROWS_READ
     source = _bounded_source(table, columns, rows, sampler) if is_big else table.sql_name
-    for start in range(0, len(columns), _COLUMNS_PER_QUERY):
-        group = columns[start : start + _COLUMNS_PER_QUERY]
-        readings = _read(source, group, sampler, limit, SAMPLE_ROWS) if source else []
-        if not readings:
-            yield from ((column, None) for column in columns[start:])
-            return
-        if source != table.sql_name:
-            for _, reading in readings:
-                reading.more_rows = True
-            _add_common_values(table, readings, limit, sampler)
-        for column, reading in readings:
-            if reading.more_rows and not (is_big or reading.more_values or reading.long_texts):
-                [(_, reading)] = _read(source, [column], sampler, limit, MAX_ROWS_READ) or [(column, reading)]
-            yield column, _judge(table, column, reading)
+    if not source or not (readings := _read(source, columns, sampler, limit, SAMPLE_ROWS)):
+        return {}
+    if source != table.sql_name:
+        for _, reading in readings:
+            reading.more_rows = True
+        _add_common_values(table, readings, limit, sampler)
+    found = {}
+    for column, reading in readings:
+        has_few_values = reading.more_rows and not (is_big or reading.more_values or reading.long_texts)
+        whole = _read(source, [column], sampler, limit, MAX_ROWS_READ) if has_few_values else []
+        found[column.name] = _judge(table, column, whole[0][1] if whole else reading)
+    return found
 
 
 def _bounded_source(table: Table, columns: Sequence[Column], rows: int, sampler: Sampler) -> str:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from prosa.catalog.activity import Activity, Stamp
 from prosa.catalog.background import Background
 from prosa.catalog.model import Catalog, Column, Table
+from prosa.catalog.references import tables_read
 from prosa.catalog.sampler import Sampler
 from prosa.catalog.values.library import ColumnFacts, Library, Place, Receipt, Shelf
 from prosa.catalog.values.phrasebook import phrase_of
@@ -21,6 +22,7 @@ from prosa.core.cancellation import Cancellation
 
 _TOTAL_SECONDS = 30
 _MANY_TABLES = 20
+_COLUMNS_PER_QUERY = 8
 
 
 class Stock:
@@ -49,7 +51,7 @@ class Stock:
             due = [
                 (table, columns, stamp)
                 for table, columns in searchable_columns(self._catalog)
-                if self._due(table, columns, stamp := activity.stamp(table))
+                if self._due(table, columns, stamp := self._stamp(table, activity))
             ]
             empty = empty_tables(self._sampler) if len(due) > _MANY_TABLES else set()
         # What has waited longest goes first, so that a table that keeps changing starves no other.
@@ -66,7 +68,8 @@ class Stock:
                 return False
             with pace.slots, pace.spending(is_paced):
                 self._read(table, columns, receipt, self._sampler)
-        return True
+        shelves = (shelf for library in self.libraries for shelf in list(library.shelves.values()))
+        return not any(shelf.receipt.stamp.failures for shelf in shelves)
 
     def need(self, tables: Iterable[Table]) -> None:
         wanted, version = {table.key for table in tables}, self._data_version()
@@ -82,8 +85,16 @@ class Stock:
             sampler = replace(self._sampler, cancellation=Cancellation())
             for table, columns in missing:
                 self._read(
-                    table, columns, Receipt(table.stored_in[0], activity.stamp(table), version), sampler
+                    table,
+                    columns,
+                    Receipt(table.stored_in[0], self._stamp(table, activity), version),
+                    sampler,
                 )
+
+    def _stamp(self, table: Table, activity: Activity) -> Stamp:
+        """The notes' filter may read other tables."""
+        others = tables_read(f"SELECT {table.filter}", self._catalog) if "SELECT" in table.filter else ()
+        return activity.stamp(table, *filter(None, others))
 
     def _library_of(self, table: Table, column: Column) -> Library:
         return (
@@ -95,10 +106,7 @@ class Stock:
             column
             for column in columns
             if not (shelf := self.shelf_at((table.key, column.name)))
-            or (
-                stamp.at > shelf.receipt.stamp.at
-                and stamp.outdates(shelf.receipt.stamp, failed=shelf.receipt.failed)
-            )
+            or (stamp.at > shelf.receipt.stamp.at and stamp.outdates(shelf.receipt.stamp))
         ]
 
     def _read_at(self, table: Table, columns: Sequence[Column]) -> float:
@@ -109,18 +117,30 @@ class Stock:
     def _read(self, table: Table, columns: Sequence[Column], receipt: Receipt, sampler: Sampler) -> None:
         library = self._library_of(table, columns[0])
         with library.reading(table.key):
-            if not (columns := self._due(table, columns, receipt.stamp)):
-                return
-            earlier = {column.name: self.shelf_at((table.key, column.name)) for column in columns}
-            limit = library.room_for_a_column(sum(len(shelf.values) for shelf in earlier.values() if shelf))
-            if not limit:
-                for column in columns:
-                    self._shelve(table, column, (ColumnFacts(), []), receipt)
-                return
-            for column, found in read_values(table, columns, receipt.stamp.rows, limit, sampler):
-                kept = earlier[column.name]
-                unread = (replace(kept.facts, cut=True), list(kept.values)) if kept else (ColumnFacts(), [])
-                self._shelve(table, column, found or unread, replace(receipt, failed=not found))
+            due, is_readable = self._due(table, columns, receipt.stamp), True
+            for start in range(0, len(due), _COLUMNS_PER_QUERY):
+                group = due[start : start + _COLUMNS_PER_QUERY]
+                earlier = [self.shelf_at((table.key, column.name)) for column in group]
+                limit = library.room_for_a_column(sum(len(shelf.values) for shelf in earlier if shelf))
+                found: dict[str, Found] = {column.name: (ColumnFacts(), []) for column in group}
+                if limit:
+                    found = (
+                        read_values(table, group, receipt.stamp.rows, limit, sampler) if is_readable else {}
+                    )
+                    is_readable = bool(found)
+                for column, shelf in zip(group, earlier, strict=True):
+                    if found:
+                        self._shelve(table, column, found[column.name], receipt)
+                    else:
+                        self._shelve_unread(table, column, shelf, receipt)
+
+    def _shelve_unread(self, table: Table, column: Column, earlier: Shelf | None, receipt: Receipt) -> None:
+        """The last values are better than none, unless the role may have lost the right to them."""
+        found: Found = (ColumnFacts(), [])
+        if earlier and not table.row_secured:
+            found = (replace(earlier.facts, cut=True), list(earlier.values))
+        stamp = receipt.stamp.failed_after(earlier.receipt.stamp if earlier else None)
+        self._shelve(table, column, found, replace(receipt, stamp=stamp))
 
     def _shelve_enums(self, tables: Iterable[Table], version: str) -> None:
         for table in tables:
