@@ -4,6 +4,7 @@ import pytest
 
 from prosa.core.caller import OWNER
 from prosa.core.errors import ErrorKind
+from tests.support.postgres import run_sql
 from tests.support.queries import failure_of
 
 SALES = "SELECT sum(total) FROM itens WHERE d_cf = 'venda'"
@@ -34,6 +35,14 @@ def numbers(rows):
         (
             "SELECT MEASURE(devolucoes) FROM itens HAVING MEASURE(faturamento_liquido) > 0",
             "SELECT sum(v_total) FROM devolvidos",
+        ),
+        (
+            "SELECT uf, MEASURE(faturamento_liquido) FROM clientes c "
+            "LEFT JOIN itens i ON (i.cliente, i.loja) = (c.codigo, c.loja) AND dia >= '2026-01-01' "
+            "LEFT JOIN devolvidos d ON (d.cliente, d.loja) = (c.codigo, c.loja) AND entrada >= '2026-01-01' "
+            "GROUP BY uf",
+            f"SELECT uf, sum(total) FROM (SELECT DISTINCT codigo, loja, uf FROM clientes) c LEFT JOIN {BOTH} "
+            "ON (c.codigo, c.loja) = (i.cliente, i.loja) AND dia >= '2026-01-01' GROUP BY uf",
         ),
         ("SELECT MEASURE(faturamento_liquido)", f"SELECT sum(total) FROM {BOTH}"),
         (
@@ -69,6 +78,19 @@ def test_a_metric_is_right(erp, views, sql, by_hand):
         ("SELECT MEASURE(faturamento), max(to_jsonb(i)::text) FROM itens i", "name each column"),
         ("SELECT d_cf, MEASURE(faturamento_liquido) FROM itens GROUP BY 1", "nothing like itens.d_cf"),
         ("SELECT count(*), MEASURE(faturamento_liquido) FROM itens", "cannot stand beside"),
+        (
+            "SELECT dia, MEASURE(faturamento_liquido) FROM itens JOIN devolvidos USING (cliente) GROUP BY 1",
+            "itens.dia narrows only one side",
+        ),
+        (
+            "SELECT MEASURE(faturamento_liquido) FROM itens, devolvidos WHERE dia >= '2026-01-01'",
+            "itens.dia narrows only one side",
+        ),
+        (
+            "SELECT nome, MEASURE(faturamento_liquido) FROM itens JOIN devolvidos USING (cliente) "
+            "JOIN produtos p ON p.id = produto GROUP BY 1",
+            "p.nome narrows only one side",
+        ),
         ("SELECT sum(margem) FROM itens", "MEASURE(margem)"),
     ],
 )
@@ -76,6 +98,19 @@ def test_or_an_error(erp, sql, advice):
     error = failure_of(erp, sql)
     assert error.kind in (ErrorKind.INVALID_QUERY, ErrorKind.UNDEFINED_COLUMN)
     assert advice in error.detail
+
+
+def test_a_key_of_the_notes_that_has_duplicates_inflates_nothing(new_database, noted):
+    url = new_database("""
+        CREATE TABLE v AS SELECT n % 2 AS c FROM generate_series(1, 1000) AS n;
+        CREATE TABLE c AS SELECT generate_series(0, 1) AS cod; ANALYZE""")
+    source = noted("tables: {c: {key: cod}}\nmetrics: {n: {table: v, sql: count(*)}}", url)
+    sql = "SELECT MEASURE(n) FROM v JOIN c ON cod = v.c"
+    assert source.run(sql, OWNER).rows == [[1000]]
+    run_sql(url, "INSERT INTO c VALUES (1)")
+    result = source.run(sql, OWNER)
+    assert "HAVING count(*) > 1" in result.expanded_sql
+    assert result.rows == [[1000]]
 
 
 def test_a_formula_divides_into_fractions_and_by_zero_into_null(noted):

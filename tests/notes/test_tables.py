@@ -152,6 +152,7 @@ tables:
         "sa1: {filter: \"dell = ' '\"}",
         'sa1: {filter: "del = "}',
         "sa1: {filter: a_nome}",
+        "sa1: {columns: {filter: NOT apagado}}",
         'sa1: {filter: "true) OR (true) FROM sa1 WHERE (true"}',
         'sa1: {filter: "pg_sleep(1) IS NULL"}',
         "sa11: {filter: \"del = ' '\"}",

@@ -126,8 +126,6 @@ def _table_fields(name: Text, entry: Entry) -> dict[str, Entry]:
     # Indented one step too far, `hidden` would pass for the name of a table, and hide nothing.
     if name.text == "hidden" and not entry.is_mapping:
         raise entry.error("`hidden` lists tables only at the start of a line. Remove its indent.")
-    if name.text == "filter" and not entry.is_mapping and re.search(r"[=<>]| IS ", entry.text().upper()):
-        raise entry.error("`filter` goes at the start of a line, or under a table. Correct its indent.")
     return _fields_or_description(
         entry, "synonyms", "columns", "hidden", "name", "filter", "key", "label", "date", "trusted"
     )
@@ -171,8 +169,6 @@ def _column(name: Text, entry: Entry) -> ColumnNote:
     description = fields["description"].text()
     if name.text == "hidden" and description.lower() == "true":
         raise entry.error("`hidden: true` goes beside `columns`, not under it. Correct its indent.")
-    if name.text == "filter" and re.search(r"\w *(=|<>|!=) *['\d]| IS (NOT )?NULL$", description.upper()):
-        raise entry.error("`filter` goes beside `columns`, not under it. Correct its indent.")
     key, labels = _FOREIGN_KEY.search(description), _LABELS.search(description)
     return ColumnNote(
         name,

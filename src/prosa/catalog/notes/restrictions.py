@@ -79,6 +79,11 @@ class _Restrictor:
             try:
                 yield self._names.table(note.name), note
             except NoteError as problem:
+                if note.name.text == "filter" and plain(note.name.text) not in self._unreadable_by_spelling:
+                    raise SetupError(
+                        f"{note.name.place}: `filter` goes at the start of a line, or under a table. "
+                        "Correct its indent."
+                    ) from None
                 if (note.filter or hidden) and plain(note.name.text) not in self._unreadable_by_spelling:
                     self._close_the_likely(note, problem)
 
@@ -118,6 +123,11 @@ class _Restrictor:
                 self._filter(one, condition)
         out_of_reach = set(map(plain, self._unreadable.get(table.key, ())))
         for column in note.columns:
+            # Indented one step too far, it would pass for the name of a column, and filter nothing.
+            if column.name.text == "filter" and not (
+                column.sql or "filter" in {*table.columns, *out_of_reach}
+            ):
+                raise NoteError(column.name.place, "`filter` goes beside `columns`. Correct its indent.")
             if column.hidden and plain(column.name.text) not in out_of_reach:
                 if column.sql and plain(column.name.text) not in map(plain, table.columns):
                     continue

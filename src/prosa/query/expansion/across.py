@@ -4,13 +4,15 @@ They then meet the same joins, conditions and groups, and each metric still read
 holds only for columns that mean the same in both: the date, keys to the same table, and the same codes.
 """
 
+from typing import Any
+
 from postgast import pg_query_pb2 as pg
 
-from prosa.catalog.binding import Relation, Scope
+from prosa.catalog.binding import BoundColumn, Relation, Scope
 from prosa.catalog.measures import measure_calls
 from prosa.catalog.model import Column, Table
 from prosa.core.errors import ErrorKind, ToolError
-from prosa.postgres.expressions import is_aggregate, walk
+from prosa.postgres.expressions import conjuncts, is_aggregate, operator, walk
 from prosa.postgres.parsing import names, unwrap
 from prosa.query.expansion.tables import Reading, Rows
 
@@ -37,6 +39,63 @@ def rows_beside(reading: Reading, anchor: Relation, table: Table, scope: Scope, 
         columns[name] = counterpart
     reading.added.append(Rows(table, table.stored.key, columns))
     return reading.added[-1]
+
+
+def refuse_uneven_sides(sides: list[Relation], scope: Scope, written: str) -> None:
+    """With both tables in FROM, a group or a condition on only one would meet all the rows of the other."""
+    links, narrowing = _links_and_conditions(scope)
+    dates = {BoundColumn(side, side.table.date) for side in sides if side.table and side.table.date}
+    narrowing |= dates & scope.fields_in(scope.select)
+    grouped = {field for key in scope.group_keys for field in scope.fields_in(key)}
+    for side in sides:
+        reached = _reached(side, sides, links)
+        uneven = (grouped - reached) | {
+            one for one in narrowing - reached if _alike(one, side) not in narrowing
+        }
+        if uneven:
+            others = ", ".join(other.alias for other in sides[1:])
+            raise ToolError(
+                ErrorKind.INVALID_QUERY,
+                f"{min(field.sql for field in uneven)} narrows only one side of {written}. "
+                f"Leave {others} out of FROM: the metric reads it by itself.",
+            )
+
+
+def _links_and_conditions(scope: Scope) -> tuple[list[set[BoundColumn]], set[BoundColumn]]:
+    """The columns that each equality between tables ties together, and those that WHERE tests otherwise."""
+    links: list[set[BoundColumn]] = []
+    joining: list[Any] = []
+    for join, left, right in scope.joins:
+        joining += conjuncts(unwrap(join.quals))
+        for name in names(join.using_clause):
+            links.append({BoundColumn(one, name) for one in left + right if name in one.columns})
+    tested: set[BoundColumn] = set()
+    for place, condition in enumerate([*scope.filters, *joining]):
+        fields = scope.fields_in(condition)
+        if operator(condition) == "=" and len({field.relation for field in fields}) > 1:
+            links.append(fields)
+        elif place < len(scope.filters):
+            tested |= fields
+    return links, tested
+
+
+def _reached(side: Relation, sides: list[Relation], links: list[set[BoundColumn]]) -> set[BoundColumn]:
+    """The columns that say something of this side's rows. Of another side, only those tied to them."""
+    reached: set[BoundColumn] = set()
+    found = {BoundColumn(side, name) for name in side.columns}
+    while found:
+        reached |= found
+        tied = {field for link in links if link & reached for field in link}
+        whole = {field.relation for field in tied}.difference(sides)
+        found = (tied | {BoundColumn(one, name) for one in whole for name in one.columns}) - reached
+    return reached
+
+
+def _alike(field: BoundColumn, side: Relation) -> BoundColumn | None:
+    if not field.relation.table or not side.table:
+        return None
+    found = _counterpart(field.relation.table, field.name, side.table)
+    return BoundColumn(side, found.name) if found else None
 
 
 def _counts_other_rows(anchor: Relation, scope: Scope) -> bool:

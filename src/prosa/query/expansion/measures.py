@@ -14,8 +14,8 @@ from prosa.postgres.expressions import column_references, expression_sql, is_agg
 from prosa.postgres.parsing import names, parse_statement, unwrap
 from prosa.postgres.quoting import quote_name
 from prosa.postgres.splicing import Splice
-from prosa.query.expansion.across import rows_beside
-from prosa.query.expansion.repeats import may_repeat
+from prosa.query.expansion.across import refuse_uneven_sides, rows_beside
+from prosa.query.expansion.repeats import doubtful_keys, may_repeat
 from prosa.query.expansion.tables import Reading, Readings, Rows
 
 _COUNTED, _COLUMN = "prosa_counted_rows", "prosa_column_{}_"
@@ -62,6 +62,7 @@ class _Measure:
         last = closed = splice.closing(splice.name_end(first) + 1)
         if call.HasField("agg_filter"):
             last = splice.closing(closed + 2)
+        self._refuse_uneven_sides()
         parts = list(map(self._part, self._metric.parts))
         is_output = any(not target.name and unwrap(target.val) is call for target in self._scope.targets)
         has_brackets = splice.kind(last + 1) == pg.ASCII_41 and splice.kind(first - 1) == pg.ASCII_40
@@ -73,6 +74,11 @@ class _Measure:
             return f"({sql}){alias.rstrip() if splice.has_space_after(last) else alias}"
 
         splice.replace(first, last, wording)
+
+    def _refuse_uneven_sides(self) -> None:
+        tables = dict.fromkeys(self._tables[part.table] for part in self._metric.parts)
+        if len(sides := list(filter(None, map(self._relation_of, tables)))) > 1:
+            refuse_uneven_sides(sides, self._scope, self._written)
 
     def _part(self, part: Aggregate) -> Callable[[str], str]:
         """Its SQL, given what the call's own FILTER adds."""
@@ -99,7 +105,15 @@ class _Measure:
                 f"{self._written} reads an array, so it cannot follow these joins. Use EXISTS instead"
             )
         identity = [extra(*one) for one in self._identity(table)]
-        return lambda also: _each_once(part, table, identity, columns, counted + also)
+        if not template or not (keys := doubtful_keys(relation, scope)):
+            return lambda also: _each_once(part, table, identity, columns, counted + also)
+        # Gathering millions of rows is slow, so it is done only if a key turns out to have duplicates.
+        repeats = extra("repeats", " OR ".join(_has_duplicates(*one) for one in keys), "boolean")
+        return lambda also: (
+            f"CASE WHEN bool_or({repeats}) "
+            f"THEN {_each_once(part, table, identity, columns, f'{repeats} AND {counted}{also}')} "
+            f"ELSE {template.format(*columns, counted=counted + also)} END"
+        )
 
     def _over_the_whole_table(self, part: Aggregate, table: Table) -> Callable[[str], str]:
         if self._call.HasField("agg_filter") or self._scope.filters:
@@ -141,7 +155,8 @@ class _Measure:
                 is_whole = path[-1] == relation.alias and not name
             elif name:
                 is_whole = name == relation.alias and not scope.binding.field(reference)
-                is_whole &= name not in scope.outputs and not _is_a_metrics_name(reference, scope)
+                is_whole &= all(target.name != name for target in scope.targets)
+                is_whole &= not scope.binding.catalog.metric(name)
             else:
                 is_whole = scope.binding.scope_of(reference) is scope
             if is_whole or any(join.is_natural for join, _, _ in scope.joins):
@@ -180,9 +195,10 @@ class _Measure:
         return [("row", "row_number() OVER ()", "bigint")]
 
 
-def _is_a_metrics_name(reference: Any, scope: Scope) -> bool:
-    calls = measure_calls(scope.binding.statement, scope.binding.catalog)
-    return any(unwrap(argument) is reference for call in calls for argument in call.args)
+def _has_duplicates(table: Table, key: tuple[str, ...]) -> str:
+    rows = Rows(table, table.stored.key, table.columns).select(key, {})
+    columns = ", ".join(map(quote_name, key))
+    return f"EXISTS (SELECT FROM ({rows}) AS keyed GROUP BY {columns} HAVING count(*) > 1)"
 
 
 def _each_once(part: Aggregate, table: Table, identity: list[str], columns: list[str], counted: str) -> str:

@@ -190,6 +190,13 @@ def _is_plain_date(node: Any) -> bool:
     return cast_type(node) == "date" and type(unwrap(node.arg)) is pg.A_Const
 
 
+def _is_a_day(node: Any) -> bool:
+    """Only to these may a number of days be added."""
+    return cast_type(node) == "date" or (
+        type(node) is pg.SQLValueFunction and node.op == pg.SVFOP_CURRENT_DATE
+    )
+
+
 def _is_moment(node: Any) -> bool:
     """Whether it surely is a finite date or timestamp, the same for every row."""
     if type(node) is pg.SQLValueFunction:
@@ -199,10 +206,9 @@ def _is_moment(node: Any) -> bool:
         return bool(_ISO_DATE.match(inner.sval.sval)) if type(inner) is pg.A_Const else _is_moment(inner)
     if operator(node) in ("+", "-") and node.HasField("lexpr"):
         step = unwrap(node.rexpr)
-        is_step = (number_literal(step) or "").isdigit() or (
-            cast_type(step) == "interval" and text_literal(step)
-        )
-        return bool(is_step) and _is_moment(unwrap(node.lexpr))
+        start = unwrap(node.lexpr)
+        is_days = (number_literal(step) or "").isdigit() and _is_a_day(start)
+        return bool(is_days or (cast_type(step) == "interval" and text_literal(step))) and _is_moment(start)
     parts = arguments(node) if type(node) is pg.FuncCall else []
     if call_name(node) == "date_trunc":
         return len(parts) == 2 and text_literal(parts[0]) is not None and _is_moment(parts[1])

@@ -1,31 +1,57 @@
 """Whether a query's joins can repeat a table's rows. Only keys that the server enforces rule that out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.binding import BoundColumn, Relation, Scope
+from prosa.catalog.model import Table
 from prosa.postgres.expressions import conjuncts, operator
 from prosa.postgres.parsing import unwrap
 
+Key = tuple[str, ...]
+
+_TIMES_SMALLER = 50
+_MAX_CHECKED_ROWS = 50_000
+
 
 def may_repeat(relation: Relation, scope: Scope) -> bool:
+    return _keys_relied_on(relation, scope, lambda table: table.enforced_keys) is None
+
+
+def doubtful_keys(relation: Relation, scope: Scope) -> list[tuple[Table, Key]]:
+    """The notes' keys that rule repeats out if they hold. Empty unless it is quick to see that they do."""
+    rows = relation.table.estimated_rows or 0 if relation.table else 0
+    most = min(rows // _TIMES_SMALLER, _MAX_CHECKED_ROWS)
+
+    def keys_of(table: Table) -> Sequence[Key]:
+        is_small = table.kind == "table" and 0 < (table.estimated_rows or 0) <= most
+        return (*table.enforced_keys, *table.unique_keys) if is_small else table.enforced_keys
+
+    found = _keys_relied_on(relation, scope, keys_of) or ()
+    return [(table, key) for table, key in found if key not in table.enforced_keys]
+
+
+def _keys_relied_on(
+    relation: Relation, scope: Scope, keys_of: Callable[[Table], Sequence[Key]]
+) -> list[tuple[Table, Key]] | None:
+    """One for each other table of FROM, through which a row has at most one partner there."""
     links = list(_links(scope))
-    settled, rest = [relation], [other for other in scope.relations if other is not relation]
-    while rest:
-        fixed = {column for column, source in links if source.relation in settled}
-        if not (found := [one for one in rest if _is_fixed(one, fixed, scope)]):
-            return True
-        settled, rest = settled + found, [one for one in rest if one not in found]
-    return False
-
-
-def _is_fixed(relation: Relation, fixed: set[BoundColumn], scope: Scope) -> bool:
-    table = relation.table
-    if not table or table.stored.key in scope.binding.catalog.inherited:
-        return False
-    return any(all(BoundColumn(relation, name) in fixed for name in key) for key in table.enforced_keys)
+    settled: dict[Relation, tuple[Table, Key]] = {}
+    while rest := [one for one in scope.relations if one is not relation and one not in settled]:
+        fixed = {column for column, source in links if source.relation in (relation, *settled)}
+        found = {
+            one: (one.table, key)
+            for one in rest
+            if one.table and one.table.stored.key not in scope.binding.catalog.inherited
+            for key in reversed(keys_of(one.table))
+            if all(BoundColumn(one, name) in fixed for name in key)
+        }
+        if not found:
+            return None
+        settled |= found
+    return list(settled.values())
 
 
 def _links(scope: Scope) -> Iterator[tuple[BoundColumn, BoundColumn]]:
