@@ -3,11 +3,8 @@
 import secrets
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 from prosa.core.caller import Caller
 from prosa.core.errors import SetupError
@@ -39,14 +36,9 @@ class Answers(Measure):
         return [Trial(question) for question in questions]
 
     def prepare(self, bench: Bench, databases: Sequence[str | None]) -> None:
-        from prosa.chat import Chat
-        from prosa.store import open_store
+        from prosa.chat.scratch import scratch_chat
 
-        # The questions must neither see the user's conversations and marks nor join them.
-        scratch = Path(bench.cleanup.enter_context(TemporaryDirectory(prefix="prosa-eval-")))
-        apart = bench.settings.model_copy(update={"prosa_home": scratch, "prosa_state_url": None})
-        store = bench.cleanup.enter_context(closing(open_store(apart)))
-        self._chat = bench.cleanup.enter_context(closing(Chat(bench.settings, bench.sources, lambda: store)))
+        self._chat = bench.cleanup.enter_context(scratch_chat(bench.settings, bench.sources))
         self._chat.check_model()
         self._chat.warm_up()
         super().prepare(bench, databases)
