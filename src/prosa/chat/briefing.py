@@ -8,8 +8,7 @@ from typing import get_args
 
 from prosa.agents import prompts
 from prosa.agents.assignment import Assignment
-from prosa.catalog.describe import describe
-from prosa.catalog.knowledge import Knowledge
+from prosa.catalog.describe import describe_several
 from prosa.catalog.references import tables_read
 from prosa.catalog.tokens import estimate_tokens
 from prosa.chat.databases import Reachable
@@ -34,7 +33,6 @@ from prosa.store import PastTurn
 
 # The rest of PROSA_SCHEMA_TOKENS is left for values, examples and the conversation.
 _SCHEMA_SHARE = 0.75
-_MIN_SCHEMA_TOKENS = 250
 _VALUE_TOKENS = 200
 _EXAMPLE_TOKENS = 500
 _HISTORY_TOKENS = 800
@@ -129,28 +127,18 @@ class Briefing:
         )
 
     def _schemas(self) -> tuple[str, str]:
-        """Those that fit whole, and those that were searched. What a small one leaves goes to the larger."""
+        """Those that fit whole, and those that were searched."""
         budget = int(self.settings.prosa_schema_tokens * _SCHEMA_SHARE)
-        topic = self._search_text()
-        names = list(self.reachable.knowledge)
-        if len(names) > (room := max(budget // _MIN_SCHEMA_TOKENS, 1)):
-            names = self.reachable.ranked_for(topic)
-        described = sorted(names[:room], key=lambda name: (_size(self.reachable.knowledge[name]), name))
+        databases, shares_rows = self.reachable.knowledge, self.sharing.shares_rows
+        schemas = describe_several(
+            databases, self.settings, self._search_text(), budget, with_labels=shares_rows
+        )
         whole: list[str] = []
         searched: list[str] = []
-        for position, name in enumerate(described):
-            share = budget // (len(described) - position)
-            schema = describe(
-                self.reachable.knowledge[name],
-                self.settings,
-                topic,
-                with_labels=self.sharing.shares_rows,
-                budget_tokens=share,
-            )
-            budget -= estimate_tokens(schema.text)
+        for name, schema in schemas.items():
             (whole if schema.complete else searched).append(prompts.database_section(name, schema.text))
         whole.append(prompts.databases_down(self.reachable.down))
-        searched.append(prompts.other_databases(names[room:]))
+        searched.append(prompts.other_databases([name for name in databases if name not in schemas]))
         return prompts.join_sections(*whole), prompts.join_sections(*searched)
 
     def _search_text(self) -> str:
@@ -211,10 +199,6 @@ def _note(name: str, comment: str) -> str:
 
 def _is_shown(name: str, result: ChatResult) -> bool:
     return any(column.name == name for column in result.columns)
-
-
-def _size(knowledge: Knowledge) -> int:
-    return sum(len(table.columns) for table in knowledge.catalog.tables.values())
 
 
 def _fitting(entries: Iterable[str], budget_tokens: int, at_least: int = 0) -> list[str]:
