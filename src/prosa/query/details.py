@@ -21,11 +21,13 @@ def explain(error: ToolError, sql: str, catalog: Catalog) -> str:
     if error.kind is ErrorKind.UNDEFINED_COLUMN and (metric := catalog.metric(written[1])):
         return f"{error.detail.rstrip('.')}. It is a metric: write MEASURE({quote_name(metric.name)})."
     name = written[1].strip('"')
-    hints = []
+    hints, nearest = [], _nearest(name, _real_names(error.kind, sql, catalog))
     owners = [table.sql_name for table in catalog.tables.values() if name in table.columns]
     if error.kind is ErrorKind.UNDEFINED_COLUMN and 0 < len(owners) <= _SUGGESTIONS:
         hints.append(f"Only these tables have {name}: {', '.join(owners)}")
-    if nearest := _nearest(name, _real_names(error.kind, sql, catalog)):
+        # The name is spelt well, so only a longer one that holds it may have been meant.
+        nearest = [other for other in nearest if name in (bare := other.rpartition(".")[2]) and name != bare]
+    if nearest:
         hints.append(f"Nearest real names: {', '.join(nearest)}")
     return ". ".join([error.detail.rstrip("."), *hints]) if hints else error.detail
 
