@@ -87,7 +87,7 @@ def add_metrics(draft: Draft, profiles: Sequence[Profile], currency: str) -> Non
         ]
         for column in amounts[:_METRICS_PER_TABLE]:
             owner = draft.table(table).fields.get("name", table.name)
-            own = draft.column(table, column.name).fields.get("name", profile.stems[column.name])
+            own = draft.column(table, column.name).fields.get("name", column.name)
             name = re.sub(r"\W", "_", f"{own}_{owner}".lower())
             if len(taken) < _MAX_METRICS and name not in taken and name.isidentifier():
                 taken.add(name)
@@ -105,6 +105,8 @@ def is_brazilian(profiles: Sequence[Profile]) -> bool:
 def codes_of(profile: Profile, column: Column) -> list[str]:
     values = profile.values.get(column.name)
     if not values or column.kind not in ("text", "integer") or column.name in profile.forms:
+        return []
+    if column.kind == "integer" and not says(profile.stems[column.name], "coded"):
         return []
     is_few = values.distinct <= min(_MAX_CODES, profile.rows / _ROWS_PER_CODE)
     is_short = all(len(value) <= _MAX_CODE_CHARACTERS for value in values.counts)

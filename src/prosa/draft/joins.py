@@ -86,7 +86,7 @@ def _likely_parents(
         if parent is child or _family(target) != _family(column) or parent.key_values is None:
             continue
         is_named = _points_at(child.stems[column.name], parent, main)
-        if not is_named and (is_own_key or not _may_refer_unnamed(child, column, target)):
+        if not is_named and (is_own_key or not _may_refer_unnamed(child, column)):
             continue
         share = len(parent.key_values[main].intersection(own.counts)) / len(own.counts)
         if share > 1 / 2 or (parent.rows == SAMPLE_ROWS and (is_named or share)):
@@ -103,6 +103,10 @@ def _subject(stem: str) -> str:
     return re.sub(rf"^(?:{markers})|(?:{markers})$", "", stem.rstrip("0123456789"))
 
 
+def _is_tagged(profile: Profile, name: str) -> bool:
+    return profile.stems[name] != "".join(words(name))
+
+
 def _points_at(stem: str, parent: Profile, main: str) -> bool:
     subject, theirs = _subject(stem), _subject(parent.stems[main])
     if len(subject) < _TELLING_WIDTH or subject in listed("untelling_keys"):
@@ -110,16 +114,19 @@ def _points_at(stem: str, parent: Profile, main: str) -> bool:
     table = "".join(word for word in words(parent.table.name) if word not in listed("name_fillers"))
     # `codparctransp` is a `codparc` in some role.
     has_role = len(theirs) >= _TELLING_WIDTH and stem.startswith(parent.stems[main])
-    return subject == theirs or has_role or table.startswith(subject)
+    # `cliente` spells out the `cli` of `cli_cod`.
+    tag = words(main)[0] if _is_tagged(parent, main) else theirs
+    spells_out = any(len(short) >= _TELLING_WIDTH and subject.startswith(short) for short in (tag, table))
+    return subject == theirs or has_role or spells_out or table.startswith(subject)
 
 
-def _may_refer_unnamed(child: Profile, column: Column, target: Column) -> bool:
+def _may_refer_unnamed(child: Profile, column: Column) -> bool:
     values, stem = child.values[column.name], child.stems[column.name]
     if _family(column) == "number":
         is_marked = _subject(stem) != stem.rstrip("0123456789") and column.name not in child.key
         return is_marked and values.distinct >= _TELLING_NUMBERS
-    is_wide = max(map(len, values.counts)) >= _TELLING_WIDTH
-    return column.base_type == target.base_type and values.distinct > 1 and is_wide
+    is_telling = any(len(value) >= _TELLING_WIDTH - value.isalpha() for value in values.counts)
+    return values.distinct > 1 and is_telling
 
 
 def _best_pairing(child: Profile, column: Column, parent: Profile, sampler: Sampler) -> _Match | None:
@@ -136,8 +143,9 @@ def _best_pairing(child: Profile, column: Column, parent: Profile, sampler: Samp
         match = _Match(key, _points_at(child.stems[column.name], parent, main), named, *shares)
         least = _SHARE_USED_BY_NUMBERS if _family(column) == "number" else _SHARE_USED
         # Two tables that number their own rows agree by chance.
-        is_telling = match.strength[1] >= least and set(names) != set(child.key)
-        if match.share_found >= _SHARE_FOUND and (match.is_named or is_telling):
+        if set(names) == set(child.key) and (not match.is_named or _is_tagged(child, column.name)):
+            continue
+        if match.share_found >= _SHARE_FOUND and (match.is_named or match.strength[1] >= least):
             return match
     return None
 
