@@ -111,13 +111,16 @@ def _points_at(stem: str, parent: Profile, main: str) -> bool:
     subject, theirs = _subject(stem), _subject(parent.stems[main])
     if len(subject) < _TELLING_WIDTH or subject in listed("untelling_keys"):
         return False
-    table = "".join(word for word in words(parent.table.name) if word not in listed("name_fillers"))
+    parts = [word for word in words(parent.table.name) if word not in listed("name_fillers")]
+    table = "".join(parts)
+    # `cli` is short for `clientes`, but `room` is not for `room_bookings`.
+    is_short_for = table.startswith(subject) and len(subject) > len("".join(parts[:-1]))
     # `codparctransp` is a `codparc` in some role.
     has_role = len(theirs) >= _TELLING_WIDTH and stem.startswith(parent.stems[main])
     # `cliente` spells out the `cli` of `cli_cod`.
     tag = words(main)[0] if _is_tagged(parent, main) else theirs
     spells_out = any(len(short) >= _TELLING_WIDTH and subject.startswith(short) for short in (tag, table))
-    return subject == theirs or has_role or spells_out or table.startswith(subject)
+    return subject == theirs or has_role or spells_out or is_short_for
 
 
 def _may_refer_unnamed(child: Profile, column: Column) -> bool:
