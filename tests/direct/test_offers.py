@@ -16,6 +16,8 @@ from tests.direct.conftest import TODAY
         ("how many posts?", "2"),
         ("which employee has the most orders?", "Nora Finch 3"),
         ("how many orders? 🙏🏽", "5"),
+        ("name and category of the cheapest product", "Cumin Spices 4"),
+        ("how many orders from Leeds customers", "3"),
         ("the 2 cheapest products with their category", "Cumin Spices 4 | Wild Rice Grains 5"),
     ],
 )
@@ -37,6 +39,8 @@ def test_the_databases_own_words_are_answered_at_once(trading, question, rows):
         ("how many units of Green Tea did we sell?", "25"),
         ("which products are out of stock?", "Dark Coffee 0"),
         ("how many orders are on hold?", "5"),
+        ("how many customers do we still have?", "4"),
+        ("how many products are used?", "5"),
         ("how many products are on display?", "5"),
         ("Hi, ahead of the meeting, how many orders?", "5"),
     ],

@@ -8,6 +8,7 @@ from itertools import chain, islice, product
 from math import prod
 from typing import NamedTuple, TypeVar
 
+from prosa.catalog.model import Table
 from prosa.core.messages import Language
 from prosa.core.messages import direct as says
 from prosa.direct.binding.conditions import with_conditions
@@ -31,8 +32,8 @@ from prosa.language.sameness import question_key
 from prosa.language.terms import Term
 from prosa.language.verbs import verbs_of
 from prosa.semantic.compiler import compile_query
-from prosa.semantic.errors import IndefiniteError, UnrelatedError
-from prosa.semantic.logic import LogicalQuery
+from prosa.semantic.errors import IndefiniteError, ManyRoutesError, UnrelatedError
+from prosa.semantic.logic import Entity, LogicalQuery
 from prosa.semantic.schema import Schema
 
 T = TypeVar("T")
@@ -56,6 +57,8 @@ class Doubt(NamedTuple):
 
     cost: int
     reason: str
+    through: Sequence[Table]
+    """Where its tables are joined in several ways, what each way passes through."""
 
 
 @dataclass(eq=False)
@@ -155,8 +158,11 @@ def interpret(
 
 def _try(terms: list[Term], earlier: Earlier | None, context: Context) -> Iterator[Candidate | Doubt]:
     cost, schema = cost_of(terms), context.schema
+    ends_in_a_way = [term.tag for term in terms[-3:]] == ["COMMA", "VIA", "TABLE"]
     try:
-        own = parse(terms, context)
+        own = parse(terms[:-3] if ends_in_a_way else terms, context)
+        if ends_in_a_way:
+            own[0] = own[0]._replace(names=own[0].names | terms[-1].names)
         bound = clauses = in_context(own, earlier, context)
         cost = cost_of(clauses)
         for rule in (assign_roles, with_implied_columns, with_figures, with_rank_keys):
@@ -165,11 +171,11 @@ def _try(terms: list[Term], earlier: Earlier | None, context: Context) -> Iterat
         apply_vetoes(Draft(query, bound, schema), context.guesses)
         wording = Wording(schema, context.lexicon.language)
         sql = compile_query(query, schema, wording.column_names(query))
-        said = Earlier(clauses, bound)
-        yield Candidate(
-            cost, frozenset(context.guesses), sql, paraphrase(query, schema, wording), query, said
-        )
+        said, text = Earlier(clauses, bound), paraphrase(query, schema, wording)
+        if ends_in_a_way:
+            text = wording.say(says.VIA, question=text, table=wording.entity(terms[-1].means(Entity)))
+        yield Candidate(cost, frozenset(context.guesses), sql, text, query, said)
     except (DoubtError, IndefiniteError) as doubt:
-        yield Doubt(cost, str(doubt))
+        yield Doubt(cost, str(doubt), doubt.through if isinstance(doubt, ManyRoutesError) else ())
     except (MisfitError, UnrelatedError):
         return

@@ -59,10 +59,17 @@ def _owner(index: int, terms: list[Term]) -> Entity | None:
 
     before, after = nouns(terms[:index]), nouns(terms[index + 1 :])
     if terms[index].tag in ("TEXT", "AMOUNT", "DATE", "MEASURE"):
-        owning = [term for term in after if term.tag not in ("TEXT", "AMOUNT", "DATE")][:1]
+        others = [term for term in after if term.tag not in ("TEXT", "AMOUNT", "DATE")]
+        # In "name and category of the product", the category is asked for too.
+        owning = [term for term in others if term.follows("OF") or not term.follows("AND", "COMMA")][
+            :1
+        ] or others[:1]
         owning = [term for term in owning if term.tag in ("TABLE", "GROUP")]
         groups = [term for term in (*before, *after) if term.tag == "GROUP" and terms[index].tag != "MEASURE"]
         likely = [*owning, *groups, *before, *after]
     else:
-        likely = [*before[::-1], *after]
+        described = [
+            t for t in after[:1] if t is terms[index + 1] and t.tag == "TABLE" and not (t.after or t.definite)
+        ]
+        likely = [*described, *before[::-1], *after]  # "UK customers".
     return entity_of(likely[0]) if likely else None

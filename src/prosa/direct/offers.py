@@ -1,16 +1,17 @@
 """The readings that a question may have, the likeliest first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, groupby, islice, product, zip_longest
 
 from prosa.direct.hunches import hunches
 from prosa.direct.interpretation import Candidate, Interpretation
 from prosa.direct.likelihood import likeliest_options
 from prosa.direct.senses import Senses
-from prosa.direct.terms import Option, entity_of, named_tables
+from prosa.direct.terms import Option, entity_of, named_tables, unique
 from prosa.language.folding import words
 from prosa.language.lexicon import lexicon_of
 from prosa.language.terms import Term
+from prosa.semantic.logic import Entity
 
 _MAX_SENSES_TRIED = 300
 _MAX_WORDS_RETAKEN = 2
@@ -19,26 +20,28 @@ _FAR_LESS_LIKELY = 8
 _LINKS = {"OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "ALL", "ONE", "WHICH", "WHO", "LIST"}
 _FILLER = {"NOISE", "THE", "STOP", "COMMA"}
 # Without one of these, it is another question.
-_NEVER_LEFT_OUT = {"NOT", "WITHOUT", "EXCEPT", "NONE", "PERIOD", "YEAR", "MONTH", "NUMBER", "COMPARE"}
-_NEVER_LEFT_OUT |= {
-    "HOWMUCH",
-    "COUNT",
-    "MOST",
-    "TOP",
-    "BEST",
-    "AGGREGATE",
-    "BY",
-    "EACH",
+_NEVER_LEFT_OUT = {
+    "NOT",
+    "WITHOUT",
+    "EXCEPT",
+    "NONE",
     "OR",
+    "COMPARE",
     "SINCE",
     "UNTIL",
     "EDGE",
+    "BY",
+    "EACH",
 }
-_BEFORE_A_SUBJECT = {"COUNT", "THE", "WHICH", "AGGREGATE", "MOST", "TOP", "BY", "EACH", "WITHOUT", "NUMBER"}
+_NEVER_LEFT_OUT |= {"PERIOD", "YEAR", "MONTH", "UNIT", "NUMBER"}
+_NEVER_LEFT_OUT |= {"HOWMUCH", "COUNT", "AGGREGATE", "MOST", "TOP", "BEST"}
+_BEFORE_A_SUBJECT = {"COUNT", "THE", "WHICH", "AGGREGATE", "MOST", "TOP", "BY", "EACH", "WITHOUT"}
 
 
 def likely_readings(found: Interpretation) -> list[Candidate]:
     """Its own, or else those that it has with the fewest words taken on a hunch or left out."""
+    if not found.candidates:
+        found.read(_by_each_way(found, product(*(part.options for part in found.segments))))
     if not found.candidates:
         loosened = _Loosened(found)
         for count in range(not found.unknown, _MAX_WORDS_RETAKEN + 1):
@@ -47,6 +50,15 @@ def likely_readings(found: Interpretation) -> list[Candidate]:
             if found.candidates:
                 break
     return [c for c in found.candidates if c.cost < found.candidates[0].cost + _FAR_LESS_LIKELY]
+
+
+def _by_each_way(found: Interpretation, senses: Iterable[Sequence[Option]]) -> Iterator[Sequence[Option]]:
+    """A sale's city is its client's or its shop's, and an offer says which."""
+    tables = unique(Entity(table) for doubt in found.doubts for table in doubt.through)
+    ways = sorted(tables, key=lambda entity: "cliente" not in found.schema.concepts(entity))
+    for options, way in product(islice(senses, _MAX_SENSES_TRIED), ways):
+        through = Term("TABLE", way, guess="a join path", names=frozenset([way.table]))
+        yield (*options, (Term("COMMA"), Term("VIA"), through))
 
 
 def _is_hollow(candidate: Candidate) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from prosa.catalog.model import Table
 from prosa.direct.likelihood import likeliest_options
 from prosa.direct.senses import Senses
-from prosa.direct.terms import Option, entity_of, named_tables
+from prosa.direct.terms import Option, entity_of, field_tested, named_tables
 from prosa.direct.vocabulary import vocabulary_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase
@@ -110,6 +110,10 @@ class _Segmenter:
         names = [] if tags & _NEVER_NAMES else self._names(phrase)
         may_be_value = self._may_be_value(tokens, tags)
         values = self._senses.values.of_value(self._text(tokens), phrase) if may_be_value else []
+        if "MONTH" in tags:  # May is a month before it is anybody's name.
+            values = [term._replace(cost=term.cost + _WEAK, guess="a month for a value") for term in values]
+        if values and all(self._is_pieced_together(term, phrase) for term in values):
+            values = []
         if not tags <= _YIELDING.keys():
             names = [(term._replace(cost=term.cost + _NAME_UNDER_KEYWORD), *rest) for term, *rest in names]
         if "NOISE" in tags:
@@ -121,6 +125,11 @@ class _Segmenter:
         if names or values:
             keywords = [(k._replace(cost=_YIELDING.get(k.tag, int(bool(values)))), *r) for k, *r in keywords]
         return [*keywords, *names, *((term,) for term in values)]
+
+    def _is_pieced_together(self, value: Term, phrase: Phrase) -> bool:
+        """A view's "Mary Smith" is a first name and a last name in its table."""
+        stored = (self._schema.values.exact(word) for word in phrase)
+        return len(phrase) > 1 and field_tested(value).entity.table.kind != "table" and all(stored)
 
     def _keywords(self, phrase: Phrase) -> list[Option]:
         lexicon, plural = self._lexicon, looks_plural(phrase[0])

@@ -113,6 +113,8 @@ class Vocabulary:
             whole, own = self._naming.column_words[place], self._naming.own_words[place]
             for synonym, cost, head_first in self._column_names(column, own, phrase):
                 self._add(synonym, Name(table, column, None, name.cost + cost, head_first))
+            if own != whole and len(phrase) > 1:  # "Entrega" alone does not name mov_entrega.
+                self._add(whole, Name(table, column, cost=name.cost + _COMMENT))
             if own != whole:
                 self.whole_names["".join(map(noun_key, whole))].append(Name(table, column))
             if len(own) > 1 and CONCEPTS.of(own[0]) in CONCEPTS.kinds["classifiers"]:

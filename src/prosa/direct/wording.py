@@ -1,5 +1,6 @@
 """The parts of a query in the words of one language."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -92,7 +93,9 @@ class Wording:
         first = check.values[0]
         if check.negated and (check.operator, first) == (">", 0):
             return self.say(says.WITHOUT, condition=subject)
-        if first is True:
+        if isinstance(check.subject, Field) and replace(check, negated=False) == self._schema.flag(
+            check.subject
+        ):
             return self.say(says.NO, field=subject) if check.negated else subject
         if isinstance(first, Period):
             test = self._period(first)

@@ -14,7 +14,7 @@ Tag = Literal[
     "MORE", "MOST", "MULTIPLIER", "NAMED", "NEXT", "NOISE", "NONE", "NOT", "NUMBER", "OF", "ONE", "ONLY",
     "OR", "ORDINAL", "ORMORE", "PAIR", "PAST", "POSSESSIVE", "QUARTER", "RANKING", "SCALE", "SERIAL",
     "SHIFT", "SINCE", "SORT", "SORTS", "TABLEWORD", "THAN", "THAT", "THE", "THIS", "TIMES", "TO", "TOP",
-    "UNIT", "UNTIL", "WELL", "WHEN", "WHERE", "WHICH", "WHO", "WITH", "WITHOUT", "WORTH",
+    "UNIT", "UNTIL", "VIA", "WELL", "WHEN", "WHERE", "WHICH", "WHO", "WITH", "WITHOUT", "WORTH",
     # Told by their shape.
     "QUOTED", "COMMA", "STOP", "YEAR", "PERIOD",
     # A database's own names and values.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from prosa.catalog.joins import JoinGraph
 from prosa.catalog.model import Catalog, ForeignKey, Table
-from prosa.semantic.errors import IndefiniteError, UnrelatedError
+from prosa.semantic.errors import IndefiniteError, ManyRoutesError, UnrelatedError
 from prosa.semantic.logic import Entity
 
 _MAX_STEPS = 4
@@ -153,5 +153,5 @@ def _only(routes: list[Route], named: Collection[Table]) -> Route:
         if spelled_out or touching:
             likely = [route for route in likely if len(route) == min(map(len, likely))]
     if len(likely) != 1:
-        raise IndefiniteError("more than one join path")
+        raise ManyRoutesError(step.target for route in likely or shortest for step in route[:-1][:1])
     return likely[0]

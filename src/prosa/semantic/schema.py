@@ -130,7 +130,14 @@ class Schema:
             said = self.concepts(entity)
             is_thing = self.is_a("people", entity) or (self.is_a("goods", entity) and "item" not in said)
             if entity.table.kind == "table" and not is_thing and not said & CONCEPTS.names["outgoings"]:
-                rank = (not said & CONCEPTS.names["sales"], not said & CONCEPTS.names["receipts"], len(said))
+                has_client = any(
+                    "cliente" in self.concepts(Entity(s.target)) for s in self.routes.parents(entity.table)
+                )
+                rank = (
+                    *(not said & CONCEPTS.names[kind] for kind in ("sales", "receipts")),
+                    not has_client,
+                    len(said),
+                )
                 found += [(rank, figure) for figure in self._sums_of_worth(entity)[:1]]
         found.sort(key=lambda pair: pair[0])
         return [figure for _, figure in found[:_MAX_TAKINGS]]

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from prosa.direct.refusals import MisfitError
 from prosa.direct.terms import Context, Ranking, group_keys, meanings, named_tables
 from prosa.language.terms import Tag, Term, tagged
 from prosa.semantic.logic import Check, Entity, Field, Function, Measure
@@ -56,6 +57,8 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
         elif term.tag == "BYKEY":
             term = term._replace(tag="SORTED")
         done.append(term)
+    if is_sorting and not tagged(done, "SORTED", "WAY", "RANK", "GROUP"):
+        raise MisfitError("in 'products that were ordered' nothing is sorted")
     listed = tagged(done, "LISTED", "SHOWN")
     if (
         tagged(done, "RANKING")

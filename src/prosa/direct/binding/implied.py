@@ -8,7 +8,7 @@ from prosa.direct.binding.dates import implied_date, own_dates
 from prosa.direct.grammar.comparisons import compare, during, units_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Bound, Context, Ranking, entities_of, meanings
-from prosa.language.calendar import Period, is_whole_years
+from prosa.language.calendar import Period, is_whole_years, period_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import words
 from prosa.language.lexicon import lexicon_of
@@ -27,6 +27,9 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
             field = _date(term, terms, done, context, by_year=is_whole_years(term.means(Period)))
             if done and _is_lasting_state(done[-1], context) and not context.schema.is_year(field):
+                if term.meaning == period_of(context.today, "day"):
+                    context.guess("'ativos hoje' are those marked so")
+                    continue
                 context.guess("'ativos em 2025' asks how things stood then, which no column keeps")
             term = term._replace(tag="TEST", meaning=during(field, term.means(Period), context.schema))
         elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):

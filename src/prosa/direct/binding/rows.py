@@ -55,6 +55,13 @@ def rows_query(terms: list[Term], context: Context) -> LogicalQuery:
     if owners and asked[0].definite and not context.lexicon.head_first:
         is_values &= not owners[0].definite and len(terms) == 2
     distinct = bool(tagged(terms, "DISTINCT")) or is_values or all(entity.role for entity in entities)
+    # Drivers and their lorries are paired once, however many trips pair them.
+    distinct |= (
+        base not in entities
+        and not ranked
+        and bool(schema.dates(base))
+        and all(f.entity != base for f in fields)
+    )
     if not distinct and not ranked and all(schema.is_amount(field) for field in fields):
         fields = [*schema.label(base), *fields]
     if not is_of_one:  # Without its key, DISTINCT would merge namesakes.

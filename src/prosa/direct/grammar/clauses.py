@@ -14,11 +14,11 @@ from prosa.direct.grammar import (
     states,
 )
 from prosa.direct.refusals import DoubtError, MisfitError
-from prosa.direct.terms import Context, entities_of
+from prosa.direct.terms import Context, entities_of, meanings
 from prosa.language.concepts import CONCEPTS
 from prosa.language.periods import join_periods
 from prosa.language.terms import Tag, Term, tagged
-from prosa.semantic.logic import Entity, Field
+from prosa.semantic.logic import Entity, Field, Measure
 
 _LINKS = frozenset(
     """OF IN TO WITH BE THAT VERB BY AND OR COMMA STOP
@@ -45,7 +45,13 @@ def parse(terms: list[Term], context: Context) -> list[Term]:
     joined = _without_articles(nouns.rule.apply(particles.rule.apply(joined, context), context), context)
     for stage in (measures, comparisons, states, counts, orders, groups):
         joined = stage.rule.apply(joined, context)
-    return _fold_links(joined, context)
+    clauses = _fold_links(joined, context)
+    is_of_all_rows = not tagged(clauses, "TEST", "ABSENT", "RANK", "THRESHOLD") and all(
+        measure.function == "count" for measure in meanings(clauses, Measure, "MEASURE")
+    )
+    if is_of_all_rows and any(term.meaning == "now" for term in tagged(terms, "NOISE")):
+        context.guess("'atualmente' may leave out those who are gone")
+    return clauses
 
 
 def _loses_a_predicate(terms: list[Term]) -> bool:
@@ -125,6 +131,8 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
     unfinished |= {"TO", "OF", "IN"} if context.lexicon.head_first else set()
     if not clauses or any(link.tag in unfinished for link in links):
         raise MisfitError("the question breaks off")
+    if tagged(links, "IN", "TO") and len(clauses) == 1:
+        context.guess("a predicate left out")
     _require_objects(terms, clauses, context)
     return [*clauses[:-1], clauses[-1]._replace(cost=clauses[-1].cost + sum(link.cost for link in links))]
 

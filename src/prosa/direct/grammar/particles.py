@@ -52,6 +52,11 @@ def predicate(match: Match, context: Context) -> None:
         raise MisfitError("in 'which jobs are done?' the verb links nothing")
 
 
+@rule("WITH (AND|OR) WITHOUT")
+def both_ways(match: Match, context: Context) -> None:
+    raise DoubtError("'com e sem' asks for two figures")
+
+
 @rule("(OF|IN|TO) BE")
 def saint(match: Match, context: Context) -> None:
     if context.lexicon.head_first:

@@ -4,7 +4,7 @@ from prosa.direct.terms import entities_of, entity_of, meanings
 from prosa.direct.vetoes.draft import Draft, doubt, veto
 from prosa.language.concepts import CONCEPTS
 from prosa.language.terms import tagged
-from prosa.semantic.logic import Check, Entity, Field
+from prosa.semantic.logic import Absent, Check, Entity, Field
 from prosa.semantic.routes import fans_out
 
 _MAX_UNNAMED_STEPS = 3
@@ -38,6 +38,19 @@ def a_second_thing_is_asked_for(draft: Draft) -> bool:
     asks_again = any(term.follows("WHICH", "WHO") and term.follows("AND") for term in others)
     has_effect = {part.entity for part in (*draft.query.fields, *draft.query.conditions)}
     return asks_again or any(draft.query.measures or term.meaning not in has_effect for term in joined)
+
+
+@doubt
+def a_named_table_has_no_effect(draft: Draft) -> bool:
+    """Whatever the question says of it was taken for another table's."""
+    query = draft.query
+    absent = [c for c in query.conditions if isinstance(c, Absent)]
+    reached = {query.base.table, *(step.target for route in draft.routes for step in route)}
+    reached |= {m.field.entity.table for m in query.measures if m.field} | {
+        s.key.entity.table for s in query.order
+    }
+    said = {term.means(Entity).table for term in tagged(draft.terms, "TABLE") if not term.verb}
+    return not absent and bool(draft.checks) and not said <= reached
 
 
 @doubt
