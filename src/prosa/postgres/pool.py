@@ -36,8 +36,8 @@ class Server:
     """What the pools of one server's databases share: a limit on their connections together."""
 
     def __init__(self, limit: int) -> None:
-        self.slots = threading.Semaphore(limit)
-        self.work_slots = threading.Semaphore(_but_for_a_spare(limit))
+        self.slots = threading.Semaphore(_but_for_a_spare(limit))
+        self.spare = threading.Semaphore(1)
         self._limit = limit
         self._lock = threading.Lock()
         self._in_use = 0
@@ -101,12 +101,9 @@ class Pool:
         self._parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(conninfo)
         self._parameters.setdefault("client_encoding", "UTF8")
         self.server = _servers.setdefault((address_of(self._parameters), server_limit), Server(server_limit))
-        self._spare_slots = [threading.Semaphore(size), self.server.slots]
-        self._slots = [
-            threading.Semaphore(_but_for_a_spare(size)),
-            self.server.work_slots,
-            *self._spare_slots,
-        ]
+        self._slots = [threading.Semaphore(_but_for_a_spare(size)), self.server.slots]
+        has_spare = all(_but_for_a_spare(count) < count for count in (size, server_limit))
+        self._spare_slots = [self.server.spare] if has_spare else self._slots
         self._closed = False
 
     def server_is_up(self) -> bool:

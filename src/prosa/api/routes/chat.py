@@ -1,13 +1,14 @@
 """`POST /v1/chat`: one turn, whole or as server-sent events."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from typing import get_args
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from fastapi.sse import EventSourceResponse, format_sse_event
+from starlette.types import Receive, Scope, Send
 
 from prosa.api.gate import SignedIn, bearer, cancellation_of
 from prosa.api.parcels import Parcel
@@ -83,7 +84,7 @@ def chat_routes(application: Application, turns: Turns) -> APIRouter:
             raise RefusalError(404, NOT_FOUND)
         events = turns.start(asked, caller, bearer(request), cancellation_of(request))
         if asked.stream:
-            return EventSourceResponse(_as_server_sent(events), headers={"X-Accel-Buffering": "no"})
+            return _EventStream(events)
         while not _is_last(ending := await events.get()):
             pass
         if ending is None:
@@ -98,7 +99,22 @@ def chat_routes(application: Application, turns: Turns) -> APIRouter:
     return router
 
 
-async def _as_server_sent(events: EventQueue) -> AsyncIterator[bytes]:
+class _EventStream(EventSourceResponse):
+    def __init__(self, events: EventQueue) -> None:
+        self._events, self._frames = events, _as_server_sent(events)
+        super().__init__(self._frames, headers={"X-Accel-Buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            # What was not sent would otherwise keep its file until the next garbage collection.
+            await self._frames.aclose()
+            while not self._events.empty():
+                self._events.get_nowait()
+
+
+async def _as_server_sent(events: EventQueue) -> AsyncGenerator[bytes, None]:
     while True:
         try:
             async with asyncio.timeout(_KEEP_ALIVE_SECONDS):
