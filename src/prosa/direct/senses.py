@@ -17,6 +17,7 @@ from prosa.language.terms import Term
 from prosa.language.verbs import Verb, nouns_of, participles_of, verbs_of
 from prosa.semantic.logic import Check, Entity, Field, Measure
 from prosa.semantic.schema import Schema
+from prosa.semantic.stored import as_read
 
 _DERIVED = 1
 _PLAIN_VERB = 2
@@ -180,7 +181,7 @@ class Senses:
             people = [table for table in parents if schema.concepts(Entity(table)) == {"pessoa"}]
             yield Term("TABLE", entity, names=frozenset([name.table, *people[: len(people) == 1]]))
             return
-        field = Field(entity, name.column)
+        field = as_read(Field(entity, name.column), schema.forms)
         if name.needs_value:
             yield Term("KIND", field)
         elif key := schema.key_of(field):
@@ -194,7 +195,7 @@ class Senses:
                 yield Term("TABLE", Entity(target, key if is_role else None), names=frozenset([target]))
         elif check := schema.flag(field):
             yield Term("FLAG", check)
-        elif name.column.kind in ("date", "timestamp") or schema.is_year(field):
+        elif field.column.kind in ("date", "timestamp") or schema.is_year(field):
             yield Term("DATE", field)
         else:
             yield Term("AMOUNT" if schema.is_amount(field) else "TEXT", field)

@@ -15,6 +15,7 @@ from prosa.language.lexicon import Lexicon
 from prosa.language.terms import Term
 from prosa.semantic.logic import Check, Entity, Field
 from prosa.semantic.schema import Schema
+from prosa.semantic.stored import names_tables
 
 _VALUE = 1
 _SHORTEST_INFLECTED_VALUE = 4
@@ -98,7 +99,9 @@ class ValueSenses:
         assert isinstance(check.subject, Field)
         # A view or a key repeats a value that has a home elsewhere.
         is_copy = check.entity.table.kind != "table" or self._schema.key_of(check.subject) is not None
-        return Term("VALUE", check, _VALUE + is_copy + is_remote, looks_plural(phrase[0]))
+        term = Term("VALUE", check, _VALUE + is_copy + is_remote, looks_plural(phrase[0]))
+        is_a_table = names_tables(check.subject, self._schema.forms)
+        return term._replace(guess="a table's name taken for a value") if is_a_table else term
 
     def _is_named_or_category(self, check: Check) -> bool:
         assert isinstance(check.subject, Field)

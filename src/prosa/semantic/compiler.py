@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from prosa.catalog.model import Aggregate, Metric
+from prosa.catalog.model import Aggregate, Metric, Table
 from prosa.postgres.quoting import quote_name
 from prosa.semantic.errors import IndefiniteError
 from prosa.semantic.expressions import check_sql, field_sql
@@ -11,6 +11,7 @@ from prosa.semantic.joins import Aliases, Joins, link
 from prosa.semantic.logic import Absent, Check, Either, Entity, Field, LogicalQuery, Measure, Related, Sort
 from prosa.semantic.routes import Route, fans_out
 from prosa.semantic.schema import Schema
+from prosa.semantic.stored import undeleted_sql
 
 Filter = Check | Either | Related
 _TIME_PARTS = ("day", "week", "month", "quarter", "half", "year", "weekday")
@@ -26,7 +27,7 @@ class Compiler:
         self._query = query
         self._schema = schema
         self._aliases = Aliases()
-        self._joins = Joins(query.base.table, self._aliases)
+        self._joins = Joins(query.base.table, self._aliases, self._undeleted)
         measured = [measure.field for measure in query.measures if measure.field]
         parts = (*query.fields, *measured, *(sort.key for sort in query.order), *query.conditions)
         entities = [c.entity for part in parts for c in (part.checks if isinstance(part, Either) else [part])]
@@ -73,6 +74,9 @@ class Compiler:
 
     def _route(self, entity: Entity, start: Entity | None = None) -> Route:
         return self._schema.routes.find(start or self._query.base, entity, self._query.named)
+
+    def _undeleted(self, table: Table, alias: str) -> str:
+        return undeleted_sql(table, alias, self._query, self._schema.forms)
 
     def _keeps_unmatched(self, field: Field) -> bool:
         """A list loses no row for want of a parent, nor a total because an undeclared key is stale."""
@@ -180,6 +184,11 @@ class Compiler:
                 )
         for branch, filters in branches.items():
             found.append((branch[:-1], self._exists(self._alias(branch[:-1]), branch, filters, query.base)))
+        for route in dict.fromkeys([(), self._kept]):
+            if undeleted := self._undeleted(
+                route[-1].target if route else query.base.table, self._alias(route)
+            ):
+                found.append((route, undeleted))
         return found
 
     def _known_values(self) -> list[Check]:
@@ -210,8 +219,9 @@ class Compiler:
         return branches.pop()
 
     def _exists(self, outer: str, branch: Route, filters: list[Filter], start: Entity) -> str:
-        joins = Joins(branch[-1].target, self._aliases)
+        joins = Joins(branch[-1].target, self._aliases, self._undeleted)
         tests = [self._filter(condition, joins, len(branch), start) for condition in filters]
+        tests.append(self._undeleted(branch[-1].target, joins.alias(())))
         where = " AND ".join([link(branch[-1], outer, joins.alias(())), *filter(None, tests)])
         return f"EXISTS (SELECT 1 {' '.join(joins.lines())} WHERE {where})"
 

@@ -7,6 +7,7 @@ from prosa.language.calendar import Period
 from prosa.language.folding import fold
 from prosa.postgres.quoting import quote_text
 from prosa.semantic.logic import Check, Field, Measure, Value
+from prosa.semantic.stored import value_sql
 
 _ACCENTED = "áàâãäéèêíóôõöúüçñÁÀÂÃÄÉÈÊÍÓÔÕÖÚÜÇÑ"
 _PATTERNS = {"contains": "%{}%", "starts": "{}%", "ends": "%{}"}
@@ -25,7 +26,7 @@ _PARTS = {
 
 def field_sql(field: Field, alias: str) -> str:
     """`alias` is empty when the statement has one table."""
-    column = f"{alias}.{field.column.sql_name}" if alias else field.column.sql_name
+    column = value_sql(field.column, f"{alias}.{field.column.sql_name}" if alias else field.column.sql_name)
     return column if (field.part, field.column.kind) == ("day", "date") else _PARTS[field.part].format(column)
 
 

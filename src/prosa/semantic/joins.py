@@ -1,5 +1,7 @@
 """FROM clauses: each route joined once, under a name of its own."""
 
+from collections.abc import Callable
+
 from prosa.catalog.model import Table
 from prosa.postgres.quoting import quote_name
 from prosa.semantic.routes import Route, Step
@@ -23,7 +25,9 @@ class Aliases:
 class Joins:
     """The tables of one SELECT, by their routes from its first."""
 
-    def __init__(self, table: Table, aliases: Aliases) -> None:
+    def __init__(self, table: Table, aliases: Aliases, undeleted: Callable[[Table, str], str]) -> None:
+        """`undeleted` gives the condition, if any, that a table's rows must meet under an alias."""
+        self._undeleted = undeleted
         self._aliases = aliases
         alias, self._first = aliases.declare(table)
         self._names: dict[Route, str] = {(): alias}
@@ -38,7 +42,10 @@ class Joins:
             source, step = self.alias(route[:-1]), route[-1]
             alias, listed = self._aliases.declare(step.target, step.key.columns[0].removesuffix("_id"))
             self._names[route] = alias
-            self._joins[route] = f"{listed} ON {link(step, source, alias)}"
+            # A sale outlives its customer. But without a unique key, the customer may have deleted twins.
+            is_single = step.forward and step.key.target_columns in step.target.enforced_keys
+            tests = [link(step, source, alias), "" if is_single else self._undeleted(step.target, alias)]
+            self._joins[route] = f"{listed} ON {' AND '.join(filter(None, tests))}"
         for size in range(1, len(route) + 1):
             if keep_unmatched and any(step.optional for step in route[:size]):
                 self._outer.add(route[:size])

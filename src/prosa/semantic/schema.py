@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Literal
 from weakref import WeakKeyDictionary
 
+from prosa.catalog.forms.dates import is_named_as_date
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import ForeignKey, Metric, Table
 from prosa.language.concepts import CONCEPTS
@@ -15,6 +16,7 @@ from prosa.semantic import roles
 from prosa.semantic.logic import Check, Entity, Field, Measure, Value
 from prosa.semantic.naming import Naming
 from prosa.semantic.routes import Routes
+from prosa.semantic.stored import as_read
 
 _namings: WeakKeyDictionary[Knowledge, Naming] = WeakKeyDictionary()
 _MAX_TAKINGS = 4
@@ -32,6 +34,7 @@ class Schema:
         self.naming = _namings[knowledge]
         self.catalog = knowledge.catalog
         self.values = knowledge.values
+        self.forms = knowledge.forms
         self.routes = Routes(knowledge.catalog, knowledge.joins)
 
     def fields(self, entity: Entity) -> list[Field]:
@@ -74,6 +77,7 @@ class Schema:
         return is_primary or "id" in self.concepts(field) or self.key_of(field) is not None
 
     def is_amount(self, field: Field) -> bool:
+        field = as_read(field, self.forms) if is_named_as_date(field.column.name) else field
         is_number = field.column.kind in _NUMBERS and not self.is_year(field)
         is_key = self.is_identifier(field) or roles.names_a_key(self.words(field))
         return field.part == "age" or (is_number and not is_key)
@@ -99,7 +103,8 @@ class Schema:
 
     def dates(self, entity: Entity) -> list[Field]:
         """Years included."""
-        return [f for f in self.fields(entity) if f.column.kind in ("date", "timestamp") or self.is_year(f)]
+        fields = (as_read(field, self.forms) for field in self.fields(entity))
+        return [f for f in fields if f.column.kind in ("date", "timestamp") or self.is_year(f)]
 
     def amounts(self, entity: Entity) -> list[Field]:
         return [field for field in self.fields(entity) if self.is_amount(field)]
