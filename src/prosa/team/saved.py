@@ -38,7 +38,7 @@ class SavedQuery:
         for column in result.columns:
             column.name = filled.heading(column.name)
         template, day = self.template(now, language), self._day(now)
-        left_behind = template.has_relative_period and not template.fill(self.question, now.date())
+        left_behind = not template.fill(self.question, now.date())
         if day and day != now.date() and (left_behind or not template.dates_hold):
             message = team.FIXED_DATES.say(language, day=format_value(day.isoformat(), "date", language))
             result.warnings.append(QueryWarning(kind="fixed_dates", message=message))

@@ -34,26 +34,26 @@ def number_slots(
 ) -> Iterator[NumberSlot]:
     found = dict(_numbers(wording))
     for span, number in found.items():
-        holders = [
-            c for c in constants if c.use != "layout" and number in map(Decimal, _NUMBER.findall(c.text))
-        ]
+        holders = [c for c in constants if c.use != "layout" and number in _digits(c)]
         if len(holders) != 1 or list(found.values()).count(number) != 1:
             continue
         [constant] = holders
+        # "The top 5 and the rest" also compares with 6, and "30 days against those before" goes back 60.
+        unnamed = [c for c in constants if _digits(c) and _digits(c).isdisjoint([0, *found.values()])]
         if constant.use == "interval" and _INTERVAL.fullmatch(constant.text):
-            fits = True
+            fits = not any(other.use == "interval" for other in unnamed)
         elif constant.is_string or constant.text.startswith("-") or any(a <= span[0] < b for a, b in periods):
             fits = False
         elif constant.use == "limit":
             fits = not _is_an_amount(wording, span)
         else:
-            # "The top 5 and the rest" also compares with 6.
-            neighbours = {str(number - 1), str(number + 1)} - {str(other) for other in found.values()}
-            fits = constant.use in _SIGNS and not any(
-                c.use in _SIGNS and c.text in neighbours for c in constants
-            )
+            fits = constant.use in _SIGNS and not any(map(constant.shares_subject_with, unnamed))
         if fits:
             yield NumberSlot(span, (constant,))
+
+
+def _digits(constant: Constant) -> set[Decimal]:
+    return set(map(Decimal, _NUMBER.findall(constant.text)))
 
 
 def _numbers(wording: Wording) -> Iterator[tuple[Span, Decimal]]:

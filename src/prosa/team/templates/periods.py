@@ -38,10 +38,10 @@ class PeriodSlot(Slot):
             return None
         if named[0] not in periods_in(wording.text, wording.lexicon, today):
             return None
-        if (named[0].start, named[0].end) == (self.period.start, self.period.end):
-            return Filling({})
         if not (literals := self.rewrite(named[0], today)):
             return None
+        if (named[0].start, named[0].end) == (self.period.start, self.period.end):
+            return Filling({})
         changed = {constant.location: sql for constant, sql in zip(self.constants, literals, strict=True)}
         return Filling(changed, "" if self._has_no_year else _in_words(named[0], asking.language))
 
@@ -88,14 +88,16 @@ def _as_bounds(
     lower = [c for c in constants if c.use in (">=", ">") and period.start and _edge(c) == period.start]
     upper = [c for c in constants if c.use in ("<", "<=") and period.end and _edge(c) == period.end]
     pairs: list[tuple[Constant, ...]] = [(a, b) for a in lower for b in upper if a.condition == b.condition]
-    if not (lower and upper) and (upper if not period.start else _reaches(period, day)):
-        pairs = [(only,) for only in lower + upper if only in lower or not period.start]
+    if not (period.start and period.end) or (not upper and _is_under_way(period, day)):
+        pairs = [(only,) for only in lower + upper]
 
     for bounds in pairs:
 
         def rewrite(new: Period, today: date, bounds: tuple[Constant, ...] = bounds) -> list[str] | None:
             edges = [new.start if c.use in (">=", ">") else new.end for c in bounds]
-            unbounded = len(bounds) == 1 and (new.start if bounds[0] in upper else not _reaches(new, today))
+            if (bool(new.start), bool(new.end)) != (bool(period.start), bool(period.end)):
+                return None
+            unbounded = len(bounds) == 1 and new.start and new.end and not _is_under_way(new, today)
             # Whole months may be all that the column tells apart.
             if unbounded or (_in_whole_months(period) and not _in_whole_months(new)):
                 return None
@@ -142,9 +144,9 @@ def _as_parts(
         yield (month, *years), rewrite
 
 
-def _reaches(period: Period, today: date) -> bool:
+def _is_under_way(period: Period, today: date) -> bool:
     """For such a period, SQL often gives no end."""
-    return not period.end or period.end > today
+    return bool(period.start and period.end and period.start <= today < period.end)
 
 
 def _in_whole_months(period: Period) -> bool:

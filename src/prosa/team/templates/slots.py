@@ -13,7 +13,7 @@ from prosa.catalog.knowledge import Knowledge
 from prosa.core.messages import Language
 from prosa.language.lexicon import lexicon_of
 from prosa.language.sameness import TOKEN, question_key
-from prosa.postgres.expressions import call_name, conjuncts, operands, operator, uncast
+from prosa.postgres.expressions import call_name, conjuncts, expression_sql, operands, operator, uncast
 from prosa.postgres.parsing import Statement, unwrap
 
 Span = tuple[int, int]
@@ -44,6 +44,11 @@ class Constant:
     """What it is compared with."""
     condition: int = 0
     """The same for constants that one AND, BETWEEN or IN holds together."""
+
+    def shares_subject_with(self, other: "Constant") -> bool:
+        if self.subject is None or other.subject is None:
+            return False
+        return expression_sql(bare(self.subject)) == expression_sql(bare(other.subject))
 
 
 @dataclass(frozen=True, slots=True)

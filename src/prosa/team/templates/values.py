@@ -10,7 +10,7 @@ from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.values.phrasebook import StoredValue
 from prosa.language.inflection import phrase_inflections
 from prosa.language.sameness import question_key
-from prosa.postgres.expressions import call_name, expression_sql, walk
+from prosa.postgres.expressions import call_name, walk
 from prosa.postgres.parsing import Statement
 from prosa.postgres.quoting import quote_text
 from prosa.team.templates.slots import Asking, Constant, Filling, Slot, Span, Wording, bare
@@ -59,7 +59,7 @@ def value_slots(wording: Wording, constants: Sequence[Constant], statement: Stat
         if len(found) != 1 or sum(key in f" {question_key(other.text)} " for other in constants) != 1:
             continue
         # "Paid" may stand for IN ('paid', 'shipped'), which "cancelled" does not.
-        if all(spans[other] for other in compared if _column(other) == _column(constant)):
+        if all(spans[other] for other in compared if other.shares_subject_with(constant)):
             yield ValueSlot(found[0], (constant,), statement)
 
 
@@ -80,10 +80,6 @@ def _spans(wording: Wording, value: str) -> list[Span]:
     phrase, words = tuple(question_key(value).split()), wording.words
     spans = ((start, start + len(phrase)) for start in range(len(words) - len(phrase) + 1) if phrase)
     return [(start, end) for start, end in spans if phrase in phrase_inflections(tuple(words[start:end]))]
-
-
-def _column(constant: Constant) -> str:
-    return expression_sql(bare(constant.subject))
 
 
 def _value(constant: Constant) -> str:
