@@ -20,6 +20,7 @@ SECTIONS = (
     "exports",
     "changes",
     "limits",
+    "notes",
     "streams",
     "memory",
 )

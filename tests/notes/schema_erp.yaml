@@ -1,5 +1,6 @@
 database: erp
 filter: del = ' '
+hidden: [judge.*]
 
 tables:
   sa1:

@@ -86,7 +86,7 @@ def test_grouping_by_a_key_still_selects_the_other_columns(erp, sql, expected):
 
 def test_repairs_work_on_the_authors_text(erp):
     result = erp.run(
-        'SELECT TOP 1 \'é\', "Nome" FROM "Clientes" c JOIN itens ON cliente = codigo ORDER BY 2', OWNER
+        "SELECT TOP 1 'é', \"Nome\" FROM clientes c JOIN itens ON cliente = codigo ORDER BY 2", OWNER
     )
     assert result.rows == [["é", "Ana"]]
     assert "public" not in result.sql
@@ -105,6 +105,15 @@ def test_a_hidden_column_does_not_exist(erp, sql):
     error = failure_of(erp, sql)
     assert error.kind is ErrorKind.UNDEFINED_COLUMN
     assert not any(name in error.detail.partition("Nearest")[2] for name in ("renda", "password"))
+
+
+def test_a_hidden_column_is_hidden_in_heirs_and_in_namesakes_of_other_schemas(new_database, noted):
+    url = new_database("""
+        CREATE TABLE rh (id int, salario int); CREATE TABLE chefes () INHERITS (rh);
+        CREATE SCHEMA copia; CREATE TABLE copia.rh (LIKE rh)""")
+    source = noted("tables: {rh: {columns: {salario: {hidden: true}}}}", url)
+    columns = source.run("SELECT * FROM chefes, copia.rh", OWNER).columns
+    assert [column.name for column in columns] == ["id", "id"]
 
 
 def test_the_row_type_does_not_give_a_hidden_column_away(erp):

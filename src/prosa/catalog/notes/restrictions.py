@@ -72,10 +72,9 @@ class _Restrictor:
     def _tables_of(self, notes: Notes) -> Iterator[tuple[Table, TableNote]]:
         for note in notes.tables:
             hidden = {plain(column.name.text) for column in note.columns if column.hidden}
-            # A view may still show what this role cannot read from the table.
-            out_of_reach = self._unreadable_by_spelling.get(plain(note.name.text), ()) if hidden else ()
-            for key in out_of_reach:
-                self._found.hidden_columns[key] |= {n for n in self._unreadable[key] if plain(n) in hidden}
+            # In every schema, and also where this role cannot read the table: a view may still show it.
+            for key in self._by_spelling.get(plain(note.name.text), ()) if hidden else ():
+                self._found.hidden_columns[key] |= {n for n in self._columns_of(key) if plain(n) in hidden}
             try:
                 yield self._names.table(note.name), note
             except NoteError as problem:
@@ -91,6 +90,15 @@ class _Restrictor:
         relations = by_spelling([*self._catalog.tables, *self._catalog.partitions])
         self._close(may_have_meant(note.name.text, relations), problem)
 
+    def _columns_of(self, key: TableKey) -> set[str]:
+        """Whether or not this role may read them."""
+        table = self._catalog.tables.get(key)
+        return {*(table.columns if table else ()), *self._unreadable.get(key, ())}
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[TableKey]]:
+        return by_spelling({*self._catalog.tables, *self._unreadable})
+
     @cached_property
     def _unreadable_by_spelling(self) -> dict[str, list[TableKey]]:
         return by_spelling(self._unreadable)
@@ -100,12 +108,9 @@ class _Restrictor:
             condition = self._expressions.read(note)
         except NoteError as problem:
             raise SetupError(f"{problem} No table is read until this filter is mended.") from None
-        # A table has a column whether or not this role may read it.
-        columns = {key: {*names} for key, names in self._unreadable.items()}
-        for key, table in self._catalog.tables.items():
-            columns.setdefault(key, set()).update(table.columns)
-        having = [key for key, names in columns.items() if condition.own_names <= names]
-        if columns and not having:
+        keys = dict.fromkeys([*self._catalog.tables, *self._unreadable])
+        having = [key for key in keys if condition.own_names <= self._columns_of(key)]
+        if keys and not having:
             raise SetupError(
                 f"{note.place}: No table has the columns of this filter "
                 f"({', '.join(sorted(condition.own_names))}). Correct or remove it."
