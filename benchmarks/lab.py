@@ -85,14 +85,10 @@ class Lab:
 
     def events(self):
         """One table, `events`, of five million rows."""
-        return self.database("events", databases.events(self.size(5_000_000, quick=50_000)))
-
-    def database(self, name, script):
-        """Made once, and read through a role that can only read."""
-        if name not in self._urls:
-            create_database(self._server, script, name)
-            self._urls[name] = self._server.url(name, self._reader)
-        return self._urls[name]
+        if "events" not in self._urls:
+            create_database(self._server, databases.events(self.size(5_000_000, quick=50_000)), "events")
+            self._urls["events"] = self._server.url("events", self._reader)
+        return self._urls["events"]
 
 
 @contextmanager

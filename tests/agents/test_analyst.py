@@ -168,7 +168,14 @@ def test_find_rows_costs_one_call_and_tells_nothing_of_a_failure(shop):
         shop.model.play(script)
         return shop.application.chat.find_rows("quantos pedidos?", None, ANA, Cancellation())
 
-    assert find([sql(COUNT)]).model_dump().keys() == {"sql", "columns", "rows", "truncated", "warnings"}
+    assert find([sql(COUNT)]).model_dump().keys() == {
+        "sql",
+        "columns",
+        "rows",
+        "truncated",
+        "warnings",
+        "metrics",
+    }
     [request] = shop.requests
     assert "gravar_memoria" not in request.tools
     assert [warning.kind for warning in find([sql(COUNT, "SELECT 1")]).warnings] == ["partial"]

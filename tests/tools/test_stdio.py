@@ -80,6 +80,7 @@ async def test_a_result_has_the_contracts_shape(session):
         "columns": [{"name": "n", "type": "integer"}],
         "rows": [[1]],
         "truncated": False,
+        "metrics": [],
         "warnings": [],
     }
 
