@@ -1,11 +1,14 @@
 """Tables for a model, one to a line: `pedidos(id integer PK, cliente_id integer -> clientes.id)`."""
 
+import re
+import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 
-from prosa.catalog.forms import StoredDate
+from prosa.catalog.forms import Deletion, Form, StoredDate
 from prosa.catalog.forms.hints import hint
+from prosa.catalog.forms.marks import is_filtered_on, is_named_as_deletion
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Column, Table, TableKey
 from prosa.catalog.search.matches import Relevance
@@ -25,6 +28,8 @@ _SHORT_LABEL_COUNT = 12
 _OMISSION_TOKENS = 12
 _BEFORE_THE_JOINS = 8
 _STAPLE_AMOUNTS = 2
+_SAMPLING_SECONDS = 2
+_CASE_RESULT = re.compile(r"(?i)\b(?:THEN|ELSE) '((?:[^']|'')+)'(?= WHEN| ELSE| END)")
 
 
 class TableRenderer:
@@ -33,6 +38,7 @@ class TableRenderer:
         self._keys_of = cache(knowledge.joins.keys_of)
         self._values = knowledge.values if with_labels else None
         self._forms = knowledge.forms
+        self._sampling_ends = time.monotonic() + _SAMPLING_SECONDS
 
     @cached_property
     def _names_outside_public(self) -> set[str]:
@@ -49,7 +55,7 @@ class TableRenderer:
         return quote_name(name) if is_bare else f"{quote_name(schema)}.{quote_name(name)}"
 
     def whole(self, table: Table) -> str:
-        columns = [self._column(table, column) for column in table.columns.values()]
+        columns = [self._column(table, column) for column in _shown(table)]
         return self._line(table, columns + self._composite_keys(table), _remark(table))
 
     def shortened(self, table: Table, budget: int, relevance: Relevance) -> str:
@@ -94,7 +100,7 @@ class TableRenderer:
                 put(name, self._column(table, table.columns[name], relevance))
 
         # Without its hint, a deletion flag or a date kept as text would be misread.
-        marked = [mark[0].name] if (mark := self._forms.deletion(table)) else []
+        marked = [name for name, form in self._forms_of(table).items() if isinstance(form, Deletion)]
         dates, amounts = self._staples(table)
         described = [name for name in _varied(table) if _is_described(table.columns[name])]
         declare([*table.primary_key, *best, *joining, *marked, *dates, table.label, *amounts])
@@ -107,7 +113,7 @@ class TableRenderer:
 
     def _staples(self, table: Table) -> tuple[list[str], list[str]]:
         """The date and the amounts that a question uses without naming them: "vendas de março"."""
-        forms = self._forms.of(table)
+        forms = self._forms_of(table)
         columns = sorted(
             table.columns.values(), key=lambda column: (not column.format, not _is_described(column))
         )
@@ -132,12 +138,16 @@ class TableRenderer:
                 text += f" -> {self.name(key.target)}.{quote_name(key.target_columns[0])}"
         return text
 
+    def _forms_of(self, table: Table) -> Mapping[str, Form]:
+        """Slow or locked tables hold a prompt up only so long. The checks still read those that it lacks."""
+        return self._forms.of(table) if time.monotonic() < self._sampling_ends else self._forms.known(table)
+
     def _form(self, table: Table, column: Column) -> str:
-        return one_line(hint(column, self._forms.of(table).get(column.name), self._values is not None))
+        return one_line(hint(column, self._forms_of(table).get(column.name), self._values is not None))
 
     def _column(self, table: Table, column: Column, shorten_for: Relevance | None = None) -> str:
         labels = column.enum_labels or (self._values.labels(table.key, column.name) if self._values else ())
-        labels = column.checked_labels or labels or tuple(dict.fromkeys(word for _, word in column.values))
+        labels = column.checked_labels or labels or _noted_words(column)
         remark = _remark(column)
         shown = list(labels)
         if shorten_for is not None:
@@ -164,6 +174,17 @@ def remark_of(comment: str, synonyms: Sequence[str]) -> str:
     """On one line, so that a comment cannot pass for another table."""
     also = f"aka {', '.join(synonyms)}" if synonyms else ""
     return one_line("; ".join(filter(None, (also, comment))))
+
+
+def _noted_words(column: Column) -> tuple[str, ...]:
+    """Those that the notes make of its codes, by `values` or by a CASE."""
+    return tuple(dict.fromkeys(word.replace("''", "'") for word in _CASE_RESULT.findall(column.sql)))
+
+
+def _shown(table: Table) -> list[Column]:
+    """Without a deletion mark that the notes filter on: a model would add a condition of its own."""
+    columns = table.columns.values()
+    return [c for c in columns if not (is_named_as_deletion(table, c) and is_filtered_on(table, c))]
 
 
 def _is_described(column: Column) -> bool:
@@ -199,4 +220,4 @@ def _varied(table: Table) -> list[str]:
         seen[family] += 1
         return seen[family]
 
-    return sorted(table.columns, key=place_in_family)
+    return sorted((column.name for column in _shown(table)), key=place_in_family)

@@ -29,7 +29,7 @@ class _Described(BaseModel):
 
 class _Test(BaseModel):
     name: str
-    kwargs: dict[str, Any] = {}
+    arguments: dict[str, Any] = Field({}, alias="kwargs")
 
 
 class _Dependencies(BaseModel):
@@ -118,13 +118,13 @@ def _add_test(draft: Draft, node: _Node, tables: dict[str, Table]) -> None:
     tested = node.attached_node or next(reversed(node.depends_on.nodes), "")
     if not (test := node.test_metadata) or not (table := tables.get(tested)) or node.config.get("where"):
         return
-    column = _column_of(table, test.kwargs.get("column_name"))
+    column = _column_of(table, test.arguments.get("column_name"))
     if test.name == "relationships" and column:
         target = tables.get(next((one for one in node.depends_on.nodes if one != tested), tested))
-        if target and (theirs := _column_of(target, test.kwargs.get("field"))):
+        if target and (theirs := _column_of(target, test.arguments.get("field"))):
             draft.joins[ForeignKey(table.key, (column,), target.key, (theirs,), "notes")] = False
     elif test.name in ("unique", "unique_combination_of_columns") and not table.primary_key:
-        key = [_column_of(table, name) for name in test.kwargs.get("combination_of_columns") or [column]]
+        key = [_column_of(table, name) for name in test.arguments.get("combination_of_columns") or [column]]
         draft.table(table).put("key", key if all(key) else None)
 
 

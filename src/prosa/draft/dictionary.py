@@ -64,7 +64,7 @@ def add_dictionary(draft: Draft, source: Source, sql: str) -> None:
     for entry in entries:
         tables = by_name.get(fold(entry["table"]), []) if entry["table"] else draft.tables.values()
         for table in tables:
-            if name := columns[table].get(fold(entry["column"])):
+            if name := columns[table].get(fold(entry["column"]), ""):
                 title, codes = split_codes(entry["description"])
                 draft.name_column(table, name, entry["name"])
                 draft.column(table, name).put("description", title.strip())

@@ -70,7 +70,7 @@ class Drafting:
         tables = {}
         for key, table in self.source.knowledge(OWNER).catalog.tables.items():
             hidden = self.noted.hidden_columns.get(key, frozenset())
-            if key in shown and table.kind != "foreign table":
+            if key in shown and not table.remote:
                 tables[key] = replace(
                     table, columns={n: c for n, c in table.columns.items() if n not in hidden}
                 )

@@ -76,8 +76,8 @@ class StoredForms:
         columns = [column for column in table.columns.values() if _is_worth_a_look(table, column)]
         seconds = _VIEW_SECONDS if table.kind == "view" else _TABLE_SECONDS
         sample = {} if table.remote else read_sample(table, columns, self._sampler, seconds)
-        if sample is None and earlier:
-            return _Known(earlier.forms, time.monotonic() + _KEPT_SECONDS)
+        if sample is None and (earlier or table.kind == "view"):
+            return _Known(earlier.forms if earlier else {}, time.monotonic() + _KEPT_SECONDS)
         is_telling = any(sum(counts.values()) >= _FEW_ROWS for counts in (sample or {}).values())
         until = time.monotonic() + (_KEPT_SECONDS if is_telling else _KEPT_SECONDS_IF_FEW)
         return _Known(recognise(table, sample or {}, self._catalog), until)
@@ -102,7 +102,7 @@ def _form(table: Table, column: Column, sample: Mapping[str, Counts], catalog: C
     ):
         return ZeroPadded(len(codes[0]))
     named_by = type_column_of(table, column)
-    return named_by and polymorphic(named_by, sample.get(named_by.name, {}), catalog)
+    return polymorphic(named_by, sample.get(named_by.name, {}), catalog) if named_by else None
 
 
 def _is_worth_a_look(table: Table, column: Column) -> bool:

@@ -76,9 +76,8 @@ def _literals(values: list[str], column: Column) -> tuple[str, ...]:
 
 def type_column_of(table: Table, column: Column) -> Column | None:
     """`author_type` for `author_id`, and `tipo_origem` for `id_origem`, unless a key is declared."""
-    parts = words(column.name)
-    stem = [word for word in parts if word not in listed("key_markers")]
-    if not stem or stem == parts or any(column.name in key.columns for key in table.foreign_keys):
+    stem = _key_stem(column.name)
+    if not stem or any(column.name in key.columns for key in table.foreign_keys):
         return None
     for other in table.columns.values():
         if other.kind in ("text", "enum") and stem[0] in other.name.lower():
@@ -86,6 +85,13 @@ def type_column_of(table: Table, column: Column) -> Column | None:
             if own != stem and [word for word in own if word not in listed("type_markers")] == stem:
                 return other
     return None
+
+
+@lru_cache(maxsize=4096)
+def _key_stem(name: str) -> list[str]:
+    parts = words(name)
+    stem = [word for word in parts if word not in listed("key_markers")]
+    return stem if stem != parts else []
 
 
 def polymorphic(type_column: Column, counts: Counts, catalog: Catalog) -> Polymorphic | None:

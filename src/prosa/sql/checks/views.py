@@ -38,7 +38,7 @@ def _opened(statement: Statement, review: Review) -> Statement | None:
         return None
     try:
         copy = parse_statement(statement.body)
-        ctes = []
+        ctes: list[str] = []
         for reference in table_references(copy):
             if sql := view_of(reference):
                 ctes.append(f"view_{len(statement.body)}_{len(ctes)} AS ({sql})")
