@@ -17,7 +17,7 @@ from prosa.core.messages import Language
 from prosa.core.results import Result
 from prosa.crosscheck.wording import Wording, cues
 from prosa.language.concepts import CONCEPTS
-from prosa.language.folding import words
+from prosa.language.folding import fold, words
 from prosa.language.identifiers import apart_from, concepts_of, name_words
 from prosa.postgres.expressions import (
     call_name,
@@ -27,7 +27,6 @@ from prosa.postgres.expressions import (
     number_literal,
     operands,
     operator,
-    select_sql,
     text_literal,
     uncast,
     walk,
@@ -202,13 +201,14 @@ class Case:
         return set(words("\n".join([self.said, *self.notes])))
 
     @cached_property
+    def said_numbers(self) -> set[Decimal]:
+        spelt = map(self.asked.number_at, self.asked.marks("NUMBER", "YEAR", "ORDINAL"))
+        return {*spelt, *self._numbers_in(self.said)}
+
+    @cached_property
     def known_numbers(self) -> set[Decimal]:
-        text = "\n".join([self.said, *self.notes])
-        found = set(map(Decimal, _NUMBER.findall(text)))
-        whole = Wording(text, self.asked.lexicon.language, self.inquiry.today)
-        for wording in (self.asked, whole):
-            found.update(map(wording.number_at, wording.marks("NUMBER", "YEAR", "ORDINAL", "MONTH")))
-        return found
+        months = map(self.asked.number_at, self.asked.marks("MONTH"))
+        return {*self.said_numbers, *months, *self._numbers_in("\n".join(self.notes))}
 
     @cached_property
     def conditions(self) -> list[Any]:
@@ -224,12 +224,21 @@ class Case:
         return not rows or (len(rows) == 1 and self.top.is_grouped and not any(rows[0]))
 
     @property
-    def without_limit(self) -> str:
-        select = pg.SelectStmt()
-        select.CopyFrom(self.top.select)
-        select.ClearField("limit_count")
-        select.ClearField("sort_clause")
-        return select_sql(select)
+    def divides(self) -> bool:
+        return any(operator(node) == "/" for node in self.all_nodes("A_Expr"))
+
+    @cached_property
+    def spelled(self) -> str:
+        """The names used, as one text: some words are only found inside another, as in `laptimes`."""
+        return fold(
+            " ".join([*self.names_used, *(table.name for table in self.tables), *self.inquiry.background])
+        )
+
+    @cached_property
+    def tables_by_noun(self) -> dict[str, Table]:
+        """Those of the database whose name is one word, by its concept."""
+        named = ((words(table.name), table) for table in self.knowledge.catalog.tables.values())
+        return {CONCEPTS.of(name[0]): table for name, table in named if len(name) == 1}
 
     def has_word(self, cue: str) -> bool:
         """Whether the question has a word of this list."""
@@ -244,6 +253,11 @@ class Case:
     @cached_property
     def _nouns(self) -> set[str]:
         return {word for table in self.tables for word in words(table.name)}
+
+    def _numbers_in(self, text: str) -> list[Decimal]:
+        """As SQL writes them, and as people do."""
+        wording = Wording(text, self.asked.lexicon.language, self.inquiry.today)
+        return [*map(Decimal, _NUMBER.findall(text)), *map(wording.number_at, wording.marks("NUMBER"))]
 
     def _bind(self, result: Result) -> Binding:
         return Binding(parse_statement(result.sql), self.knowledge.catalog)

@@ -17,13 +17,10 @@ def missing_columns(case: Case) -> Iterator[Doubt]:
         return
     asked = case.asked
     plain = set(concepts_of(listed("stop", "never_names", "never_values", "key_markers")))
-    spelled = fold(
-        " ".join([*case.names_used, *(table.name for table in case.tables), *case.inquiry.background])
-    )
     for table in case.tables:
         for column in table.columns.values():
             own = [c for c in case.concepts_in(column.name) if c not in (*case.concepts_in(table.name), "is")]
-            lacking = [c for c in own if c not in case.covered and c not in plain and c not in spelled]
+            lacking = [c for c in own if c not in case.covered and c not in plain and c not in case.spelled]
             if column.name in case.names_used or not lacking or not set(own) <= set(asked.concepts):
                 continue
             places = [asked.concepts.index(concept) for concept in own]

@@ -66,7 +66,7 @@ def _agree(reading: Result, given: Result) -> bool:
     wanted, shown = _figures(reading), _figures(given)
     if any(clause in f"{reading.sql} {given.sql}".upper() for clause in ("LIMIT", "FETCH FIRST")):
         cells = [{repr(cell) for row in result.rows for cell in row} for result in (reading, given)]
-        if not cells[0].isdisjoint(cells[1]) or not (wanted and shown):
+        if not cells[0].isdisjoint(cells[1]) or not (any(wanted) and shown):
             return True
     is_a_figure = len(reading.rows) == 1 and len(wanted) == len(reading.columns)
     if is_a_figure or (wanted and shown and "GROUP BY" in reading.sql and "HAVING" not in reading.sql):

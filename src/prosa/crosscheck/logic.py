@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.crosscheck.case import Case, Doubt
+from prosa.catalog.binding import BoundColumn
+from prosa.catalog.model import Table
+from prosa.crosscheck.case import Case, Doubt, Test
 from prosa.crosscheck.wording import Mark, cues
 from prosa.language.folding import words
 from prosa.postgres.expressions import operator, text_literal
@@ -29,35 +31,34 @@ def either_for_both(case: Case) -> Iterator[Doubt]:
 def misplaced_negations(case: Case) -> Iterator[Doubt]:
     """Those who did not buy X are not those who bought something else."""
     asked = case.asked
-    denials = [mark for mark in _denials(case) if mark.tag != "EXCEPT"]
     for test in case.filters:
-        origin, text = case.binding.origin(test.subject), text_literal(test.value)
-        if test.sign != "<>" or not origin or not text or not (places := asked.places_of(words(text))):
+        origin, value = case.binding.origin(test.subject), words(text_literal(test.value) or "")
+        if test.sign != "<>" or not origin or not value or not (places := asked.places_of(value)):
             continue
-        # "Que não são de SP" denies the value itself; here a verb or a noun stands between.
-        denial = next((m for m in reversed(denials) if m.end < places[0]), None)
-        if (
-            not denial
-            or asked.after(denial.end, "BE", "OF", "IN")
-            or (
-                asked.before(denial.start, "BE")
-                and asked.words[denial.start - 1] not in ("do", "does", "did")
-            )
-        ):
-            continue
-        scope, table = case.binding.scope_of(test.node), origin[0]
-        shown = [case.binding.origin(unwrap(target.val)) for target in scope.targets]
-        parents = {key.target for key in table.foreign_keys}
-        keys = {key.columns for key in table.foreign_keys}
-        if all(
-            o and (o[0].key in parents - {table.key} or (o[0] is table and (o[1].name,) in keys))
-            for o in shown
-        ):
-            said = asked.quote(denial.start, places[0] + len(words(text)))
-            detail = (
-                f"{quoted(test.node)} finds those with any other row. For those with none, use NOT EXISTS."
-            )
+        denial = next((m for m in reversed(_denials(case)) if m.end < places[0] and m.tag != "EXCEPT"), None)
+        if denial and _denies_an_action(case, denial) and _shows_only_owners(case, test, origin[0]):
+            said = asked.quote(denial.start, places[0] + len(value))
+            detail = f"{quoted(test.node)} finds those with any other row. Use NOT EXISTS."
             yield Doubt("wrong_logic", detail, said)
+
+
+def filtered_absences(case: Case) -> Iterator[Doubt]:
+    """After a LEFT JOIN, a row that is missing has no value either."""
+    for condition in case.top.filters:
+        if type(condition) is not pg.NullTest or condition.nulltesttype != pg.IS_NULL:
+            continue
+        missing = case.binding.field(unwrap(condition.arg))
+        origin = missing.origin if missing and missing.relation.optional else None
+        if not missing or not origin or (origin[1].nullable and not _is_joined_on(case, missing)):
+            continue
+        for test in case.filters:
+            tested = case.binding.field(test.subject)
+            if (
+                tested
+                and tested.relation is missing.relation
+                and any(test.node is c for c in case.top.filters)
+            ):
+                yield Doubt("impossible_filter", f"Move {quoted(test.node)} from WHERE to the join's ON.")
 
 
 def missing_negations(case: Case) -> Iterator[Doubt]:
@@ -88,10 +89,33 @@ def missing_negations(case: Case) -> Iterator[Doubt]:
 
 
 def _denials(case: Case) -> list[Mark]:
+    """Not the "não" that opens a reply or ends "ou não", nor the "no" of "reg no of"."""
     asked = case.asked
-    marks = asked.marks("NOT", "WITHOUT", "NONE", "EXCEPT")
     return [
-        m
-        for m in marks
-        if m.start and asked.words[m.end : m.end + 1] not in ([], ["."], ["?"], [","], ["of"])
+        mark
+        for mark in asked.marks("NOT", "WITHOUT", "NONE", "EXCEPT")
+        if mark.start and asked.words[mark.end : mark.end + 1] not in ([], ["."], ["?"], [","], ["of"])
     ]
+
+
+def _denies_an_action(case: Case, denial: Mark) -> bool:
+    """As "não compraram" does. "Não são de SP" denies the value itself."""
+    asked = case.asked
+    is_a_state = asked.before(denial.start, "BE") and asked.words[denial.start - 1] not in (
+        "do",
+        "does",
+        "did",
+    )
+    return not is_a_state and not asked.after(denial.end, "BE", "OF", "IN")
+
+
+def _shows_only_owners(case: Case, test: Test, table: Table) -> bool:
+    """Whether the rows shown are those that the table's rows belong to."""
+    owners = {key.target for key in table.foreign_keys} - {table.key}
+    references = {key.columns for key in table.foreign_keys}
+    shown = (case.binding.origin(unwrap(target.val)) for target in case.binding.scope_of(test.node).targets)
+    return all(o and (o[0].key in owners or (o[0] is table and (o[1].name,) in references)) for o in shown)
+
+
+def _is_joined_on(case: Case, column: BoundColumn) -> bool:
+    return any(column in case.top.fields_in(join.quals) for join, _, _ in case.top.joins)

@@ -63,6 +63,8 @@ def wrong_comparisons(case: Case) -> Iterator[Doubt]:
         tests = [test for test in case.tests if number_of(test.value) == number and test.sign in _OPPOSITE]
         tests = [test for test in tests if operator(test.node) != "BETWEEN"]
         signs = {other for m, other, _ in thresholds if case.asked.number_at(m) == number}
+        if case.asked.after(start, "BETWEEN"):
+            continue
         fitting = signs | {_OPPOSITE[other] for other in signs}
         if len(tests) == 1 and tests[0].sign not in fitting and tests[0].sign[0] == sign[0]:
             said = case.asked.quote(start, mark.end)
@@ -75,11 +77,8 @@ def unaveraged_thresholds(case: Case) -> Iterator[Doubt]:
     asked = case.asked
     for mark, _, start in _thresholds(asked):
         averages = [m for m in asked.says("AGGREGATE", "avg") if 0 <= start - m.end <= _AVERAGE_REACH]
-        if not averages or any(
-            averages[-1].end <= m.start < start
-            for m in asked.marks("OF", "IN", "WITH", "THAT", "WHERE")
-            if m.start > averages[-1].end
-        ):
+        links = asked.marks("OF", "IN", "WITH", "THAT", "WHERE")
+        if not averages or any(averages[-1].end < link.start < start for link in links):
             continue
         for test in case.filters:
             origin = case.binding.origin(test.subject)
@@ -97,6 +96,8 @@ def _thresholds(asked: Wording) -> Iterator[tuple[Mark, str, int]]:
         for word in asked.before(place, "COMPARE"):
             if word.meaning in _OPPOSITE and not asked.after(mark.end, "ORMORE"):
                 yield mark, str(word.meaning), word.start
+        for word in asked.before(place, "BETWEEN"):
+            yield mark, ">=", word.start
         for word in asked.after(mark.end, "ORMORE"):
             yield mark, str(word.meaning), mark.start
 

@@ -5,8 +5,6 @@ from itertools import pairwise
 
 from prosa.crosscheck.case import Case, Doubt
 from prosa.crosscheck.wording import Wording
-from prosa.language.folding import words
-from prosa.language.identifiers import concepts_of
 from prosa.language.terms import Tag
 from prosa.postgres.expressions import is_aggregate
 
@@ -33,11 +31,10 @@ def unanswered_parts(case: Case) -> Iterator[Doubt]:
     asked, results = case.asked, [*case.others, case.result]
     if len(parts := parts_of(asked)) <= len(results):
         return
-    tables = {concepts_of(words(table.name)) for table in case.knowledge.catalog.tables.values()}
     lost = [
         (start, end)
         for start, end in parts
-        if (named := {c for c in asked.concepts[start:end] if (c,) in tables})
+        if (named := {c for c in asked.concepts[start:end] if c in case.tables_by_noun})
         and named.isdisjoint(case.covered)
     ]
     # Each part needs a column of its own, or a row where one figure is given for each.

@@ -62,7 +62,7 @@ def wrong_periods(case: Case) -> Iterator[Doubt]:
     ends = [f"{sign} '{edge}'" for sign, edge in ((">=", period.start), ("<", period.end)) if edge]
     wanted = f"The question's period is {' and '.join(ends)}."
     if not _speaks_of_time(case, period):
-        if not DATE.search(case.about_columns):
+        if not DATE.search(case.about_columns) and not _shows_each_year(case):
             yield Doubt("wrong_period", f"The query has no period. {wanted}")
         return
     tests = [test for test in case.tests if _is_moment(test.value)]
@@ -81,36 +81,37 @@ def wrong_periods(case: Case) -> Iterator[Doubt]:
 
 
 def _missing_years(case: Case) -> Iterator[Doubt]:
-    """ "Em 2025 e em 2026", with dates that reach only one of them."""
-    dates = [found for text in case.constants for found in DATE.findall(text)]
-    years = {int(year) for year, _, _ in dates}
+    """Dates that reach only one of "2025 e 2026"."""
+    asked = case.asked
+    years = {int(year) for text in case.constants for year, _, _ in DATE.findall(text)}
     tests = [test for test in case.tests if DATE.search(quoted(test.value))]
-    if (
-        case.others
-        or not years
-        or not ({"<", "<=", "="} & {t.sign for t in tests} and {">", ">=", "="} & {t.sign for t in tests})
-    ):
+    is_closed = all(any(test.sign[0] in (side, "=") for test in tests) for side in "<>")
+    is_computed = any(operator(node) in ("+", "-") for node in case.nodes("A_Expr"))
+    if case.others or not years or not is_closed or is_computed:
         return
-    stops_short = any(t.sign == "<" and _day_of(t.value) == date(max(years), 1, 1) for t in tests)
-    if any(operator(node) in ("+", "-") for node in case.nodes("A_Expr")):
-        return
-    for mark in case.asked.marks("YEAR"):
+    last = max(years) - any(t.sign == "<" and _day_of(t.value) == date(max(years), 1, 1) for t in tests)
+    for mark in asked.marks("YEAR"):
         # A season is one period: 2025/2026.
-        if (
-            not case.asked.before(mark.start, "YEAR")
-            and not case.asked.after(mark.end, "YEAR", "NUMBER")
-            and not min(years) <= case.asked.number_at(mark) <= max(years) - stops_short
-        ):
+        is_alone = not asked.before(mark.start, "YEAR") and not asked.after(mark.end, "YEAR", "NUMBER")
+        if is_alone and not min(years) <= asked.number_at(mark) <= last:
             yield Doubt("wrong_period", f"The question also asks about {mark.meaning}.")
+
+
+def _shows_each_year(case: Case) -> bool:
+    """Years that are compared may stand among others."""
+    years = {str(mark.meaning) for mark in case.asked.marks("YEAR")}
+    return len(years) > 1 and years <= {str(cell)[:4] for row in case.result.rows for cell in row}
 
 
 def _speaks_of_time(case: Case, period: Period) -> bool:
     if case.all_nodes("SQLValueFunction") or case.calls & {"now", "age", "extract", "date_part", "to_char"}:
         return True
-    years = {str(edge.year)[2:] for edge in (period.start, period.end) if edge}
-    said = set(case.asked.words)
+    years = {str(edge.year % 100) for edge in (period.start, period.end) if edge}
+    years |= {str(period.start.month)} if period.start and period.year_is_guessed else set()
+    # The period may be a part of a name: 'Copa de março'.
+    named = {case.asked.words[mark.start] for mark in case.asked.marks("MONTH", "YEAR", "QUARTER", "DAY")}
     return any(
-        DATE.search(text) or text in years or not said.isdisjoint(words(text)) or period.year_is_guessed
+        DATE.search(text) or text.lstrip("0") in years or not named.isdisjoint(words(text))
         for text in case.constants
     )
 

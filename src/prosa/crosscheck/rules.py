@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from prosa.core.cancellation import CancelledError
 from prosa.core.support_log import record_failure
-from prosa.crosscheck import columns, intent, logic, metrics, numbers, periods, shapes, values
+from prosa.crosscheck import columns, figures, groups, intent, logic, metrics, numbers, periods, ranks, values
 from prosa.crosscheck.case import Case, Doubt
 
 Rule = Callable[[Case], Iterator[Doubt]]
@@ -19,11 +19,14 @@ EXCESSES: list[Rule] = [
     numbers.unaveraged_thresholds,
     logic.either_for_both,
     logic.misplaced_negations,
+    logic.filtered_absences,
     periods.unasked_periods,
-    shapes.unasked_limits,
-    shapes.ordinals_as_tops,
-    shapes.unasked_groups,
-    shapes.repeated_answers,
+    ranks.unasked_limits,
+    ranks.ordinals_as_tops,
+    ranks.wrong_ends,
+    figures.unlike_comparisons,
+    groups.unasked_groups,
+    groups.repeated_answers,
     values.absent_values,
 ]
 # What the question has, and none of its queries does. They wait for the last query.
@@ -32,11 +35,13 @@ OMISSIONS: list[Rule] = [
     numbers.missing_numbers,
     logic.missing_negations,
     periods.wrong_periods,
-    shapes.missing_extremes,
-    shapes.missing_groups,
-    shapes.wrong_time_units,
+    ranks.missing_limits,
+    groups.missing_groups,
+    groups.wrong_time_units,
     metrics.replaced_metrics,
-    shapes.missing_figures,
+    figures.missing_averages,
+    figures.missing_counts,
+    figures.missing_subjects,
     columns.missing_columns,
     columns.near_columns,
     columns.missing_flags,

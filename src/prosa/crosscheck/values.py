@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
 from prosa.catalog.model import Column, Table
 from prosa.catalog.search.glossary import listed_translations
-from prosa.catalog.values.phrasebook import phrase_of
 from prosa.crosscheck.case import Case, Doubt, Test
 from prosa.crosscheck.wording import cues
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import fold, words
-from prosa.language.inflection import noun_key
+from prosa.language.inflection import inflections, noun_key
 from prosa.language.word_lists import listed
 from prosa.postgres.expressions import is_pattern_match, text_literal
 from prosa.postgres.quoting import quote_name, quote_text
@@ -43,30 +43,28 @@ def unasked_values(case: Case) -> Iterator[Doubt]:
 
 def missing_values(case: Case) -> Iterator[Doubt]:
     """A stored value that the question spells out, and no query has."""
-    asked, earlier = case.asked, phrase_of(" ".join(case.inquiry.earlier))
-    written = phrase_of(" ".join(case.constants))
-    for found in case.knowledge.values.mentioned_in(asked.text):
-        phrase, table = phrase_of(found.value), case.knowledge.catalog.tables[found.table]
-        parts = phrase.split()
-        if f" {phrase} " not in f" {phrase_of(asked.text)} " or len(phrase) < 3 or phrase in earlier:
+    if _has_stand_in(case):
+        return
+    # A follow-up may name an earlier filter to have it taken away.
+    written = fold(" ".join([*case.constants, *case.inquiry.earlier]))
+    for found in case.knowledge.values.mentioned_in(case.asked.text):
+        table, said = case.knowledge.catalog.tables[found.table], _words_for(case, found.value)
+        if len(said) < _LONGEST_CODE or found.column in case.names_used:
             continue
-        if any(part[:_ROOT_LETTERS] in written or CONCEPTS.of(part) in case.covered for part in parts):
+        if any(
+            w[:_ROOT_LETTERS] in written or CONCEPTS.of(w) in case.covered for w in words(said) if len(w) > 2
+        ):
             continue
-        is_name = any(token.text[:1].isupper() for token in asked.tokens[1:] if token.word == parts[0])
+        is_name = said[0].isupper() and not case.asked.text.startswith(said) and not case.asked.text.isupper()
         is_label = table in case.tables and case.knowledge.values.labels(found.table, found.column)
         # "Bolsa integral" may be `percentual = 100`, and "vencido" a date.
-        if not is_name and any(not text_literal(test.value) for test in case.filters):
+        is_restated = any(not text_literal(test.value) for test in case.filters) or case.metrics
+        if (fold(said) in cues("timely") and case.conditions) or not (
+            is_name or (is_label and not is_restated)
+        ):
             continue
-        if phrase in cues("timely") and case.conditions:
-            continue
-        if _has_stand_in(case) or not (is_name or is_label) or found.column in case.names_used:
-            continue
-        yield Doubt(
-            "missing_filter",
-            f"The question names {quote_text(phrase)}, and the query does not filter by it.",
-            phrase,
-            f"Stored: {table.sql_name}.{quote_name(found.column)} = {quote_text(found.value)}.",
-        )
+        stored = f"Stored: {table.sql_name}.{quote_name(found.column)} = {quote_text(found.value)}."
+        yield Doubt("missing_filter", f'Filter by "{said}", which the question names.', said, stored)
 
 
 def absent_values(case: Case) -> Iterator[Doubt]:
@@ -76,7 +74,7 @@ def absent_values(case: Case) -> Iterator[Doubt]:
         is_idle = (
             test.sign == "<>"
             and text not in labels
-            and is_spoken_of(case, text)
+            and _is_in_question(case, text)
             and not case.has_word("standing")
         )
         is_empty = case.found_nothing and test.sign in ("=", "~~", "~~*") and text not in labels
@@ -116,6 +114,23 @@ def _text_filters(case: Case) -> list[tuple[Test, str, tuple[Table, Column]]]:
         for test, text, origin in found
         if origin and origin[1].kind in ("text", "enum") and any(map(str.isalpha, text))
     ]
+
+
+def _words_for(case: Case, value: str) -> str:
+    """Where the question has all of a value, however inflected, or a proper name's first words."""
+    asked, parts = case.asked, words(value)
+    # An English label describes, and is not inflected: "stocks" are not the rows marked 'stock'.
+    forms = inflections if asked.lexicon.head_first else lambda word: [word]
+    for start, first in enumerate(asked.tokens):
+        pairs = zip(parts, asked.words[start:], strict=False)
+        size = len(list(takewhile(lambda pair: pair[0] in forms(pair[1]), pairs)))
+        if size and (size == len(parts) or (size > 1 and first.text[0].isupper())):
+            return asked.quote(start, start + size)
+    return ""
+
+
+def _is_in_question(case: Case, text: str) -> bool:
+    return any(len(word) > _LONGEST_CODE and word in case.asked.words for word in words(text))
 
 
 def _is_said_whole(case: Case, text: str) -> bool:
@@ -158,8 +173,9 @@ def _has_unexplained_words(case: Case) -> bool:
 
 def _has_stand_in(case: Case) -> bool:
     """Whether the query compares with a code, or a text that the question lacks: it may mean the value."""
-    texts = [text for test in case.tests if (text := text_literal(test.value) or "").isalpha()]
-    said = set(words(case.asked.text))
+    texts = [text for test in case.tests if (text := text_literal(test.value) or "").isalnum()]
+    texts = [text for text in texts if text.isalpha() or len(text) <= _LONGEST_CODE]
+    said = set(words(case.said))
     return any(
         said.isdisjoint(words(text)) or (text.isupper() and len(text) <= _LONGEST_CODE) for text in texts
     )

@@ -39,6 +39,10 @@ MISFITS: dict[str, Sentence] = {
         "A condição usada não é bem a que a pergunta pede com “{words}”.",
         "The condition that was used is not quite what the question means by “{words}”.",
     ),
+    "unlike_comparison": Sentence(
+        "Um valor foi comparado com o maior ou o menor de outra coisa.",
+        "A value was compared with the highest or lowest of something else.",
+    ),
     "wrong_logic": Sentence(
         "A pergunta diz “{words}”, e as condições usadas parecem dizer outra coisa.",
         "The question says “{words}”, and the conditions that were used seem to say something else.",
@@ -48,8 +52,8 @@ MISFITS: dict[str, Sentence] = {
         "The period that was used does not seem to be the question's.",
     ),
     "wrong_rank": Sentence(
-        "A pergunta diz “{words}”, e o resultado não parece trazer só essa posição.",
-        "The question says “{words}”, and the result does not seem to hold just that place.",
+        "A pergunta diz “{words}”, e o resultado não parece trazer essa parte da classificação.",
+        "The question says “{words}”, and the result does not seem to hold that part of the ranking.",
     ),
     "missing_grouping": Sentence(
         "A pergunta diz “{words}”, e o resultado não está separado assim.",
