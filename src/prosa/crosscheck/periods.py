@@ -100,7 +100,8 @@ def _missing_years(case: Case) -> Iterator[Doubt]:
 def _shows_each_year(case: Case) -> bool:
     """Years that are compared may stand among others."""
     years = {str(mark.meaning) for mark in case.asked.marks("YEAR")}
-    return len(years) > 1 and years <= {str(cell)[:4] for row in case.result.rows for cell in row}
+    rows = case.result.rows
+    return len(years) > 1 and (len(rows) == len(years) or years <= {str(c)[:4] for row in rows for c in row})
 
 
 def _speaks_of_time(case: Case, period: Period) -> bool:

@@ -8,13 +8,13 @@ from rapidfuzz import fuzz
 
 from prosa.catalog.model import Column, Table
 from prosa.catalog.search.glossary import listed_translations
-from prosa.crosscheck.case import Case, Doubt, Test
+from prosa.crosscheck.case import Case, Doubt, Test, number_of
 from prosa.crosscheck.wording import cues
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import fold, words
 from prosa.language.inflection import inflections, noun_key
 from prosa.language.word_lists import listed
-from prosa.postgres.expressions import is_pattern_match, text_literal
+from prosa.postgres.expressions import is_pattern_match, number_literal, text_literal
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.sql.checks.review import quoted
 
@@ -57,11 +57,7 @@ def missing_values(case: Case) -> Iterator[Doubt]:
             continue
         is_name = said[0].isupper() and not case.asked.text.startswith(said) and not case.asked.text.isupper()
         is_label = table in case.tables and case.knowledge.values.labels(found.table, found.column)
-        # "Bolsa integral" may be `percentual = 100`, and "vencido" a date.
-        is_restated = any(not text_literal(test.value) for test in case.filters) or case.metrics
-        if (fold(said) in cues("timely") and case.conditions) or not (
-            is_name or (is_label and not is_restated)
-        ):
+        if not (is_name or (is_label and not _may_be_restated(case, said))):
             continue
         stored = f"Stored: {table.sql_name}.{quote_name(found.column)} = {quote_text(found.value)}."
         yield Doubt("missing_filter", f'Filter by "{said}", which the question names.', said, stored)
@@ -114,6 +110,17 @@ def _text_filters(case: Case) -> list[tuple[Test, str, tuple[Table, Column]]]:
         for test, text, origin in found
         if origin and origin[1].kind in ("text", "enum") and any(map(str.isalpha, text))
     ]
+
+
+def _may_be_restated(case: Case, label: str) -> bool:
+    """ "Bolsa integral" may be `percentual = 100`, "vencido" a date, and "paga" a date of payment."""
+    if not cues("timely").isdisjoint(inflections(fold(label))):
+        return bool(case.conditions)
+    return bool(case.nodes("NullTest")) or any(
+        case.binding.field(test.value)
+        or (number_literal(test.value) and number_of(test.value) not in case.said_numbers)
+        for test in case.filters
+    )
 
 
 def _words_for(case: Case, value: str) -> str:
