@@ -1,10 +1,14 @@
 """Models that are poor at tools."""
 
+import json
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from prosa.agents.imitations import calls_in
+from prosa.agents.text_mode import is_whole
 from tests.chat.harness import COUNT
 from tests.support.providers import Reply, ScriptedModel, call, sql
 
@@ -12,6 +16,9 @@ WORDS = Reply("São três pedidos.")
 FENCED = Reply(f"```sql\n{COUNT};\n```")
 QUERY = "SELECT count(*), 'a:b' FROM \"T\" WHERE x IN (1, 2)"
 ESCAPED = QUERY.replace('"', '\\"')
+
+# As granite-3.3-2b-instruct wrote them, up to where it ended or was stopped.
+REAL_REPLIES = (Path(__file__).parents[1] / "cases" / "real_replies.jsonl").read_text(encoding="utf-8")
 
 
 def is_short(request):
@@ -153,3 +160,10 @@ def test_a_query_that_the_model_thought_unlikely_is_shown_at_once_with_a_warning
     for reply, kinds in [(FENCED.but(logprob=-1), ["model_unsure"]), (wordy, [])]:
         [result] = shop.ask("quantos pedidos?", [reply, WORDS]).ending.results
         assert [warning.kind for warning in result.warnings] == kinds
+
+
+@pytest.mark.parametrize("case", [json.loads(line) for line in REAL_REPLIES.splitlines()])
+def test_a_real_reply_gives_its_one_query_and_is_never_stopped_inside_it(case):
+    reply, query = case["reply"], case["sql"]
+    assert [found.arguments["sql"] for found in calls_in(reply)] == [query]
+    assert not any(is_whole(reply[:end]) for end in range(reply.index(query) + len(query)))
