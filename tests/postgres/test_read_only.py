@@ -57,8 +57,14 @@ def test_a_write_fails_and_the_table_stays_empty(new_database, open_source, sql)
 
 def test_settings_do_not_outlive_the_transaction(awkward_url):
     with psycopg.connect(awkward_url, autocommit=True) as connection:
-        transaction = ReadOnlyTransaction(connection.pgconn, time.monotonic() + 30, Cancellation())
-        list(transaction.run(b"SELECT set_config('work_mem', '77MB', false)", {"statement_timeout": "1234"}))
+        transaction = ReadOnlyTransaction(
+            connection.pgconn, time.monotonic() + 30, Cancellation(), lambda: None
+        )
+        list(
+            transaction.run(
+                "SELECT set_config('work_mem', '77MB', false)", {"statement_timeout": "1234"}, "utf-8"
+            )
+        )
         settings = connection.execute(
             "SELECT current_setting('work_mem'), current_setting('statement_timeout')"
         )
