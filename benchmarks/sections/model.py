@@ -1,6 +1,5 @@
 """A real model, through Prosa and through one plain prompt, on the questions of a pack."""
 
-import json
 import time
 from statistics import median
 from unittest.mock import patch
@@ -71,7 +70,6 @@ def report(outcomes_by_system):
         for name, value in _figures(outcomes).items():
             rows.setdefault(name, {})[system] = value
     print_table(f"{len(outcomes)} questions", rows)
-    print(f"\n{json.dumps(outcomes_by_system, ensure_ascii=False)}")
 
 
 def _ask(chat, bench, question):
