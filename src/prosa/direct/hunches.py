@@ -35,7 +35,7 @@ def hunches(phrase: Phrase, senses: Senses, schema: Schema, lexicon: Lexicon) ->
 
 
 def _alike(word: str, known: set[str]) -> Iterator[str]:
-    yield from (*translations(word), *CONCEPTS.akin.get(CONCEPTS.of(word), ()))
+    yield from (*translations(word), *CONCEPTS.synonyms(word), *CONCEPTS.akin.get(CONCEPTS.of(word), ()))
     yield from (name for name in known if len(name) >= _SHORTEST_START and word.startswith(name))
     slips = len(word) // _LETTERS_PER_SLIP
     yield from (name for name, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=slips))

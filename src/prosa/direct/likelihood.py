@@ -6,7 +6,7 @@ from prosa.catalog.model import Table
 from prosa.direct.grammar.nouns import AGREEMENT
 from prosa.direct.terms import Option, entities_of, entity_of, field_tested, named_tables, table_of
 from prosa.language.terms import Term
-from prosa.semantic.logic import Entity, Field
+from prosa.semantic.logic import Entity
 from prosa.semantic.schema import Schema
 
 _UNNAMED_TABLE = 4
@@ -19,18 +19,11 @@ def likeliest_options(options: list[Option], named: Collection[Table], schema: S
         key = tuple((term.tag, term.meaning) for term in option)
         pairs = zip(cheapest.setdefault(key, option), option, strict=True)
         cheapest[key] = tuple(term._replace(guess=other.guess and term.guess) for term, other in pairs)
-    options = [option for option in cheapest.values() if not _is_far_fetched(option[0], named, schema)]
+    options = list(cheapest.values())
     # A row's own name does not shut out others: "os municípios de São Paulo" are the state's.
     rivals = [o[0] for o in options if o[0].tag != "VALUE" or not schema.singles_out(field_tested(o[0]))]
     at_home = {term.tag for term in rivals if table_of(term) in named}
     return [o for o in options if o[0].tag not in at_home or table_of(o[0]) in named]
-
-
-def _is_far_fetched(term: Term, named: Collection[Table], schema: Schema) -> bool:
-    """Part of a name is too little to bring in another table, but for money: "salário" is salario_base."""
-    if not (term.partial and entity_of(term) and named) or table_of(term) in named:
-        return False
-    return not (term.tag == "AMOUNT" and schema.is_a("money", term.means(Field)))
 
 
 def cost_of(terms: list[Term]) -> int:

@@ -13,27 +13,15 @@ from prosa.language.lexicon import lexicon_of
 from prosa.language.terms import Term
 from prosa.semantic.logic import Entity
 
-_MAX_SENSES_TRIED = 300
+_MAX_SENSES_TRIED = 120
 _MAX_WORDS_RETAKEN = 2
 _LEFT_OUT = 5
 _FAR_LESS_LIKELY = 8
 _LINKS = {"OF", "IN", "TO", "WITH", "BE", "THAT", "AND", "ALL", "ONE", "WHICH", "WHO", "LIST"}
 _FILLER = {"NOISE", "THE", "STOP", "COMMA"}
 # Without one of these, it is another question.
-_NEVER_LEFT_OUT = {
-    "NOT",
-    "WITHOUT",
-    "EXCEPT",
-    "NONE",
-    "OR",
-    "COMPARE",
-    "SINCE",
-    "UNTIL",
-    "EDGE",
-    "BY",
-    "EACH",
-}
-_NEVER_LEFT_OUT |= {"PERIOD", "YEAR", "MONTH", "UNIT", "NUMBER"}
+_NEVER_LEFT_OUT = {"NOT", "WITHOUT", "EXCEPT", "NONE", "OR", "COMPARE", "NUMBER", "BY", "EACH"}
+_NEVER_LEFT_OUT |= {"PERIOD", "YEAR", "MONTH", "DAY", "UNIT", "SINCE", "UNTIL", "EDGE", "THIS", "SHIFT"}
 _NEVER_LEFT_OUT |= {"HOWMUCH", "COUNT", "AGGREGATE", "MOST", "TOP", "BEST"}
 _BEFORE_A_SUBJECT = {"COUNT", "THE", "WHICH", "AGGREGATE", "MOST", "TOP", "BY", "EACH", "WITHOUT"}
 
@@ -70,58 +58,39 @@ def _is_hollow(candidate: Candidate) -> bool:
 
 class _Loosened:
     def __init__(self, found: Interpretation) -> None:
-        schema, self._lexicon, self._segments = found.schema, lexicon_of(found.language), found.segments
+        schema, self._lexicon = found.schema, lexicon_of(found.language)
         senses = Senses(schema, self._lexicon, words(found.question))
         self._tags = [{option[0].tag for option in part.options} for part in found.segments]
         self._names = [any(entity_of(option[0]) for option in part.options) for part in found.segments]
         named = named_tables(term for part in found.segments for option in part.options for term in option)
         self._others: dict[int, list[Option]] = {}
-        self._asides = {
-            place for stretch in self._stretches() if self._is_aside(stretch) for place in stretch
-        }
-        for place, part in enumerate(found.segments):
-            if place in self._asides:
-                self._others[place] = [(Term("NOISE", guess="an aside left out"),)]
-            elif not self._tags[place] & (_NEVER_LEFT_OUT | _FILLER):
-                phrase = tuple(words(found.question[part.start : part.end]))
+        self._options = [part.options for part in found.segments]
+        for place in self._asides():
+            self._options[place] = [(Term("NOISE", guess="an aside left out"),)]
+            self._tags[place] = {"NOISE"}
+        for place, (part, tags) in enumerate(zip(found.segments, self._tags, strict=True)):
+            if not tags & (_NEVER_LEFT_OUT | _FILLER):
+                phrase = () if tags & _LINKS else tuple(words(found.question[part.start : part.end]))
                 guessed = (
-                    hunches(phrase, senses, schema, self._lexicon)
-                    if phrase and not self._tags[place] & _LINKS
-                    else []
+                    [(term,) for term in hunches(phrase, senses, schema, self._lexicon)] if phrase else []
                 )
-                options = likeliest_options([(term,) for term in guessed], named, schema)
-                self._others[place] = [*options, *self._left_out(place)]
+                self._others[place] = [*likeliest_options(guessed, named, schema), *self._left_out(place)]
 
-    def _stretches(self) -> list[list[int]]:
-        places = range(len(self._tags))
-        return [
-            [*run]
-            for is_mark, run in groupby(places, lambda i: bool(self._tags[i] & {"COMMA", "STOP"}))
-            if not is_mark
-        ]
-
-    def _is_aside(self, stretch: list[int]) -> bool:
+    def _asides(self) -> Iterator[int]:
         """As in "Preciso, para a reunião de diretoria, do faturamento"."""
-        tags = [self._tags[place] for place in stretch]
-        return (
-            not all(tags)
-            and not any(self._names[i] for i in stretch)
-            and _NEVER_LEFT_OUT.isdisjoint(chain(*tags))
-        )
+        for _, run in groupby(range(len(self._tags)), lambda i: bool(self._tags[i] & {"COMMA", "STOP"})):
+            places = list(run)
+            tags = [self._tags[place] for place in places]
+            says_something = any(self._names[i] for i in places) or _NEVER_LEFT_OUT & set(chain(*tags))
+            yield from () if all(tags) or says_something else places
 
     def ways(self, count: int) -> Iterator[Sequence[Option]]:
         """With the unknown words, and `count` of the others, in a new sense or in none."""
-        known = [
-            place for place in self._others if self._segments[place].options and place not in self._asides
-        ]
         ways = [
             product(
-                *(
-                    s.options if s.options and i not in (*places, *self._asides) else self._others[i]
-                    for i, s in enumerate(self._segments)
-                )
+                *(own if own and i not in places else self._others[i] for i, own in enumerate(self._options))
             )
-            for places in combinations(known, count)
+            for places in combinations((i for i in self._others if self._options[i]), count)
         ]
         # The likeliest senses of each come before the unlikely ones of any.
         tries = islice(filter(None, chain.from_iterable(zip_longest(*ways))), 10 * _MAX_SENSES_TRIED)

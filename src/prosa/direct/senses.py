@@ -11,7 +11,7 @@ from prosa.direct.vocabulary import Name, vocabulary_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase
 from prosa.language.identifiers import concepts_of, name_words
-from prosa.language.inflection import inflections, looks_plural, noun_key, swap_endings
+from prosa.language.inflection import inflections, looks_plural, noun_key
 from prosa.language.lexicon import Lexicon
 from prosa.language.terms import Term
 from prosa.language.verbs import Verb, nouns_of, participles_of, verbs_of
@@ -46,8 +46,6 @@ class Senses:
         head = content[0 if self._lexicon.head_first or "of" in phrase else -1]
         names = vocabulary.look_up(content, any_order=any_order)
         found = self.of_entries(names or (vocabulary.look_up(phrase) if content != phrase else ()))
-        if other := self._lexicon.other_names.get(phrase):
-            return found or [term for term in self.of_name(other) if term.tag != "TABLE"]
         if not found and len(phrase) > 1 and not self._lexicon.head_first:
             found = self._with_type_word(phrase[:-1], CONCEPTS.of(phrase[-1]))
         if len(content) > 1 and "id" in concepts_of(content):
@@ -103,15 +101,8 @@ class Senses:
 
     def _of_verb(self, verb: Verb) -> Iterator[Term]:
         is_plain = verb.infinitive in self._lexicon.plain_verbs
-        # What conductors do to an orchestra is to conduct it.
-        agents = swap_endings(verb.infinitive, self._lexicon.endings["agents"])
-        is_link = is_plain or any(term.tag == "TABLE" for agent in agents for term in self.of_name((agent,)))
-        guess = (
-            ""
-            if verb.infinitive in self._lexicon.words["empty_verbs"] | self._lexicon.words["placing_verbs"]
-            else "a verb left out"
-        )
-        found = [Term("VERB", cost=_PLAIN_VERB + _SHADOWED * (not is_plain), guess=guess)] if is_link else []
+        is_idle = verb.infinitive in self._lexicon.words["empty_verbs"] | self._lexicon.words["placing_verbs"]
+        found = [Term("VERB", cost=_PLAIN_VERB, guess="" if is_idle else "a verb left out")] * is_plain
         if verb.infinitive in self._lexicon.words["spending_verbs"]:
             found.append(Term("SPENT", cost=_SHADOWED))
         has_table, listed = False, self._lexicon.verb_nouns.get(verb.infinitive, ())

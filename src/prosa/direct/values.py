@@ -10,7 +10,7 @@ from prosa.direct.terms import unique
 from prosa.direct.vocabulary import vocabulary_of
 from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import Phrase, words
-from prosa.language.inflection import inflections, looks_plural, phrase_inflections, swap_endings
+from prosa.language.inflection import looks_plural, phrase_inflections, swap_endings
 from prosa.language.lexicon import Lexicon
 from prosa.language.terms import Term
 from prosa.semantic.logic import Check, Entity, Field
@@ -32,9 +32,6 @@ class ValueSenses:
         values, vocabulary = self._schema.values, vocabulary_of(self._schema)
         spellings = [" ".join(variant) for variant in phrase_inflections(phrase)[1:]]
         spellings += swap_endings(" ".join(phrase), self._lexicon.endings["values"])
-        for form in inflections(phrase[0]) if len(phrase) == 1 else ():
-            if CONCEPTS.of(form) in CONCEPTS.kinds["states"]:
-                spellings += [other for synonym in CONCEPTS.synonyms(form) for other in inflections(synonym)]
         spellings = [spelling for spelling in spellings if len(spelling) >= _SHORTEST_INFLECTED_VALUE]
         # Columns may disagree in gender, but within one the spelling as typed shuts out the others.
         found = self._checks(stored for spelling in spellings for stored in values.exact(spelling))

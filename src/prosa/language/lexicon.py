@@ -39,9 +39,6 @@ class Lexicon:
         self.verb_nouns = {verb: [p[0] for p in phrases(nouns)] for verb, nouns in data["verbs"].items()}
         self.spellings: Mapping[str, str] = data["spellings"]
         self.idioms = {phrase: plain for plain, said in data["idioms"].items() for phrase in phrases(said)}
-        self.other_names = {
-            phrase: (name,) for name, others in data["other_names"].items() for phrase in phrases(others)
-        }
         self.participles: dict[str, str] = {}
         self.finite_forms: dict[str, str] = {}
         """Like `participles`: each irregular form, with its infinitive."""

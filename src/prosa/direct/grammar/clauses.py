@@ -18,7 +18,7 @@ from prosa.direct.terms import Context, entities_of, meanings
 from prosa.language.concepts import CONCEPTS
 from prosa.language.periods import join_periods
 from prosa.language.terms import Tag, Term, tagged
-from prosa.semantic.logic import Entity, Field, Measure
+from prosa.semantic.logic import Measure
 
 _LINKS = frozenset(
     """OF IN TO WITH BE THAT VERB BY AND OR COMMA STOP
@@ -131,29 +131,7 @@ def _fold_links(terms: list[Term], context: Context) -> list[Term]:
     unfinished |= {"TO", "OF", "IN"} if context.lexicon.head_first else set()
     if not clauses or any(link.tag in unfinished for link in links):
         raise MisfitError("the question breaks off")
-    if tagged(links, "IN", "TO") and len(clauses) == 1:
+    said = [link for link in links if link.verb not in context.lexicon.words["empty_verbs"]]
+    if tagged(said, "IN", "TO", "VERB") and len(clauses) == 1:
         context.guess("a predicate left out")
-    _require_objects(terms, clauses, context)
     return [*clauses[:-1], clauses[-1]._replace(cost=clauses[-1].cost + sum(link.cost for link in links))]
-
-
-def _require_objects(terms: list[Term], clauses: list[Term], context: Context) -> None:
-    """A linking verb says something of its own when it has nothing to link: "pacientes atendidos"."""
-    tables = {entity.table for entity in entities_of(clauses)}
-    has_object = len(tables) > 1 or any(
-        term.tag in ("GROUP", "BOUND", "RANK", "THRESHOLD")
-        or (term.tag == "TEST" and getattr(term.meaning, "operator", "") != "during")
-        for term in clauses
-    )
-    # "Cars built in 1980" is safe only while the table has one date, and that says nothing of itself.
-    dates = [field for table in tables for field in context.schema.dates(Entity(table))]
-    if len(dates) == 1 and not (context.lexicon.head_first or context.schema.is_a("people", dates[0].entity)):
-        is_bare = context.schema.own_concepts(dates[0]) <= {"data", "ano"}
-        has_object |= is_bare and bool(tagged(clauses, "PERIOD"))
-    linking = [t for t in tagged(terms, "VERB") if t.verb not in context.lexicon.words["empty_verbs"]]
-    # In "which cities do they live in?", the object comes first.
-    first = getattr(clauses[0].meaning, "field", clauses[0].meaning)
-    if isinstance(first, Field) and not context.schema.singles_out(first) and tagged(clauses, "TABLE"):
-        has_object |= not clauses[0].definite and not any(verb.passive for verb in linking)
-    if linking and not has_object:
-        raise MisfitError("a verb with no meaning here")

@@ -24,11 +24,6 @@ def best(match: Match, context: Context) -> Term:
     return match.become("BEST", match[0].meaning)
 
 
-@rule("(BEST|TOP) SPENT (?=TABLE)")
-def best_paid(match: Match, context: Context) -> list[Term] | None:
-    return [match.become("MOST", match[0].meaning), Term("SCALE", "paid")] if match[1].verb == "pay" else None
-
-
 @rule("VERB BY TABLE")
 def doer(match: Match, context: Context) -> list[Term] | None:
     return [match[0], match[1]._replace(tag="OF"), match[2]] if match[2].plural else None

@@ -46,12 +46,6 @@ def serial_number(match: Match, context: Context) -> None:
         raise MisfitError("'flight numbers of flights' counts nothing")
 
 
-@rule("(?<!THAT VALUE)(?<!THAT TABLE) BE VERB (?=$|STOP|COMMA|AND)")
-def predicate(match: Match, context: Context) -> None:
-    if match[1].passive and match[1].verb not in context.lexicon.words["empty_verbs"]:
-        raise MisfitError("in 'which jobs are done?' the verb links nothing")
-
-
 @rule("WITH (AND|OR) WITHOUT")
 def both_ways(match: Match, context: Context) -> None:
     raise DoubtError("'com e sem' asks for two figures")
