@@ -97,7 +97,7 @@ def test_the_notes_come_first_and_their_synonyms_find_tables(open_source, shop_u
     assert schema.text.splitlines()[:5] == [
         "About: Loja virtual",
         "Rule: Pedidos de teste não contam.",
-        "A metric is an aggregate. Always write MEASURE(name) for it, never a sum of your own.",
+        "A metric is an aggregate. Write MEASURE(name), with its table in FROM, never your own sum.",
         "Metric: SELECT MEASURE(base_ativa) FROM clientes -- counts only segmento IS NOT NULL",
         "clientes(id integer PK, documento cpf=varchar(11), segmento text) -- aka fregueses; Um por CPF",
     ]

@@ -22,7 +22,7 @@ _GLIMPSE_TOKENS = 80
 # Such a table seldom fits whole, so it is written column by column, as far as there is room.
 _WIDE_COLUMNS = 150
 _PARTIAL_NOTICE = "-- {shown} of {total} tables. For other tables or columns, search with descrever_schema."
-_METRIC_NOTICE = "A metric is an aggregate. Always write MEASURE(name) for it, never a sum of your own."
+_METRIC_NOTICE = "A metric is an aggregate. Write MEASURE(name), with its table in FROM, never your own sum."
 
 
 @dataclass(frozen=True)

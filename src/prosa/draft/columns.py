@@ -99,7 +99,7 @@ def add_metrics(draft: Draft, profiles: Sequence[Profile], currency: str) -> Non
 
 
 def is_brazilian(profiles: Sequence[Profile]) -> bool:
-    return any(says(stem, "portuguese_money") for profile in profiles for stem in profile.stems.values())
+    return any(says(stem, "portuguese") for profile in profiles for stem in profile.stems.values())
 
 
 def codes_of(profile: Profile, column: Column) -> list[str]:

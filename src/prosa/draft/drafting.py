@@ -7,6 +7,7 @@ from typing import Any
 from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.sampler import Sampler
 from prosa.core.caller import OWNER
+from prosa.core.messages import Language
 from prosa.core.settings import Settings
 from prosa.draft.columns import add_columns, add_filters, add_metrics, is_brazilian
 from prosa.draft.dbt import Manifest, add_manifest
@@ -50,11 +51,11 @@ class Drafting:
         everything = self._profiles(draft, sampler)
         profiles = [profile for profile in everything if profile.rows]
         self._add_joins(draft, profiles, sampler)
-        language = "pt" if is_brazilian(profiles) else self.settings.prosa_lang
+        language: Language = "pt-BR" if is_brazilian(profiles) else self.settings.prosa_lang
         if self.ask:
             self._add_names(draft, profiles, self.ask, language, offered)
         # English says nothing of the currency.
-        currency = "BRL" if language == "pt" else ""
+        currency = "BRL" if language == "pt-BR" else ""
         add_filters(draft, everything)
         for profile in profiles:
             add_columns(draft, profile, currency)
@@ -108,7 +109,7 @@ class Drafting:
             draft.joins.setdefault(key, True)
 
     def _add_names(
-        self, draft: Draft, profiles: Sequence[Profile], ask: Ask, language: str, offered: set[Place]
+        self, draft: Draft, profiles: Sequence[Profile], ask: Ask, language: Language, offered: set[Place]
     ) -> None:
         def is_done(profile: Profile, column: Column) -> bool:
             return ("asked", name_in_notes(profile.table), column.name) in offered

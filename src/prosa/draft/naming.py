@@ -7,6 +7,7 @@ from typing import Any
 
 from prosa.catalog.forms.hints import hint
 from prosa.catalog.model import Column
+from prosa.core.messages import Language
 from prosa.core.text import one_line, shorten
 from prosa.draft.columns import codes_of
 from prosa.draft.outline import Draft
@@ -19,7 +20,7 @@ Batch = tuple[Profile, Sequence[Column]]
 _BATCH_COLUMNS = 30
 _MAX_TEXT_CHARACTERS = 200
 _MAX_SYNONYMS = 3
-_LANGUAGES = {"pt": "Brazilian Portuguese", "en": "English"}
+_LANGUAGES: dict[Language, str] = {"pt-BR": "Brazilian Portuguese", "en": "English"}
 _REQUEST = """\
 Document this table of a company's database for business users, in {language}.
 Give the table (a plural noun) and each column a short snake_case name, a description of a few words, and up \
@@ -45,7 +46,7 @@ def batches(profiles: Sequence[Profile], is_done: Callable[[Profile, Column], bo
             yield profile, columns[start : start + _BATCH_COLUMNS]
 
 
-def add_names(draft: Draft, batch: Batch, ask: Ask, sharing: Sharing, language: str) -> bool:
+def add_names(draft: Draft, batch: Batch, ask: Ask, sharing: Sharing, language: Language) -> bool:
     """False when the reply is of no use."""
     profile, columns = batch
     table = profile.table
