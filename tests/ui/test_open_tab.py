@@ -57,11 +57,11 @@ def test_an_answer_on_its_way_survives_clicks_and_a_reload_and_stop_ends_it_alon
 
 def test_a_silent_model_is_counted_and_the_question_after_a_stop_follows_it(page, model):
     model.play([Reply(stall=True), sql(BY_SHOP), Reply("Pronto.")])
-    type_question(page, "vendas de 2026")
+    type_question(page, "quanto vendeu cada loja?")
     expect(page.locator(".prosa-progress")).to_have_text(re.compile(r"… \d+ s$"))
     button(page, "Parar").click()
-    expect(ask(page, "e em 2025?")).to_contain_text("Pronto.")
-    assert "vendas de 2026" in model.requests[-2].text
+    expect(ask(page, "e agora?")).to_contain_text("Pronto.")
+    assert "quanto vendeu cada loja?" in model.requests[-2].text
 
 
 def test_the_query_ends_when_the_last_tab_does_not_come_back(model, user, shop_url):
@@ -80,7 +80,7 @@ def test_conversations_are_dated_searched_and_renamed_and_one_removed_elsewhere_
 ):
     model.play(answering("SELECT 1 AS um"))
     first = user.ask("primeira")["conversation_id"]
-    user.ask("e em São Paulo?", conversation_id=first)
+    mark = user.typed().mark(user.ask("e em São Paulo?", conversation_id=first)["id"])
     second, third = (user.ask(question)["conversation_id"] for question in ("segunda", "terceira"))
     page = open_tab(f"{page_address}/#token={user.token}")
     listed = page.locator('[class*="st-key-conversation_"]')
@@ -88,6 +88,10 @@ def test_conversations_are_dated_searched_and_renamed_and_one_removed_elsewhere_
     page.get_by_label("Buscar nas conversas").fill("sao paulo")
     expect(listed).to_have_text(["primeira"])
     listed.click()
+    expect(page.get_by_text("Certa, mas não será repetida")).to_be_visible()
+    user.typed().unmark(mark.id)
+    button(page, "Desmarcar").click()
+    expect(button(page, "Desmarcar")).to_have_count(0)
     button(page, "Renomear ou apagar conversa").click()
     page.get_by_label("Título").fill("Lojas *SP*")
     page.get_by_label("Título").press("Enter")

@@ -30,7 +30,15 @@ def show_pinning(visit: Visit) -> None:
     answer_id, key = visit.subject, f"card_title_{visit.subject}"
     proposed = visit.client.preview_mark(answer_id).question
 
-    def pin(board: BoardSummary) -> None:
+    def pin(board: BoardSummary | None) -> None:
+        # The first half of a double click has closed the panel.
+        if not visit.place.panel:
+            return
+        name = st.session_state.new_board.strip()
+        if not (board or name):
+            visit.warn(visit.say(words.NEEDS_TITLE))
+            return
+        board = board or visit.client.create_board(name)
         for exchange in visit.thread.with_id(answer_id):
             for result in exchange.results:
                 part = result.title if len(exchange.results) > 1 else ""
@@ -39,12 +47,6 @@ def show_pinning(visit: Visit) -> None:
         visit.tell(words.PINNED, title=board.title)
         visit.open_panel()
 
-    def create() -> None:
-        if title := st.session_state.new_board.strip():
-            pin(visit.client.create_board(title))
-        else:
-            visit.warn(visit.say(words.NEEDS_TITLE))
-
     st.text_input(visit.say(words.CARD_TITLE), proposed, key=key)
     for board in visit.client.boards():
         if board.owned:
@@ -52,7 +54,9 @@ def show_pinning(visit: Visit) -> None:
             st.button(label, f"pin_to_{board.id}", icon=":material/keep:", width="stretch", on_click=choose)
     with st.form("new_board_form", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(visit.say(words.NEW_BOARD), key="new_board", max_chars=MAX_TITLE_CHARS)
-        st.form_submit_button(visit.say(words.CREATE_AND_PIN), type="primary", on_click=visit.action(create))
+        st.form_submit_button(
+            visit.say(words.CREATE_AND_PIN), type="primary", on_click=visit.action(pin, None)
+        )
 
 
 def show_sharing(visit: Visit) -> None:

@@ -116,6 +116,9 @@ def show_marks(visit: Visit) -> None:
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             why_not = "" if mark.replays else markup.tag("p", "quiet", mark.message)
             st.html(markup.tag("p", "mark", mark.question) + why_not)
+            if not mark.confirmed:
+                confirm = visit.action(visit.open_panel, "right", mark.id)
+                st.button(visit.say(words.CONFIRM), f"confirm_{mark.id}", size="medium", on_click=confirm)
             remove = visit.action(_unmark, visit, mark.id)
             st.button(visit.say(words.UNMARK), f"unmark_listed_{mark.id}", size="medium", on_click=remove)
 

@@ -19,6 +19,7 @@ ASKED_BEFORE = Sentence("Antes dela: {questions}", "Before it: {questions}")
 FROM_VERIFIED = Sentence("Consulta já marcada como certa", "A query already marked as right")
 MARKS = Sentence("Respostas marcadas como certas", "Answers marked as right")
 SEARCH_MARKS = Sentence("Buscar pela pergunta", "Search by question")
+CONFIRM = Sentence("Confirmar", "Confirm")
 UNMARK = Sentence("Desmarcar", "Unmark")
 UNMARKED = Sentence("A marca foi retirada.", "The mark was removed.")
 
