@@ -26,10 +26,10 @@ def test_the_demo_answers_with_no_key_and_leaves_nothing_behind(open_tab):
         )
         expect(exchange.locator(".mark-rect.role-mark path")).to_have_count(3)
 
-        declined = ask(page, "qual o xilofone dos clientes?")
+        declined = ask(page, "clientes por cidadi")
         expect(declined).to_contain_text("LLM_MODEL")
         expect(declined).not_to_contain_text(re.compile(r"\n- "))
-        declined.get_by_role("button").first.click()
+        button(declined, "clientes por cidade").click()
         expect(exchanges(page).nth(2).get_by_text("Ver o SQL")).to_be_visible()
 
         # The printed link serves a second browser too.

@@ -39,7 +39,7 @@ def test_an_answer_has_text_chart_table_and_sql_and_survives_a_reload(page, mode
 
 def test_a_chart_says_which_of_several_measures_it_draws(page, model):
     model.play(answering("SELECT loja, id * id AS n, valor AS total FROM vendas ORDER BY 3 DESC"))
-    expect(ask(page, "resumo").locator(".prosa-notice")).to_have_text("total por loja")
+    expect(ask(page, "resumo").locator(".prosa-notice")).to_have_text("Total por Loja")
 
 
 def test_each_figure_stands_level_with_its_bar(page, model):
@@ -62,7 +62,7 @@ def test_a_table_keeps_every_digit_and_sorts_by_value(page, model):
     model.play(answering(f"SELECT a AS n, b AS n, c AS n FROM (VALUES {rows}) v(a, b, c)"))
     exchange = ask(page, "números")
     headings = exchange.locator("th button")
-    expect(headings).to_have_text(["n", "n", "n"])
+    expect(headings).to_have_text(["N", "N", "N"])
     headings.nth(0).click()
     ascending = ["-9", "10", "9.007.199.254.740.992", "9.007.199.254.740.993"]
     expect(column(exchange, 0)).to_have_text([*ascending, "—"])
@@ -84,7 +84,7 @@ def test_text_from_anywhere_stays_text(page, model, page_address):
     expect(exchange.locator(".prosa-question")).to_have_text(markup[:60])
     expect(exchange.locator(".prosa-answer")).to_have_text(markup.replace("`", ""))
     expect(column(exchange, 0)).to_have_text([f"{markup}1", f"{markup}2"])
-    expect(exchange.locator("th")).to_have_text(["<img src=/i.png>", "image"])
+    expect(exchange.locator("th")).to_have_text(["<img src=/i.png>", "Image"])
     expect(page.locator(".st-key-open_conversation")).to_contain_text(markup[:40])
     exchange.locator(".mark-rect.role-mark path").first.hover()
     expect(page.locator("#vg-tooltip-element")).to_contain_text(markup)
@@ -96,7 +96,7 @@ def test_cut_rows_are_marked_and_downloads_hold_them_all_or_refuse(page, model):
     exchange = ask(page, "4000")
     expect(exchange.locator(".prosa-warning")).to_contain_text("só as primeiras 250")
     exchange.locator("th button").click(click_count=2)
-    expect(column(exchange, 0).first).to_have_text("250")
+    expect(column(exchange, 0).first).to_have_text("4.000")
 
     def scrolled_to_the_end():
         column(exchange, 0).last.scroll_into_view_if_needed()
