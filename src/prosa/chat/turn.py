@@ -137,7 +137,9 @@ class Responder:
         assignment = briefing.for_analyst(examples, self.asked.in_chat)
         services, caller = self.services, self.asked.caller
         inquiry = briefing.for_examiner(examples, self._language)
-        examiner = Examiner(inquiry, services.sources, services.settings, caller, self.cancellation)
+        examiner = Examiner(
+            inquiry, services.sources, services.settings, caller, self.cancellation, self.reachable.knowledge
+        )
         toolbox = Toolbox(bridge, assignment, Call(caller, self.cancellation), progress, examiner)
         findings = Analyst(model, toolbox, progress.usage).work()
         progress.partial = findings.partial

@@ -1,10 +1,11 @@
 """Holding a question's results against it."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from prosa.catalog.knowledge import Knowledge
 from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ToolError
@@ -41,6 +42,8 @@ class Examiner:
     settings: Settings
     caller: Caller
     cancellation: Cancellation
+    known: Mapping[str, Knowledge] = field(default_factory=dict)
+    """The databases that the turn has already looked at."""
 
     def examine(
         self,
@@ -53,7 +56,7 @@ class Examiner:
     ) -> Verdict:
         """`seen` is what the author has looked up. What the queries lack is only judged at the last one."""
         source = self.sources.get(database)
-        knowledge = source.knowledge(self.caller)
+        knowledge = self.known.get(source.name) or source.knowledge(self.caller)
         execution = Execution(source.database, knowledge, self.settings, self.caller, self.cancellation)
         seconds_left = _TOTAL_SECONDS
 
