@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from prosa.core.messages import Language
+
 
 @dataclass(frozen=True, slots=True)
 class Persona:
@@ -80,6 +82,7 @@ INVENTED_FIGURES = (
     "Your reply states figures that no query returned. Call executar_sql to get them, or reply without them."
 )
 MEMORY_FROM_USER_ONLY = "Save only what the user said."
+IN_PORTUGUESE = "Responda em português."
 PART_UNANSWERED = "One part of the question got no result. Answer only the rest."
 
 
@@ -137,6 +140,7 @@ def writer_request(
     notes: Sequence[str],
     results: Sequence[tuple[str, str]],
     partial: bool,
+    language: Language,
 ) -> str:
     return join_sections(
         _about_user(memory),
@@ -145,6 +149,8 @@ def writer_request(
         *(f"SQL: {sql}\nResult: {digest}" for sql, digest in results),
         PART_UNANSWERED if partial else "",
         f"Today: {now:%Y-%m-%d}",
+        # After so much English, a small model forgets the question's language.
+        IN_PORTUGUESE if language == "pt-BR" and not memory else "",
         f"Question: {question}",
     )
 

@@ -114,6 +114,7 @@ class Briefing:
             notes=notes,
             results=list(zip(queries, map(compact_json, summaries), strict=True)),
             partial=partial,
+            language=language,
         )
         context = [self.question, *earlier, *memory.values(), *notes]
         return request, Grounds(summaries, queries, context, language, self.now.date())

@@ -12,6 +12,7 @@ from prosa.postgres.expressions import arguments, call_name, text_literal
 from prosa.postgres.parsing import unwrap
 
 _GROUPS: tuple[Tag, ...] = ("BY", "EACH", "EVERY")
+_UNITS = ("day", "week", "month", "quarter", "year")
 _PARTICIPLES = ("ed", "do", "da", "dos", "das")
 
 
@@ -27,7 +28,10 @@ def missing_groups(case: Case) -> Iterator[Doubt]:
     for mark in asked.marks(*_GROUPS):
         if _asks_for_groups(case, mark):
             said = asked.quote(mark.start, mark.end + (mark.tag != "EVERY"))
-            yield Doubt("missing_grouping", f'"{said}" asks for a row for each: add GROUP BY.', said)
+            units = [unit.meaning for unit in asked.after(mark.end, "UNIT")]
+            unit = mark.meaning if mark.tag == "EVERY" else next(iter(units), "")
+            key = f"date_trunc('{unit}', the date)" if unit in _UNITS else "that column"
+            yield Doubt("missing_grouping", f'For "{said}", SELECT and GROUP BY {key}.', said)
 
 
 def wrong_time_units(case: Case) -> Iterator[Doubt]:
