@@ -177,3 +177,18 @@ def test_a_model_names_things_once_and_sees_only_what_it_may(url, path, monkeypa
     assert not any(word in sent for word in ("Parceiro 1", "senha", "titulo", "qtdneg"))
     assert "statusnota: {name: situacao}  # guess: name" in path.read_text()
     assert yaml.safe_load(path.read_text())["tables"]["tgfcab"]["columns"]["vlrnota"]["synonyms"] == ["valor"]
+
+
+def test_counters_that_lie_within_one_another_are_not_joined(new_database, path):
+    url = new_database("""
+        CREATE FUNCTION code(int) RETURNS char(6) LANGUAGE sql AS $$ SELECT lpad($1::text, 6, '0') $$;
+        CREATE TABLE sa1 AS SELECT code(g) a1_cod, 'N ' || g a1_nome FROM generate_series(1, 90) g;
+        CREATE TABLE sc5 AS SELECT code(g) c5_num, code(1 + g % 90) c5_cliente FROM generate_series(1, 300) g;
+        CREATE TABLE sc6 AS SELECT '0' || i c6_item, c5_num c6_num FROM sc5, generate_series(1, 2) i;
+        CREATE TABLE sc7 AS SELECT c6_item c7_item, c6_num c7_num FROM sc6 WHERE c6_num < '000150';
+    """)
+    draft(url)
+    assert yaml.safe_load(path.read_text())["joins"] == [
+        "sc5.c5_cliente -> sa1.a1_cod",
+        "sc6.c6_num -> sc5.c5_num",
+    ]

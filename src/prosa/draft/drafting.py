@@ -7,7 +7,6 @@ from typing import Any
 from prosa.catalog.model import Catalog, Column, Table, TableKey
 from prosa.catalog.sampler import Sampler
 from prosa.core.caller import OWNER
-from prosa.core.messages import Language
 from prosa.core.settings import Settings
 from prosa.draft.columns import add_columns, add_filters, add_metrics, is_brazilian
 from prosa.draft.dbt import Manifest, add_manifest
@@ -51,11 +50,10 @@ class Drafting:
         everything = self._profiles(draft, sampler)
         profiles = [profile for profile in everything if profile.rows]
         self._add_joins(draft, profiles, sampler)
-        language: Language = "pt-BR" if is_brazilian(profiles) else self.settings.prosa_lang
         if self.ask:
-            self._add_names(draft, profiles, self.ask, language, offered)
-        # English says nothing of the currency.
-        currency = "BRL" if language == "pt-BR" else ""
+            self._add_names(draft, profiles, self.ask, offered)
+        # English names say nothing of the currency.
+        currency = "BRL" if is_brazilian(profiles) else ""
         add_filters(draft, everything)
         for profile in profiles:
             add_columns(draft, profile, currency)
@@ -108,16 +106,14 @@ class Drafting:
         for key in without_mirrors([*draft.joins, *by_name, *found]):
             draft.joins.setdefault(key, True)
 
-    def _add_names(
-        self, draft: Draft, profiles: Sequence[Profile], ask: Ask, language: Language, offered: set[Place]
-    ) -> None:
+    def _add_names(self, draft: Draft, profiles: Sequence[Profile], ask: Ask, offered: set[Place]) -> None:
         def is_done(profile: Profile, column: Column) -> bool:
             return ("asked", name_in_notes(profile.table), column.name) in offered
 
         sharing = sharing_of(self.settings)
         for batch in self.track(list(batches(profiles, is_done)), "Asking the model for names"):
             try:
-                is_answered = add_names(draft, batch, ask, sharing, language)
+                is_answered = add_names(draft, batch, ask, sharing, self.settings.prosa_lang)
             except ModelError as error:
                 cause = error.setup_error or "The model call failed."
                 draft.left_out.append(f"Names from {batch[0].table.short_name} on. {cause} Run this again.")

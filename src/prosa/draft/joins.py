@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from prosa.catalog.model import Column, ForeignKey
 from prosa.catalog.sampler import Sampler
-from prosa.draft.profile import SAMPLE_ROWS, Profile, ask
+from prosa.draft.profile import KEY_ROWS, SAMPLE_ROWS, Profile, ask
 from prosa.language.folding import words
 from prosa.language.word_lists import listed
 from prosa.postgres.quoting import quote_name
@@ -19,6 +19,8 @@ _SHARE_USED = 0.3
 _SHARE_USED_BY_NUMBERS = 0.7
 _TELLING_NUMBERS = 5
 _TELLING_WIDTH = 3
+_MANY_ROWS = 50
+_SHARE_BEYOND = 0.3
 _CLEAR_LEAD = 1.2
 _MAX_TARGETS = 6
 _MAX_PAIRINGS = 4
@@ -29,6 +31,7 @@ class _Match:
     key: ForeignKey
     is_named: bool
     """Whether the column's own name points at the target."""
+    is_number: bool
     named_parts: int
     share_used: float
     share_found: float
@@ -40,19 +43,19 @@ class _Match:
 
 def find_joins(child: Profile, parents: Sequence[Profile], sampler: Sampler) -> list[ForeignKey]:
     stated = {name for key in child.table.foreign_keys for name in key.columns}
-    best: list[_Match] = []
-    for column in child.codes():
-        if column.name in stated:
-            continue
-        likely = sorted(_likely_parents(child, column, parents), key=lambda pair: pair[0], reverse=True)
-        matches = [
-            match
-            for _, parent in likely[:_MAX_TARGETS]
-            if (match := _best_pairing(child, column, parent, sampler))
+    rivals = [
+        _matches(child, column, parents, sampler) for column in child.codes() if column.name not in stated
+    ]
+    # Any counter lies within a longer one. A table that one column names is not what another merely fits.
+    named = {match.key.target for matches in rivals for match in matches if match.is_named}
+    best = []
+    for matches in rivals:
+        kept = [
+            match for match in matches if match.is_named or match.is_number or match.key.target not in named
         ]
-        matches.sort(key=lambda match: match.strength, reverse=True)
-        if matches and not (len(matches) > 1 and _is_a_tie(*matches[:2])):
-            best.append(matches[0])
+        kept.sort(key=lambda match: match.strength, reverse=True)
+        if kept and not (len(kept) > 1 and _is_a_tie(*kept[:2])):
+            best.append(kept[0])
     # The store in (customer, store) is no key of its own.
     parts = [set(match.key.columns) for match in best]
     return [m.key for m in best if m.is_named or not any(set(m.key.columns) < other for other in parts)]
@@ -67,6 +70,13 @@ def without_mirrors(keys: Sequence[ForeignKey]) -> list[ForeignKey]:
     return list(kept.values())
 
 
+def _matches(child: Profile, column: Column, parents: Sequence[Profile], sampler: Sampler) -> list[_Match]:
+    likely = sorted(_likely_parents(child, column, parents), key=lambda pair: pair[0], reverse=True)
+    return list(
+        filter(None, (_best_pairing(child, column, parent, sampler) for _, parent in likely[:_MAX_TARGETS]))
+    )
+
+
 def _is_a_tie(first: _Match, second: _Match) -> bool:
     return first.is_named == second.is_named and first.strength[1] < second.strength[1] * _CLEAR_LEAD
 
@@ -79,14 +89,16 @@ def _likely_parents(
     child: Profile, column: Column, parents: Sequence[Profile]
 ) -> Iterator[tuple[tuple[bool, float], Profile]]:
     own = child.values[column.name]
-    is_own_key = column.name in child.key and column.name == _main_part(child) and own.distinct == child.rows
+    is_main = column.name in child.key and column.name == _main_part(child)
+    is_own_key = is_main and (own.distinct == child.rows or column.name == child.key[-1])
     for parent in parents:
         main = _main_part(parent)
         target = parent.table.columns[main]
         if parent is child or _family(target) != _family(column) or parent.key_values is None:
             continue
         is_named = _points_at(child.stems[column.name], parent, main)
-        if not is_named and (is_own_key or not _may_refer_unnamed(child, column)):
+        is_a_line = child.stems[column.name] == parent.stems[main] and len(child.key) > len(parent.key)
+        if not is_named and ((is_own_key and not is_a_line) or not _may_refer_unnamed(child, column)):
             continue
         share = len(parent.key_values[main].intersection(own.counts)) / len(own.counts)
         if share > 1 / 2 or (parent.rows == SAMPLE_ROWS and (is_named or share)):
@@ -126,7 +138,7 @@ def _points_at(stem: str, parent: Profile, main: str) -> bool:
 def _may_refer_unnamed(child: Profile, column: Column) -> bool:
     values, stem = child.values[column.name], child.stems[column.name]
     if _family(column) == "number":
-        is_marked = _subject(stem) != stem.rstrip("0123456789") and column.name not in child.key
+        is_marked = _subject(stem) not in ("", stem.rstrip("0123456789")) and column.name not in child.key
         return is_marked and values.distinct >= _TELLING_NUMBERS
     is_telling = any(len(value) >= _TELLING_WIDTH - value.isalpha() for value in values.counts)
     return values.distinct > 1 and is_telling
@@ -141,16 +153,33 @@ def _best_pairing(child: Profile, column: Column, parent: Profile, sampler: Samp
         if not (shares := _shares(key, column, child, parent, sampler)):
             continue
         named = sum(
-            child.stems[a] == parent.stems[b] for a, b in zip(names, parent.key, strict=True) if b != main
+            child.stems[a].startswith(parent.stems[b])
+            for a, b in zip(names, parent.key, strict=True)
+            if b != main
         )
-        match = _Match(key, _points_at(child.stems[column.name], parent, main), named, *shares)
-        least = _SHARE_USED_BY_NUMBERS if _family(column) == "number" else _SHARE_USED
+        is_named = _points_at(child.stems[column.name], parent, main)
+        match = _Match(key, is_named, _family(column) == "number", named, *shares)
+        least = _SHARE_USED_BY_NUMBERS if match.is_number else _SHARE_USED
         # Two tables that number their own rows agree by chance.
         if set(names) == set(child.key) and (not match.is_named or _is_tagged(child, column.name)):
             continue
-        if match.share_found >= _SHARE_FOUND and (match.is_named or match.strength[1] >= least):
+        if match.share_found >= _SHARE_FOUND and (
+            is_named or (match.strength[1] >= least and not _stops_short(column, child, parent, sampler))
+        ):
             return match
     return None
+
+
+def _stops_short(column: Column, child: Profile, parent: Profile, sampler: Sampler) -> bool:
+    """Whether its highest number leaves many of the parent's above it, as a shorter counter's does."""
+    if parent.rows < _MANY_ROWS or not all(map(str.isdigit, child.values[column.name].counts)):
+        return False
+    own = f"SELECT {column.sql_name} AS v {child.live_rows()} LIMIT {KEY_ROWS}"
+    theirs = f"SELECT {quote_name(_main_part(parent))} AS v {parent.live_rows()} LIMIT {KEY_ROWS}"
+    # Of a longer table, the first rows do not tell how far it goes.
+    highest = f"SELECT CASE WHEN count(*) < {KEY_ROWS} THEN max(v) END FROM ({own}) AS own"
+    above = f"SELECT avg((v > ({highest}))::int) > {_SHARE_BEYOND} FROM ({theirs}) AS theirs"
+    return ask(sampler, above) == [[True]]
 
 
 def _partners(child: Profile, parent: Profile, part: str) -> list[str]:
@@ -158,7 +187,7 @@ def _partners(child: Profile, parent: Profile, part: str) -> list[str]:
     target, allowed = parent.table.columns[part], (parent.key_values or {})[part]
     by_name: dict[bool, list[str]] = defaultdict(list)
     for column in child.codes():
-        if child.stems[column.name] == parent.stems[part] and _family(column) == _family(target):
+        if child.stems[column.name].startswith(parent.stems[part]) and _family(column) == _family(target):
             by_name[True].append(column.name)
         elif column.base_type == target.base_type and child.stems[column.name] not in parent.stems.values():
             by_name[False] += [column.name] * (allowed == set(child.values[column.name].counts))

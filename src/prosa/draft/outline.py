@@ -79,5 +79,6 @@ def name_in_notes(table: Table) -> str:
 def _free_name(title: str, taken: Collection[str | None]) -> str:
     """Empty unless it makes a name that needs no quotes."""
     name = "_".join(words(title))
-    is_fit = 0 < len(name) <= _MAX_NAME_CHARACTERS and quote_name(name) == name
+    # A weak model only spaces out what it was given: b_1_cod.
+    is_fit = name[1:2] != "_" and 0 < len(name) <= _MAX_NAME_CHARACTERS and quote_name(name) == name
     return name if is_fit and name not in taken else ""

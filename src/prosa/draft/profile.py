@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from prosa.catalog.forms import Deletion, Form, ZeroPadded
+from prosa.catalog.forms import Deletion, Form, StoredDate, ZeroPadded
 from prosa.catalog.forms.marks import is_named_as_deletion
+from prosa.catalog.forms.model import shape_of
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Column, Table
 from prosa.catalog.sampler import Sampler
@@ -21,10 +22,10 @@ QUERY_SECONDS = 5
 _KEPT_VALUES = 200
 _MAX_COLUMNS = 400
 _MAX_CODE_CHARACTERS = 36
-_KEY_ROWS = 200_000
+KEY_ROWS = 200_000
 _KEY_CANDIDATES = 10
 _MAX_KEY_COLUMNS = 6
-_KEY_TRIES = 4
+_KEY_TRIES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +97,7 @@ def read_profile(table: Table, knowledge: Knowledge, sampler: Sampler) -> Profil
     trimmed = {name: [cell.rstrip() for cell in cells] for name, cells in stored.items()}
     profile.rows = len(rows)
     profile.values = {name: _values(cells, stored[name]) for name, cells in trimmed.items() if any(cells)}
+    profile.forms = forms | _late_dates(profile, sampler)
     profile.key = _find_key(profile, trimmed, sampler)
     profile.key_values = {name: frozenset(trimmed[name]) for name in profile.key}
     return profile
@@ -144,11 +146,8 @@ def _find_key(profile: Profile, cells: Mapping[str, list[str]], sampler: Sampler
     # Keys are declared first, and a part with one value so far, such as the series, is still a part.
     first = codes[:_KEY_CANDIDATES]
     leading = [first[:size] for size in range(1, _MAX_KEY_COLUMNS + 1)]
-    fewest = next(filter(is_unique, leading), [])
-    needless = [name for name in fewest[:-1] if not says(profile.stems[name], "key_part")]
-    if needless and is_unique(kept := [name for name in fewest if name not in needless]):
-        fewest = kept
-    tries = [fewest, *leading, *(list(c) for size in (1, 2, 3) for c in combinations(first, size))]
+    combined = (list(names) for size in (1, 2, 3) for names in combinations(first, size))
+    tries = [*(_named_as_key(names, profile) for names in leading), *leading, *combined]
     for names in list(filter(is_unique, tries))[:_KEY_TRIES]:
         for name in first[first.index(names[-1]) + 1 :]:
             if profile.values[name].distinct > 1 or not says(profile.stems[name], "key_part"):
@@ -157,6 +156,34 @@ def _find_key(profile: Profile, cells: Mapping[str, list[str]], sampler: Sampler
         if _holds_further(names, profile, sampler):
             return tuple(names)
     return ()
+
+
+def _named_as_key(names: Sequence[str], profile: Profile) -> list[str]:
+    """Without what only stands among the parts of a key, as the product and the customer's store do."""
+    kept = list(names[-1:])
+    for before, name in reversed(list(zip([None, *names], names[:-1], strict=False))):
+        stem = profile.stems[name]
+        has_lost_its_owner = says(stem, "second_part") and not (
+            before and says(profile.stems[before], "number")
+        )
+        if (says(stem, "key_part") or says(stem, "number")) and not has_lost_its_owner:
+            kept.insert(0, name)
+    return kept
+
+
+def _late_dates(profile: Profile, sampler: Sampler) -> dict[str, Form]:
+    """A date that the company began to fill in years later is blank in the first rows."""
+    table, shape = profile.table, shape_of("YYYYMMDD")
+    blank = [
+        c for c in table.columns.values() if c.base_type.endswith("(8)") and c.name not in profile.values
+    ]
+    if profile.rows < SAMPLE_ROWS or not (blank := [column for column in blank if column.kind == "text"]):
+        return {}
+    tests = ", ".join(f"bool_and(nullif(trim({column.sql_name}), '') ~ '^{shape}$')" for column in blank)
+    rows = f"SELECT {', '.join(column.sql_name for column in blank)} FROM {table.sql_name} LIMIT {KEY_ROWS}"
+    [verdicts] = ask(sampler, f"SELECT {tests} FROM ({rows}) AS sample") or [[]]
+    dates = (column.name for column, is_date in zip(blank, verdicts, strict=False) if is_date)
+    return dict.fromkeys(dates, StoredDate("YYYYMMDD", is_text=True, blanks=("",)))
 
 
 def says(stem: str, meaning: str) -> bool:
@@ -168,7 +195,7 @@ def _holds_further(names: Sequence[str], profile: Profile, sampler: Sampler) -> 
     if profile.rows < SAMPLE_ROWS:
         return True
     listed_names = ", ".join(profile.table.columns[name].sql_name for name in names)
-    rows = f"SELECT {listed_names} {profile.live_rows()} LIMIT {_KEY_ROWS}"
+    rows = f"SELECT {listed_names} {profile.live_rows()} LIMIT {KEY_ROWS}"
     return (
         ask(sampler, f"SELECT FROM ({rows}) AS s GROUP BY {listed_names} HAVING count(*) > 1 LIMIT 1") == []
     )

@@ -97,7 +97,8 @@ class _Insertion:
             if isinstance(value, Note) and value.fields.get("name") in names:
                 del value.fields["name"]
             if key not in written:
-                missing += [key] if not (note.on_one_line and key in _SETTLED) else []
+                is_idle = isinstance(value, Note) and not value.fields
+                missing += [] if is_idle or (note.on_one_line and key in _SETTLED) else [key]
             elif _is_blank(there := written[key][1]):
                 self._fill(written[key][0], there, _only(note, [key]), place)
             elif isinstance(value, Note):
