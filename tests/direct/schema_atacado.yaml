@@ -35,3 +35,4 @@ metrics:
   unidades: {table: t04, sql: sum(qt), where: "op = 'V'", format: integer}
   devolucoes: {table: t05, sql: sum(vl), format: BRL}
   faturamento_liquido: {formula: faturamento - devolucoes, format: BRL}
+  perda: {formula: devolucoes / faturamento, format: percent}

@@ -50,7 +50,13 @@ def test_a_synonym_a_dropped_word_or_an_unnamed_amount_is_offered(trading, quest
 
 
 @pytest.mark.parametrize(
-    "question", ["what is the weather today?", "how many complaints of customers?", "profit by product"]
+    "question",
+    [
+        "what is the weather today?",
+        "how many complaints of customers?",
+        "profit by product",
+        "how much did we spend on suppliers?",
+    ],
 )
 def test_nothing_unrelated_is_offered(trading, question):
     assert trading.read(question).suggestions == []
@@ -94,6 +100,7 @@ def test_decomposed_accents_are_read(oficina):
         ),
         (["faturamento por mês", "só o primeiro trimestre"], "faturamento por mês no 1º trimestre de 2026"),
         (["faturamento por cidade", "só as 3 primeiras"], "top 3 cidades por faturamento"),
+        (["faturamento por mês", "e por categoria também"], "faturamento por mês e categoria"),
         (["faturamento por mês", "xyzzy", "e em 2025?"], "faturamento por mês em 2025"),
         (["faturamento por mês", *["e em 2026?"] * 12, "e em 2025?"], "faturamento por mês em 2025"),
     ],

@@ -58,6 +58,7 @@ MISREAD_WITHOUT = {
     "the_notes_may_leave_rows_out": ("atacado", "soma de quantidade em 2026"),
     "part_of_a_formula_cannot_be_narrowed": ("atacado", "faturamento líquido por vendedor"),
     "a_named_table_has_no_effect": ("trading", "orders of customers with ship country UK"),
+    "an_amount_may_be_added_or_taken_off": ("trading", "revenue without freight"),
     "a_row_is_taken_for_those_that_point_at_it": ("aviacao", "which employees report to Nilo Prado"),
 }
 

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from prosa.direct.grammar.comparisons import during
+from prosa.direct.grammar.comparisons import during, threshold
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Bound, Context, field_tested, meanings, named_tables, unique
 from prosa.language.calendar import Period, shifted
@@ -43,13 +43,12 @@ def in_context(clauses: list[Term], earlier: Earlier | None, context: Context) -
     for clause in clauses:
         clause = clause._replace(after=clause.after - {"AND", "FOLLOW", "WHICH", "WHO", "ONLY"})
         if clause.tag == "BOUND" and (figure := _figure_of_each(earlier.bound)):
-            bound = clause.means(Bound)
-            if not bound.values or bound.scale or bound.unit not in ("", "real", "dolar"):
-                raise DoubtError("a bound on the figure, or on the rows?")
-            clause = clause._replace(tag="THRESHOLD", meaning=Check(figure, bound.operator, bound.values))
+            clause = clause._replace(tag="THRESHOLD", meaning=threshold(figure, clause.means(Bound)))
             merged = merged if len(clauses) > 1 else [term._replace(cost=0) for term in earlier.bound]
         if clause.tag == "TABLE":
             merged[0] = merged[0]._replace(names=merged[0].names | clause.names)
+        elif clauses[0].follows("ALSO") and clause.tag in ("GROUP", "MEASURE"):
+            merged.append(clause._replace(after=clause.after | {"AND"}))
         elif clause.tag in _FIGURES:
             merged = _with_figure(merged, clause)
         else:
@@ -136,6 +135,10 @@ def _make_a_range(old: Term, new: Term) -> bool:
 
 def _in_place_of(old: Term, new: Term, context: Context) -> Term:
     before, now = old.meaning, new.meaning
+    if new.follows("ALSO"):
+        context.guess("'também' may keep what it would replace")
+        if isinstance(before, Check) and isinstance(now, Check) and before.operator == now.operator == "in":
+            return old._replace(meaning=replace(before, values=unique(before.values + now.values)))
     if _kind(new) == "PERIOD":
         period = _narrowed(_period(old), _period(new), context)
         dated = next((term for term in (new, old) if term.tag == "TEST"), None)

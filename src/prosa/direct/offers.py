@@ -8,7 +8,9 @@ from prosa.direct.interpretation import Candidate, Interpretation
 from prosa.direct.likelihood import likeliest_options
 from prosa.direct.senses import Senses
 from prosa.direct.terms import Option, entity_of, named_tables, unique
-from prosa.language.folding import words
+from prosa.language.concepts import CONCEPTS
+from prosa.language.folding import Phrase, words
+from prosa.language.identifiers import concepts_of
 from prosa.language.lexicon import lexicon_of
 from prosa.language.terms import Term
 from prosa.semantic.logic import Entity
@@ -74,7 +76,10 @@ class _Loosened:
                 guessed = (
                     [(term,) for term in hunches(phrase, senses, schema, self._lexicon)] if phrase else []
                 )
-                self._others[place] = [*likeliest_options(guessed, named, schema), *self._left_out(place)]
+                self._others[place] = [
+                    *likeliest_options(guessed, named, schema),
+                    *self._left_out(place, phrase),
+                ]
 
     def _asides(self) -> Iterator[int]:
         """As in "Preciso, para a reunião de diretoria, do faturamento"."""
@@ -96,8 +101,12 @@ class _Loosened:
         tries = islice(filter(None, chain.from_iterable(zip_longest(*ways))), 10 * _MAX_SENSES_TRIED)
         return filter(self._keeps_most, tries)
 
-    def _left_out(self, place: int) -> list[Option]:
+    def _left_out(self, place: int, phrase: Phrase) -> list[Option]:
         """Not the thing asked about: "quantas queixas de clientes" is no count of clients."""
+        if not self._tags[place] and set(concepts_of(phrase)) & (
+            CONCEPTS.kinds["money"] | CONCEPTS.kinds["people"]
+        ):
+            return []
         before = self._tags[place - 1] if place else {"THE"}
         is_adjective = not self._lexicon.head_first and any(self._names[place + 1 : place + 2])
         leads = bool(before & _BEFORE_A_SUBJECT) and (place > 0 or "OF" in chain(*self._tags[1:2]))
@@ -108,5 +117,5 @@ class _Loosened:
 
     def _keeps_most(self, options: Sequence[Option]) -> bool:
         gone = [i for i, option in enumerate(options) if option[0].guess == "a word left out"]
-        lost = sum(self._names[place] or not self._tags[place] for place in gone)
+        lost = sum(self._names[i] or not (self._tags[i] or i - 1 in gone) for i in gone)
         return lost <= sum(entity_of(option[0]) is not None for option in options)

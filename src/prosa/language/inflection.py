@@ -14,7 +14,11 @@ _PLURAL = _IRREGULAR | {ending: f"{ending}es" for ending in ("r", "s", "z", "x",
 _SINGULAR = {"aes": "ao"} | {plural: one for one, plural in _IRREGULAR.items()} | {"es": "_", "s": "_"}
 _GENDER = {"a": "o", "o": "a", "ora": "or"}
 # Where one guess has to do, the first ending that fits decides.
-_SUREST_SINGULAR = {"ores": "or", "ises": "is"} | _SINGULAR | {"ois": "oi", "is": "i", "es": "e"}
+_SUREST_SINGULAR = (
+    {"ores": "or", "ises": "is", "ans": "an", "ions": "ion", "rns": "rn", "gns": "gn"}
+    | _SINGULAR
+    | {"ois": "oi", "is": "i", "es": "e"}
+)
 _SUREST_PLURAL = {"ao": "oes", "dor": "dores", "ssor": "ssores", "em": "ens", "ry": "ries", "ty": "ties"}
 _SUREST_PLURAL |= {"ial": "iais", "vel": "veis", "s": "s", "_": "s"}
 

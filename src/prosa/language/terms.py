@@ -23,7 +23,7 @@ Tag = Literal[
     "TEST", "BOUND", "THRESHOLD", "ABSENT", "EVENT", "TOTAL", "RATE", "GROUP", "RANK", "LIMIT", "SORTED",
     "BYKEY", "WAY", "LISTED", "SHOWN",
     # Only in `after`.
-    "BOTH", "CLAUSE", "DENIED", "IDLE",
+    "ALSO", "BOTH", "CLAUSE", "DENIED", "IDLE",
 ]  # fmt: skip
 TAGS: dict[str, Tag] = {tag: tag for tag in get_args(Tag)}
 

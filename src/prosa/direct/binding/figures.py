@@ -59,14 +59,6 @@ def _keys_after_by(terms: list[Term], context: Context) -> list[Term]:
         done.append(term)
     if is_sorting and not tagged(done, "SORTED", "WAY", "RANK", "GROUP"):
         raise MisfitError("in 'products that were ordered' nothing is sorted")
-    listed = tagged(done, "LISTED", "SHOWN")
-    if (
-        tagged(done, "RANKING")
-        and listed
-        and not has_measure
-        and not tagged(done, "RANK", "SORTED", "GROUP", "WAY")
-    ):
-        done.append(Term("RANK", Ranking(context.takings(listed[0].meaning), True), plural=True))
     return [term for term in done if term.tag != "SORT"]
 
 
@@ -95,6 +87,12 @@ def _totals(terms: list[Term], context: Context) -> list[Term]:
             worth = [field for field in schema.worth(entity) if "preco" not in schema.concepts(field)]
             if not term.totalled and (is_thing or (len(worth) > 1 and term.tag == "TOTAL")):
                 worth = []  # It is only counted, or none of these is what it is worth.
+            lines = [step.target for step in schema.routes.children(entity.table)]
+            if term.totalled and not worth and any(f.entity.table in lines for f in schema.takings()[:1]):
+                context.guess("their number, or what their lines are worth")
+                if context.choose([True, False]):
+                    done.append(term._replace(tag="MEASURE", meaning=schema.takings()[0]))
+                    continue
             if worth and term.tag == "RATE":
                 context.guess("the average of their value, or of their number")
                 if context.choose([True, False]):

@@ -5,7 +5,7 @@ from typing import cast, get_args
 
 from prosa.core.messages import Language
 from prosa.direct.binding.dates import implied_date, own_dates
-from prosa.direct.grammar.comparisons import compare, during, units_of
+from prosa.direct.grammar.comparisons import compare, during, threshold, units_of
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Bound, Context, Ranking, entities_of, meanings
 from prosa.language.calendar import Period, is_whole_years, period_of
@@ -26,11 +26,18 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
             if done and done[-1].tag == "SHOWN" and done[-1].follows("WITH"):
                 raise DoubtError("in 'com salário de 2000' the year is an amount")
             field = _date(term, terms, done, context, by_year=is_whole_years(term.means(Period)))
-            if done and _is_lasting_state(done[-1], context) and not context.schema.is_year(field):
-                if term.meaning == period_of(context.today, "day"):
-                    context.guess("'ativos hoje' are those marked so")
+            is_state = (
+                bool(done) and _is_lasting_state(done[-1], context) and not context.schema.is_year(field)
+            )
+            is_standing = is_state or _is_no_event(field, context)
+            if is_standing and term.meaning == period_of(context.today, "day"):
+                context.guess("'hoje' may only mean 'as things stand'")
+                if context.choose([True, False]):
                     continue
+            elif is_state:
                 context.guess("'ativos em 2025' asks how things stood then, which no column keeps")
+            elif is_standing and not context.verbs and not context.schema.is_a("deadlines", field):
+                context.guess("'clientes de 2025' may be those who bought then")
             term = term._replace(tag="TEST", meaning=during(field, term.means(Period), context.schema))
         elif term.tag == "SHOWN" and term.meaning == "date" and (ranked := _ranked_dates(terms, context)):
             term = term._replace(meaning=ranked[0])
@@ -40,6 +47,11 @@ def with_implied_columns(terms: list[Term], context: Context) -> list[Term]:
             term = term._replace(meaning=field if is_whole else replace(field, part=cast(Unit, term.meaning)))
         elif term.tag == "GROUP" and isinstance(by := term.meaning, Field) and by.column.kind == "timestamp":
             term = term._replace(meaning=replace(by, part=by.part or "day"))
+        elif (
+            term.tag == "BOUND" and tagged(done, "GROUP") and (figures := meanings(done, Measure, "MEASURE"))
+        ):
+            context.guess("a bound on each group, or on each row")
+            term = term._replace(tag="THRESHOLD", meaning=threshold(figures[0], term.means(Bound)))
         elif term.tag == "BOUND":
             term = term._replace(tag="TEST", meaning=_bounded(term.means(Bound), done, context))
         elif term.tag in ("RANK", "SORTED") and isinstance(scale := term.means(Ranking).key, str):
@@ -78,6 +90,16 @@ def _date(term: Term, terms: list[Term], before: list[Term], context: Context, *
     return implied_date(absent or entities_of(terms), context, by_year=by_year, first=[] if absent else noted)
 
 
+def _is_no_event(date: Field, context: Context) -> bool:
+    """When a bill falls due, or a client was registered, says little of what there is."""
+    schema = context.schema
+    return (
+        schema.is_a("deadlines", date)
+        or schema.is_a("people", date.entity)
+        or schema.concepts(date.entity) == {"produto"}
+    )
+
+
 def _is_lasting_state(term: Term, context: Context) -> bool:
     """Unlike "cancelado", which happened on some day."""
     check, schema = term.meaning, context.schema
@@ -106,7 +128,11 @@ def _last_noun(terms: list[Term]) -> Entity:
 def _bounded(bound: Bound, before: list[Term], context: Context) -> Check:
     schema, entity = context.schema, _last_noun(before)
     nouns = [term for term in before if term.tag != "TEST"]
-    if nouns[-1].verb or (nouns[-1].tag == "MEASURE" and nouns[-1].means(Measure).function != "count"):
+    if (
+        nouns[-1].verb
+        or nouns[-1].tag == "GROUP"
+        or (nouns[-1].tag == "MEASURE" and nouns[-1].means(Measure).function != "count")
+    ):
         context.guess("the number may bound one row or a total")
     if bound.scale:
         field, upward = _on_scale(bound.scale, entity, context)

@@ -18,7 +18,7 @@ _SUBORDINATE: tuple[Tag, ...] = ("OF", "IN", "TO", "WITH", "THAT", "VERB", "BE")
 def assign_roles(terms: list[Term], context: Context) -> list[Term]:
     """Retags the tables that are asked for as LISTED, and the columns as SHOWN."""
     done: list[Term] = []
-    terms = _demote_verbal_metrics(_without_restatements(_in_their_role(terms)))
+    terms = _demote_verbal_metrics(_without_restatements(_in_their_role(terms)), context)
     for term, following in zip_longest(terms, terms[1:]):
         key = done[0].means(Ranking).key if [t.tag for t in done] == ["RANK"] else None
         if isinstance(key, Field) and term.tag == "TEXT" and term.definite and term.follows("AND"):
@@ -26,7 +26,11 @@ def assign_roles(terms: list[Term], context: Context) -> list[Term]:
         if term.tag in ("TABLE", "TEXT", "AMOUNT", "DATE", "UNIT", "WHEN"):
             term = _with_role(term, done, not following or following.follows("AND", "COMMA", "STOP"))
         done.append(term)
-    return _with_subject(done, context)
+    done = _with_subject(done, context)
+    keys = tagged(done, *_MEASURES, "RANK", "SORTED", "BYKEY", "GROUP", "WAY")
+    if tagged(done, "RANKING") and not keys and (asked := tagged(done, *ASKED)):  # "Top 5 clientes".
+        done.append(Term("RANK", Ranking(context.takings(asked[0].meaning), True), plural=True))
+    return done
 
 
 def _in_their_role(clauses: list[Term]) -> list[Term]:
@@ -70,9 +74,18 @@ def _without_restatements(clauses: list[Term]) -> list[Term]:
     return kept
 
 
-def _demote_verbal_metrics(clauses: list[Term]) -> list[Term]:
+def _demote_verbal_metrics(clauses: list[Term], context: Context) -> list[Term]:
     """Beside another figure, "vendidos" only says that the things were sold."""
     figures = tagged(clauses, *_MEASURES[:3], "RANK", "THRESHOLD", "AMOUNT")
+    schema = context.schema
+    if [term.tag for term in figures] == ["MEASURE"] * 2 and figures[1].verb and not figures[0].totalled:
+        counted, sold = (term.means(Measure) for term in figures)
+        is_of_goods = counted == Measure("count", counted.entity) and schema.is_a("goods", counted.entity)
+        if is_of_goods and schema.is_money(sold):
+            context.guess("units, or kinds")
+            if context.choose([True, False]):
+                units = figures[0]._replace(meaning=context.choose(schema.tallies(sold, "sum")))
+                return [units if t is figures[0] else t for t in clauses if t is not figures[1]]
 
     def demoted(term: Term) -> Term:
         if term.tag != "MEASURE" or not term.verb or len(figures) < 2:

@@ -51,6 +51,8 @@ def parse(terms: list[Term], context: Context) -> list[Term]:
     )
     if is_of_all_rows and any(term.meaning == "now" for term in tagged(terms, "NOISE")):
         context.guess("'atualmente' may leave out those who are gone")
+    if any(term.meaning == "also" for term in tagged(terms, "NOISE")):
+        clauses[0] = clauses[0]._replace(after=clauses[0].after | {"ALSO"})
     return clauses
 
 

@@ -29,6 +29,7 @@ def units_of(field: Field, schema: Schema) -> set[str]:
 
 
 def compare(field: Field, bound: Bound, schema: Schema) -> Check:
+    bound = _as_fraction(bound) if field.column.format == "percent" else bound
     units = units_of(field, schema)
     for unit in units:
         if factor := CONCEPTS.conversions.get((bound.unit, unit)):
@@ -42,6 +43,19 @@ def compare(field: Field, bound: Bound, schema: Schema) -> Check:
     if not bound.values and bound.operator not in ("<", ">"):
         raise MisfitError("equal to the average")
     return Check(field, bound.operator, bound.values or (field.measured("avg"),))
+
+
+def threshold(figure: Measure, bound: Bound) -> Check:
+    bound = _as_fraction(bound) if figure.metric and figure.metric.format == "percent" else bound
+    if not bound.values or bound.scale or bound.unit not in ("", *_CURRENCIES):
+        raise MisfitError("no bound for a total")
+    return Check(figure, bound.operator, bound.values)
+
+
+def _as_fraction(bound: Bound) -> Bound:
+    numbers = [value for value in bound.values if isinstance(value, Decimal)]
+    is_in_hundredths = bound.unit == "percentual" or (not bound.unit and any(abs(n) > 1 for n in numbers))
+    return bound._replace(values=tuple(n / 100 for n in numbers), unit="") if is_in_hundredths else bound
 
 
 def as_bound(term: Term) -> Bound:

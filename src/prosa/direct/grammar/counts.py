@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from prosa.direct.grammar.comparisons import as_bound
+from prosa.direct.grammar.comparisons import as_bound, threshold
 from prosa.direct.refusals import MisfitError
 from prosa.direct.terms import Bound, Context, entity_of
 from prosa.language.patterns import Match, Rules
@@ -72,7 +72,7 @@ def counted(match: Match, context: Context) -> Term | list[Term] | None:
     ):
         raise MisfitError("the column that is named like its table is the one to add up")
     return match.become("TOTAL" if function == "sum" else "RATE", noun.meaning)._replace(
-        totalled=noun.totalled or match[0].totalled
+        totalled=noun.totalled or match[0].totalled or (noun.definite and context.lexicon.head_first)
     )
 
 
@@ -96,13 +96,8 @@ def count_compared(match: Match, context: Context) -> Term | None:
 
 
 @rule("(?<=WITH|THAT|TABLE|TEXT|TEST) MEASURE link* BOUND", "BOUND (OF|IN)? MEASURE")
-def measure_compared(match: Match, context: Context) -> Term | None:
-    comparison = match.value(Bound, "BOUND")
-    if not comparison.values or comparison.scale or comparison.unit not in ("", "real", "dolar"):
-        return None
-    return match.become(
-        "THRESHOLD", Check(match.value(Measure, "MEASURE"), comparison.operator, comparison.values)
-    )
+def measure_compared(match: Match, context: Context) -> Term:
+    return match.become("THRESHOLD", threshold(match.value(Measure, "MEASURE"), match.value(Bound, "BOUND")))
 
 
 def count_of(noun: Term, schema: Schema) -> Measure:

@@ -37,11 +37,13 @@ def sorted_by(match: Match, context: Context) -> list[Term] | None:
 
 @rule(
     "(BY|EACH)+ DISTINCT? (column|TABLE|UNIT)",
-    "(?<=GROUP) (COMMA|AND) (column|UNIT) (?=$|STOP|IN|PERIOD|AND|OF)",
+    "(?<=GROUP) (COMMA|AND) (column|UNIT|TABLE) (?=$|STOP|IN|PERIOD|AND|OF)",
 )
 def grouped(match: Match, context: Context) -> Term | None:
     noun = match[-1]
-    if noun.verb:
+    if noun.verb or (
+        noun.tag == "TABLE" and match[0].tag in ("AND", "COMMA") and (noun.definite or noun.plural)
+    ):
         return None
     return match.become("GROUP", noun.meaning, like=noun)._replace(
         after=frozenset([match[0].tag]) - {"AND", "COMMA"}

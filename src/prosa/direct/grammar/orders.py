@@ -97,6 +97,18 @@ def most(match: Match, context: Context) -> Term | None:
     return match.become("RANK", ranking, like=noun._replace(plural=noun.plural and bool(noun.verb)))
 
 
+@rule("RANK (link|PERIOD|COMMA)* IN (AMOUNT|WORTH)")
+def sold_in(match: Match, context: Context) -> list[Term] | None:
+    """As in "os mais vendidos de 2026, em quantidade"."""
+    ranking, unit, schema = match[0].means(Ranking), match[-1], context.schema
+    if not (match[0].verb and isinstance(key := ranking.key, Measure) and schema.is_money(key)):
+        return None
+    if unit.tag == "AMOUNT" and unit.meaning != schema.quantity(key.entity):
+        return None
+    key = key if unit.tag == "WORTH" else context.choose(schema.tallies(key, "sum"))
+    return [match[0]._replace(meaning=ranking._replace(key=key), verb=""), *match[1:-2]]
+
+
 rule.rewrite("(TOP|BEST) NUMBER (TABLE|TEXT) (BY|IN) (AMOUNT|MEASURE)", to="1 2 WITH 0 4")
 rule.rewrite("(TOP|BEST) (TABLE|TEXT) (BY|IN) (AMOUNT|MEASURE)", to="1 WITH 0 3")
 rule.rewrite("RANKING NUMBER MEASURE (?=TABLE)", to="1 0 2")

@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from prosa.direct.refusals import DoubtError, MisfitError
 from prosa.direct.terms import Context
+from prosa.language.calendar import period_of
 from prosa.language.patterns import Match, Rules
 from prosa.language.terms import Term
 
@@ -44,6 +45,16 @@ rule.rewrite("(?<=AND|COMMA|BY) SERIAL (?=$|STOP|IN|DIRECTION)", to="COUNT")
 def serial_number(match: Match, context: Context) -> None:
     if not context.lexicon.head_first and not match[0].plural and match[1].plural:
         raise MisfitError("'flight numbers of flights' counts nothing")
+
+
+@rule("(?<=OF|IN) UNIT (?=$|STOP|BY|EACH)")
+def current_unit(match: Match, context: Context) -> Term | None:
+    """As in "as vendas do mês"."""
+    unit = match[0]
+    if unit.plural or not unit.definite or unit.meaning == "weekday":
+        return None
+    context.guess("the current one")
+    return match.become("PERIOD", period_of(context.today, unit.means(str)))
 
 
 @rule("WITH (AND|OR) WITHOUT")

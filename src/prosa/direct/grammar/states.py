@@ -3,8 +3,8 @@
 from decimal import Decimal
 
 from prosa.direct.grammar.nouns import AGREEMENT
-from prosa.direct.refusals import MisfitError
 from prosa.direct.terms import Context, operator_of
+from prosa.language.calendar import Period
 from prosa.language.patterns import Match, Rules
 from prosa.language.terms import Term
 from prosa.semantic.logic import Check, Entity, Field, Operator
@@ -68,7 +68,8 @@ def happened(match: Match, context: Context) -> Term | None:
     if not date.verb:
         return None
     if context.schema.is_a("deadlines", date.means(Field)):
-        raise MisfitError("every bill has a due date, so 'vencidas' means more than having one")
+        context.guess("'vencidas' may leave out those that were paid")
+        return match.become("TEST", Check(date.means(Field), "during", (Period(None, context.today),)))
     if date.verb in context.lexicon.words["empty_verbs"] or not date.means(Field).column.nullable:
         return match.become("EVENT", date.meaning, like=date, bonus=-1)
     return match.become("TEST", Check(date.means(Field), "missing", negated=True), like=date, bonus=-1)

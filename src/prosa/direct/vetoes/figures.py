@@ -71,6 +71,14 @@ def the_notes_may_leave_rows_out(draft: Draft) -> bool:
 
 
 @doubt
+def an_amount_may_be_added_or_taken_off(draft: Draft) -> bool:
+    """ "Faturamento sem frete" is not that of the sales that had none."""
+    fields = [check.subject for check in draft.checks if (check.operator, check.values) == (">", (0,))]
+    is_money = any(isinstance(field, Field) and draft.schema.is_a("money", field) for field in fields)
+    return is_money and any(measure.function != "count" for measure in draft.query.measures)
+
+
+@doubt
 def units_may_be_meant(draft: Draft) -> bool:
     """ "Quantos produtos foram vendidos?" may count units or kinds."""
     query, schema = draft.query, draft.schema
