@@ -29,7 +29,7 @@ class _Described(BaseModel):
 
 class _Test(BaseModel):
     name: str
-    arguments: dict[str, Any] = Field({}, alias="kwargs")
+    arguments: dict[str, Any] = Field({}, validation_alias="kwargs")
 
 
 class _Dependencies(BaseModel):
