@@ -98,6 +98,8 @@ FAULTS = [
     ("unasked_limit", "os cinco maiores clientes em valor", f"{RANKED} DESC LIMIT 10", f"{RANKED} DESC LIMIT 5"),
     ("unasked_grouping", "qual o valor máximo?",
      "SELECT canal, max(valor) FROM pedidos GROUP BY 1", "SELECT max(valor) FROM pedidos"),
+    ("unasked_grouping", "quantos pedidos em cada canal?",
+     "SELECT canal, count(*) FROM pedidos GROUP BY id", "SELECT canal, count(*) FROM pedidos GROUP BY 1"),
     ("missing_filter", "quanto somam os pedidos cancelados?", TOTAL, f"{TOTAL} WHERE status = 'Cancelado'"),
     ("missing_filter", "pedidos acima de 2 mil", COUNT, f"{COUNT} WHERE valor > 2000"),
     ("missing_filter", "idade dos clientes vip", "SELECT idade FROM clientes", "SELECT idade FROM clientes WHERE vip"),

@@ -82,4 +82,6 @@ def _stands_alone(case: Case, start: int, end: int, plain: set[str]) -> bool:
     beside = [asked.concepts[place] for place in (start - 1, end) if 0 <= place < len(asked.words)]
     is_compound = not asked.lexicon.head_first and any(c.isalpha() and c not in plain for c in beside)
     tables = (concepts_of(words(table.name)) for table in case.knowledge.catalog.tables.values())
+    owner = asked.concepts[end + 1 : end + 2] if asked.after(end, "OF") else []
+    is_compound = is_compound or not (case.covered | plain).issuperset(owner)
     return not (is_compound or asked.before(start, "WITH") or any(asked.concepts[start] in t for t in tables))

@@ -8,7 +8,7 @@ from prosa.crosscheck.wording import Mark
 from prosa.language.inflection import looks_plural
 from prosa.language.terms import Tag
 from prosa.language.word_lists import listed
-from prosa.postgres.expressions import arguments, call_name, text_literal
+from prosa.postgres.expressions import arguments, call_name, is_aggregate, text_literal
 from prosa.postgres.parsing import unwrap
 
 _GROUPS: tuple[Tag, ...] = ("BY", "EACH", "EVERY")
@@ -61,14 +61,17 @@ def unasked_groups(case: Case) -> Iterator[Doubt]:
     outputs = [unwrap(target.val) for target in top.targets]
     if not top.group_keys or len(case.result.rows) < 2:
         return
+    keys = filter(None, map(case.binding.origin, top.group_keys))
+    is_each_row = len(top.relations) == 1 and any((c.name,) in table.unique_keys for table, c in keys)
+    if is_each_row and any(map(is_aggregate, outputs)):
+        yield Doubt("unasked_grouping", "Each group is one row. Take the table's key out of GROUP BY.")
     figures = set(map(call_name, outputs)) & {"max", "min", "avg"}
     if not figures or case.inquiry.earlier or not (key := case.binding.origin(top.group_keys[0])):
         return
-    is_each_row = len(top.relations) == 1 and (key[1].name,) in key[0].unique_keys
     wants_one = asked.marks("AGGREGATE", "TOP") and not asked.marks(*_GROUPS, "DISTINCT", "SORT", "RANKING")
     if set(map(call_name, outputs)) == figures:
         yield Doubt("unasked_grouping", f"No figure says which {key[1].sql_name} it is for. Show that too.")
-    elif is_each_row or (wants_one and "avg" not in figures and not top.select.HasField("having_clause")):
+    elif wants_one and "avg" not in figures and not top.select.HasField("having_clause"):
         yield Doubt("unasked_grouping", f"The question does not ask for a figure for each {key[1].sql_name}.")
 
 

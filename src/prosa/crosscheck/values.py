@@ -57,7 +57,11 @@ def missing_values(case: Case) -> Iterator[Doubt]:
             continue
         is_name = said[0].isupper() and not case.asked.text.startswith(said) and not case.asked.text.isupper()
         is_label = table in case.tables and case.knowledge.values.labels(found.table, found.column)
-        if not (is_name or (is_label and not _may_be_restated(case, said))):
+        is_timely = not cues("timely").isdisjoint(inflections(fold(said)))
+        # "Vencido" and "Natal" may be dates.
+        if (is_timely and case.conditions) or not (
+            is_name or (is_label and not _may_be_restated(case, said))
+        ):
             continue
         stored = f"Stored: {table.sql_name}.{quote_name(found.column)} = {quote_text(found.value)}."
         yield Doubt("missing_filter", f'Filter by "{said}", which the question names.', said, stored)
@@ -113,9 +117,11 @@ def _text_filters(case: Case) -> list[tuple[Test, str, tuple[Table, Column]]]:
 
 
 def _may_be_restated(case: Case, label: str) -> bool:
-    """ "Bolsa integral" may be `percentual = 100`, "vencido" a date, and "paga" a date of payment."""
-    if not cues("timely").isdisjoint(inflections(fold(label))):
-        return bool(case.conditions)
+    """Whether another condition may say it: `percentual = 100` for "integral", `valor_pago` for "paga"."""
+    if any(
+        word.startswith(fold(label)[:_LONGEST_CODE]) for name in case.names_used for word in words(name)[1:]
+    ):
+        return True
     return bool(case.nodes("NullTest")) or any(
         case.binding.field(test.value)
         or (number_literal(test.value) and number_of(test.value) not in case.said_numbers)
