@@ -121,5 +121,9 @@ def test_a_follow_up_to_a_question_that_got_no_answer_is_only_offered(oficina):
     assert oficina.offered("e em 2025?", "quantas vendas em 2026", "qual o lucro das vendas") == "1"
 
 
+def test_a_name_asked_of_two_things_shows_both(demo):
+    assert len(demo.read("nome do médico e do paciente").query.fields) == 2
+
+
 def test_the_demo_knows_its_best_sellers(demo):
     assert demo.rows("the 3 best-selling products") == demo.rows("quais os 3 produtos mais vendidos")

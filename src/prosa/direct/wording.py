@@ -138,7 +138,7 @@ class Wording:
         """Gives back the preposition that an identifier leaves out: "data de nascimento"."""
         if self._lexicon.head_first and len(phrase) > 1 and phrase[0] in CONCEPTS.names["take_a_preposition"]:
             is_adjective = phrase[1].endswith(tuple(CONCEPTS.names["adjective_endings"]))
-            if not is_adjective and phrase[1] not in CONCEPTS.names["links"]:
+            if not is_adjective and phrase[1] not in {"hora", *CONCEPTS.names["links"]}:
                 return self.say(says.OF, part=spoken(phrase[:1]), whole=spoken(phrase[1:]))
         return " ".join(self._lexicon.spellings.get(word) or spoken((word,)) for word in phrase)
 

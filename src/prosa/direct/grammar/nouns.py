@@ -75,6 +75,13 @@ def _as_end(place: Term, end: str, context: Context) -> Term | None:
     return place._replace(meaning=replace(place.means(Check), subject=field), cost=place.cost - AGREEMENT)
 
 
+@rule("TEXT OF TABLE AND OF TABLE")
+def name_of_each(match: Match, context: Context) -> list[Term] | None:
+    """As in "o nome do animal e do cliente"."""
+    is_name = match[0].means(Field) in context.schema.label(match[2].means(Entity))
+    return [*match[:4], match[-1]._replace(definite=True)] if is_name else None
+
+
 @rule(
     "column OF TABLE",
     "TABLE POSSESSIVE column",

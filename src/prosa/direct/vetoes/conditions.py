@@ -97,4 +97,4 @@ def or_may_take_in_more(draft: Draft) -> bool:
     tests = tagged(draft.terms, "TEST")
     alternatives = [term.meaning.checks for term in tests if isinstance(term.meaning, Either)]
     is_mixed = any(len({check.subject for check in checks}) > 1 for checks in alternatives)
-    return is_mixed and any(term.follows("AND", "FOLLOW") for term in tests[1:])
+    return is_mixed and len(tests) > 1

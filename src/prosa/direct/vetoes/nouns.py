@@ -49,8 +49,10 @@ def a_named_table_has_no_effect(draft: Draft) -> bool:
     reached |= {m.field.entity.table for m in query.measures if m.field} | {
         s.key.entity.table for s in query.order
     }
-    said = {term.means(Entity).table for term in tagged(draft.terms, "TABLE") if not term.verb}
-    return not absent and bool(draft.checks) and not said <= reached
+    nouns = [
+        t for t in tagged(draft.terms, "TABLE") if not t.verb and (draft.checks or t.follows("AND", "COMMA"))
+    ]
+    return not absent and any(noun.means(Entity).table not in reached for noun in nouns)
 
 
 @doubt
