@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from prosa.catalog.model import ForeignKey, Table
 from prosa.core.errors import SetupError
@@ -29,7 +29,7 @@ class _Described(BaseModel):
 
 class _Test(BaseModel):
     name: str
-    arguments: dict[str, Any] = Field({}, validation_alias="kwargs")
+    arguments: dict[str, Any] = Field({}, validation_alias=AliasPath("kwargs"))
 
 
 class _Dependencies(BaseModel):
