@@ -100,6 +100,8 @@ def test_a_figure_may_be_rounded_or_come_from_the_facts(rows, sentence):
     ("rows", "sentence", "figure"),
     [
         (TOTAL, "Foram R$ 1.000.", "1.000"),
+        (TOTAL, 'O total foi "R$ 999".', "999"),
+        (TOTAL, "Foram mil reais.", "1"),
         (TOTAL, "Foram R$ 1.117.736,20.", "1.117.736,20"),
         (TOTAL, "Foram R$ 1,1 bilhão.", "1,1"),
         (TOTAL, "Foram R$ 1,2 milhão.", "1,2"),

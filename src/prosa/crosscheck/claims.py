@@ -20,6 +20,10 @@ _ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d(?:-\d\d)?(?:[T ]\d\d:\d\d(?::\d\d)?)?
 _DATE_OR_TIME = re.compile(r"(?<![\d.,])\d{1,4}(?:(?:[-/:]|h(?=\d\d))\d{1,4})+(?![.,]?\d)")
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?!\d)")
 _GLUED = re.compile(r"(?<=\d)(?![ºª°]|(?:st|nd|rd|th)\b)(?=[^\W\d_])|(?<=[^\W\d_])(?=\d)")
+_QUOTES = re.compile("[\"'`“”‘’]")
+_BARE_MULTIPLIER = re.compile(
+    r"(?i)\b(foram|são|de|há|um|one|a)\s(?=(?:mil|milhão|bilhão|thousand|million|billion)\b)"
+)
 _LIST_MARKER = re.compile(r"^\W*\d{1,2}[.)]\s|\s\(?\d\)\s")
 _FACTOR = re.compile(r"[*/]\s*[\d.]+|[\d.]+\s*\*|,\s*\d\s*\)|\b(?:GROUP|ORDER) BY [\d, ]+", re.IGNORECASE)
 _IN_PER_CENT = re.compile(r"(?i)\b100\b|pct|perc|porcent|%")
@@ -99,7 +103,7 @@ class Grounds:
             text = re.sub(rf"(?i)(?<![\w.,]){re.escape(label)}(?!\w|[.,]\d)", " _ ", text)
         false = [found for found in _DATE_OR_TIME.findall(text) if not self._is_moment(found)]
         text = _SPACED_THOUSANDS.sub(lambda found: "".join(found[0].split()), _DATE_OR_TIME.sub(" ", text))
-        wording = self._read(_GLUED.sub(" ", text))
+        wording = self._read(_GLUED.sub(" ", _BARE_MULTIPLIER.sub(r"\1 1 ", _QUOTES.sub(" ", text))))
         false += [
             t.text for t in wording.tokens if t.text[0].isdigit() and not t.tag and t.text not in self._quoted
         ]
