@@ -21,7 +21,9 @@ class Bridge:
         self._calls: dict[str, Call] = {}
         self._stack = ExitStack()
         self._portal = self._stack.enter_context(start_blocking_portal())
-        connection = create_connected_server_and_client_session(build_server(tools, self._identify, settings))
+        connection = create_connected_server_and_client_session(
+            build_server(tools, self._identify, settings, read_by_models=False)
+        )
         self._session = self._stack.enter_context(self._portal.wrap_async_context_manager(connection))
         self.tools = {tool.name: tool for tool in self._portal.call(self._session.list_tools).tools}
 

@@ -32,6 +32,10 @@ _UNUSED_SECONDS = 1800
 _JOINS_AHEAD = 3
 _MIN_LOOK_MS = 1000
 _ENCODING_ERRORS = ("22021", "22P05")
+# With no search path, until the transaction ends, the server writes the schema before every name.
+_VIEW_QUERY = (
+    "SELECT CASE WHEN set_config('search_path', '', true) IS NOT NULL THEN pg_get_viewdef({}::oid) END"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,7 +170,12 @@ class KnowledgeCache:
                 f"A name, comment or function in the database {self._database.name} is not valid text, as "
                 "happens under SQL_ASCII. Rewrite it in UTF-8, or restore the data with its real encoding."
             ) from error
-        judges = Judges(self._guard, lambda sql: self._database.execute(sql, role).columns[0].type)
+        judges = Judges(
+            self._guard,
+            lambda sql: self._database.execute(sql, role).columns[0].type,
+            self._expand,
+            lambda oid: self._database.fetch(_VIEW_QUERY.format(oid), role)[0][0] or "",
+        )
         unreadable = read_unreadable(self._database, role)
         catalog, problems = merge_notes(catalog, notes or NO_NOTES, unreadable, judges, lineage)
         catalog = without_other_tenants(catalog)

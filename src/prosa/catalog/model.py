@@ -1,7 +1,7 @@
 """A database as one role sees it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -74,6 +74,8 @@ class Definition:
     hidden_columns: frozenset[str]
     enforced_keys: tuple[tuple[str, ...], ...]
     changes_columns: bool
+    filtered_query: Callable[[], str] | None = None
+    """Of a view over filtered tables: its own query with their filters, or empty if that cannot be run."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -118,10 +120,15 @@ class Table:
         return self.definition.filter if self.definition else ""
 
     @property
+    def filtered_query(self) -> str:
+        query = self.definition and self.definition.filtered_query
+        return query() if query else ""
+
+    @property
     def is_redefined(self) -> bool:
         """Whether its name, rows or columns differ from the stored ones."""
         changes_columns = self.definition is not None and self.definition.changes_columns
-        return changes_columns or bool(self.filter) or self.name != self.stored.name
+        return changes_columns or bool(self.filter or self.filtered_query) or self.name != self.stored.name
 
     @property
     def enforced_keys(self) -> tuple[tuple[str, ...], ...]:
@@ -246,27 +253,41 @@ class Catalog:
     """The views and functions that are hidden for want of being `trusted`."""
     business_names: Mapping[str, TableKey] = field(default_factory=dict)
     """A business name reaches its table from any search path."""
+    skips_a_filter: Callable[[TableKey], bool] | None = None
+    """Whether a stored relation or a function draws on a filtered table without its filter."""
 
     @cached_property
     def has_definitions(self) -> bool:
         return any(table.definition for table in (*self.tables.values(), *self.unlisted.values()))
 
+    def may_define_a_table_of(self, sql: str) -> bool:
+        """Told from its words alone, which costs far less than parsing it."""
+        return self.has_definitions and not self._defined_words.isdisjoint(["", *_words(sql)])
+
+    @cached_property
+    def _defined_words(self) -> frozenset[str]:
+        """The longest of each name that reaches a defined table."""
+        tables = {**self.tables, **self.renamed, **self.unlisted}
+        keys = {key for key, table in tables.items() if table.definition}
+        keys |= {key for key, parent in self.partitions.items() if parent in keys}
+        return frozenset(max(_words(name), key=len, default="") for _, name in keys)
+
     def is_the_same_for_all(self, table: Table) -> bool:
         """Whether every role that may read it gets the same rows."""
-        return table.key not in self._varying
+        return table.stored.key not in self._varying
 
     @cached_property
     def _varying(self) -> frozenset[TableKey]:
         """A view may ask who is reading, and so may the SQL of the notes."""
 
         def may_ask(sql: str) -> bool:
-            names = re.findall(r"\w+", sql.lower())
+            names = _words(sql)
             calls_own = any(not one.built_in for name in names for one in self.functions.get(name, ()))
             return calls_own or any(map(_ASKS_WHO.fullmatch, names))
 
         return frozenset(
-            key
-            for key, table in self.tables.items()
+            table.stored.key
+            for table in (*self.tables.values(), *self.unlisted.values())
             if table.kind == "view"
             or table.row_secured
             or may_ask(" ".join([table.filter, *(column.sql for column in table.columns.values())]))
@@ -304,6 +325,10 @@ class Catalog:
             return None
         key = self.partitions.get(key, key)
         return self.tables.get(key) or self.renamed.get(key) or self.unlisted.get(key)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
 
 
 def full_name(key: TableKey) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from prosa.catalog.model import Catalog, Table
 from prosa.core.errors import ToolError
-from prosa.postgres.parsing import Statement, index_nodes, parse_statement
+from prosa.postgres.parsing import Statement, index_nodes, names, parse_statement
 
 
 def table_references(statement: Statement) -> list[Any]:
@@ -24,8 +24,17 @@ def tables_read(sql: str, catalog: Catalog) -> list[Table | None]:
 
 
 def reads_secured_rows(sql: str, catalog: Catalog) -> bool:
-    """Whether this user sees only some of its rows: another's question may name what is not theirs."""
-    return catalog.restricted and any(table and table.row_secured for table in tables_read(sql, catalog))
+    """Whether this user may see only some of its rows: another's question may name what is not theirs."""
+    if not catalog.restricted:
+        return False
+    try:
+        calls = [names(call.funcname)[-1] for call in parse_statement(sql).nodes["FuncCall"]]
+    except ToolError:
+        return False
+    # A function of the database's own may read anything.
+    return any(not one.built_in for name in calls for one in catalog.functions.get(name, ())) or not all(
+        map(catalog.is_the_same_for_all, filter(None, tables_read(sql, catalog)))
+    )
 
 
 def cte_references(statement: Statement) -> dict[int, Any]:

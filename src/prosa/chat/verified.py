@@ -6,10 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 
-from postgast import pg_query_pb2 as pg
 from rapidfuzz import fuzz, process
 
-from prosa.catalog.references import reads_secured_rows
 from prosa.chat.databases import Reachable
 from prosa.core.errors import ToolError
 from prosa.core.messages import Language
@@ -18,11 +16,10 @@ from prosa.core.team import TeamQuestion
 from prosa.language.folding import words
 from prosa.language.inflection import root
 from prosa.language.sameness import question_key
-from prosa.postgres.expressions import is_comparison, is_pattern_match, operands, text_literal
-from prosa.postgres.parsing import parse_statement
 from prosa.team.outlook import keeps_its_meaning, queries_of
 from prosa.team.saved import SavedQuery
 from prosa.team.templates import Filled
+from prosa.team.tenancy import names_others_rows
 
 _EXAMPLES = 3
 _MIN_SIMILARITY = 60
@@ -97,16 +94,7 @@ class VerifiedAnswers:
         self._all.remove(answer)
 
     def _names_others_rows(self, answer: Verified) -> bool:
-        """Under row security, whether it compares with a word that this user is not known to see."""
-        return any(
-            any(map(str.isalpha, text)) and not self._knowledge[database].values.exact(text)
-            for database, sql in answer.queries
-            if reads_secured_rows(sql, self._knowledge[database].catalog)
-            for operation in parse_statement(sql).nodes["A_Expr"]
-            if is_comparison(operation) or is_pattern_match(operation)
-            for side in operands(operation)[1]
-            if type(side) is not pg.TypeCast and (text := text_literal(side))
-        )
+        return any(names_others_rows(sql, self._knowledge[database]) for database, sql in answer.queries)
 
     def _similar(self, question: str, limit: int, min_similarity: int) -> list[Verified]:
         ranked = process.extract(

@@ -50,6 +50,12 @@ class Result(BaseModel):
     expanded_sql: str | None = Field(default=None, exclude_if=lambda sql: sql is None)
     """What PostgreSQL ran, when the notes changed the query."""
     definitions: list[UsedDefinition] = Field(default_factory=list, exclude_if=lambda used: not used)
+    names_hidden: bool = Field(default=False, exclude_if=lambda named: not named)
+    """`expanded_sql` and `definitions` name a hidden column or table, so they are not for a model."""
+
+    def for_a_model(self) -> "Result":
+        without: dict[str, Any] = {"expanded_sql": None, "definitions": [], "names_hidden": False}
+        return self.model_copy(update=without) if self.names_hidden else self
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame`. Numerics are floats, or decimals where a float would lose cents."""

@@ -11,6 +11,7 @@ from prosa.language.folding import fold
 from prosa.query.source import Source
 from prosa.store import Store
 from prosa.team.saved import may_run
+from prosa.team.tenancy import names_others_rows
 from prosa.tools.tool import Call
 
 _SHOWN = 5
@@ -22,7 +23,8 @@ def verified_like(
     question: str, source: Source, call: Call, get_store: Callable[[], Store]
 ) -> list[VerifiedQuestion]:
     """The team's and the notes', the most alike first. None names what is closed to the caller."""
-    known = list(source.knowledge(call.caller).catalog.verified)
+    knowledge = source.knowledge(call.caller)
+    known = list(knowledge.catalog.verified)
     try:
         published = get_store().verified.of_team()
         known += [VerifiedQuestion(one.question, one.sql) for one in published if one.database == source.name]
@@ -30,5 +32,6 @@ def verified_like(
         record_failure("the team's verified questions were not read", error)
     known = [one for one in known if len(one.sql) <= _MAX_SQL_CHARACTERS]
     known.sort(key=lambda one: -fuzz.token_set_ratio(question, one.question, processor=fold))
-    runnable = (one for one in known[:_TRIED] if may_run(source, one.sql, call.caller, call.cancellation))
+    known = [one for one in known[:_TRIED] if not names_others_rows(one.sql, knowledge)]
+    runnable = (one for one in known if may_run(source, one.sql, call.caller, call.cancellation))
     return list(islice(runnable, _SHOWN))

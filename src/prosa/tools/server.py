@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from prosa.core.cancellation import CancelledError
 from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.messages.failures import TOOL_ERRORS
+from prosa.core.results import Result
 from prosa.core.settings import Settings
 from prosa.core.support_log import record_failure, redact
 from prosa.core.text import encodable
@@ -42,7 +43,10 @@ def build_server(
     settings: Settings,
     observe: Observe | None = None,
     max_bytes: int | None = None,
+    *,
+    read_by_models: bool = True,
 ) -> Server[Any, Any]:
+    """Only the chat's own replies are not `read_by_models` whole: it tells its model a digest."""
     server: Server[Any, Any] = Server("prosa", version("prosa"), _INSTRUCTIONS)
     by_name = {tool.name: tool for tool in tools}
     threads = ThreadPoolExecutor(_MAX_THREADS, "prosa-tool")
@@ -55,6 +59,7 @@ def build_server(
             if name not in by_name:
                 raise ToolError(ErrorKind.INVALID_ARGUMENTS, f"The tools are: {', '.join(by_name)}")
             payload = outcome = by_name[name].run(arguments, call)
+            payload = _for_a_model(payload) if read_by_models else payload
         except Exception as error:
             outcome = error if isinstance(error, ToolError) else ToolError(ErrorKind.UNKNOWN)
             payload = {"kind": outcome.kind, "message": TOOL_ERRORS[outcome.kind].say(settings.prosa_lang)}
@@ -89,6 +94,12 @@ def build_server(
     server.request_handlers[types.ListToolsRequest] = list_tools
     server.request_handlers[types.CallToolRequest] = call_tool
     return server
+
+
+def _for_a_model(reply: object) -> object:
+    if isinstance(reply, dict) and "results" in reply:
+        return reply | {"results": list(map(_for_a_model, reply["results"]))}
+    return reply.for_a_model() if isinstance(reply, Result) else reply
 
 
 def _declare(tool: Tool) -> types.Tool:

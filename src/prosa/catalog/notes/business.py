@@ -1,7 +1,7 @@
 """Business tables: the stored ones with the names, values, keys and filters that the notes give them."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from prosa.catalog.model import Catalog, Column, Definition, ForeignKey, Table, TableKey, ValueKind
@@ -46,12 +46,14 @@ class BusinessTables:
         self,
         catalog: Catalog,
         expressions: Expressions,
+        view_queries: Mapping[TableKey, Callable[[], str]],
         problems: list[NoteError],
     ) -> None:
         """`catalog` has the stored tables, with their descriptions and joins."""
         self._catalog = catalog
         self._hidden = catalog.hidden_columns
         self._expressions = expressions
+        self._view_queries = view_queries
         self._problems = problems
         self._names = Names(catalog)
         self._shown: dict[TableKey, tuple[Table, Renames]] = {}
@@ -63,7 +65,8 @@ class BusinessTables:
         tables = self._catalog.tables
         for key, table in tables.items():
             note = notes.get(key)
-            if (note and note.defines) or self._hidden.get(key) or key in self._expressions.filters:
+            is_filtered = key in self._expressions.filters or key in self._view_queries
+            if (note and note.defines) or self._hidden.get(key) or is_filtered:
                 self._shown[key] = shown, _ = self._table(table, note, as_stored=False)
                 if shown.key != key:
                     self._as_stored[key] = self._table(table, note, as_stored=True)
@@ -122,7 +125,9 @@ class BusinessTables:
             unique_keys=renamed(list(dict.fromkeys([key, *stored.unique_keys])), renames),
             label=label,
             date=date,
-            definition=Definition(stored, condition, hidden, enforced, changes_columns),
+            definition=Definition(
+                stored, condition, hidden, enforced, changes_columns, self._view_queries.get(stored.key)
+            ),
         )
         if note and note.business_name and not as_stored:
             with noting(problems):

@@ -18,7 +18,7 @@ from prosa.postgres.parsing import names, parse_statement, unwrap
 from prosa.postgres.quoting import quote_name, quote_text
 from prosa.postgres.splicing import Splice
 
-_NOT_THE_NOTES_FAULT = (ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT)
+NOT_THE_NOTES_FAULT = (ErrorKind.UNAVAILABLE, ErrorKind.TIMEOUT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,9 @@ class Judges:
     guard: Callable[[str, Catalog], object]
     type_of: Callable[[str], str]
     """The type of a query's first column."""
+    expand: Callable[[str, Catalog], str]
+    view_query: Callable[[int], str]
+    """By the view's oid, with the schema before every name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +98,7 @@ class Expressions:
             try:
                 self._types[sql] = self._judges.type_of(sql)
             except ToolError as error:
-                if error.kind in _NOT_THE_NOTES_FAULT:
+                if error.kind in NOT_THE_NOTES_FAULT:
                     raise
                 place = expression.note.place
                 check_query(Text(f"SELECT {expression.sql} FROM {table.sql_name}", place), self._stored)

@@ -17,6 +17,7 @@ from prosa.catalog.notes.names import LackingError, Names, NoteError, noting, pl
 from prosa.catalog.notes.queries import check_query
 from prosa.catalog.notes.restrictions import restrict
 from prosa.catalog.notes.side_doors import close_side_doors
+from prosa.catalog.notes.views import FilteredViews
 from prosa.catalog.notes.withheld import Unreadable, Withheld
 
 Note = TypeVar("Note")
@@ -45,8 +46,12 @@ def merge_notes(
     visible = replace(visible, hidden_columns=hidden_columns, trusted=_trusted(catalog, notes, problems))
     visible = close_side_doors(visible, lineage, unreadable)
     if notes == NO_NOTES:
-        return BusinessTables(visible, expressions, problems).define({}), ()
-    merged = _Merger(visible, Withheld(visible, unreadable, notes.tables), expressions, problems).merge(notes)
+        return BusinessTables(visible, expressions, {}, problems).define({}), ()
+    stored = replace(catalog, trusted=visible.trusted)
+    views = FilteredViews(stored, lineage, restrictions.filtered, expressions, judges)
+    visible = replace(visible, skips_a_filter=views.skips_a_filter if restrictions.filtered else None)
+    withheld = Withheld(visible, unreadable, notes.tables)
+    merged = _Merger(visible, withheld, expressions, problems).merge(notes, views)
     # For a user's role they would only list what it may not see.
     if catalog.restricted:
         return merged, ()
@@ -96,7 +101,7 @@ class _Merger:
         self._tables = dict(catalog.tables)
         self._noted: dict[TableKey, TableNote] = {}
 
-    def merge(self, notes: Notes) -> Catalog:
+    def merge(self, notes: Notes, views: FilteredViews) -> Catalog:
         if notes.database and plain(notes.database.text) != plain(self._catalog.database):
             cause = f'These notes are read for "{self._catalog.database}", not "{notes.database.text}".'
             self._problems.append(NoteError(notes.database.place, f"{cause} Correct the name."))
@@ -106,7 +111,8 @@ class _Merger:
         self._each([note for note in tables if not self._is_a_function(note, notes)], self._add_table)
         self._each(notes.joins, self._add_join)
         described = replace(self._catalog, tables=self._tables)
-        self._catalog = BusinessTables(described, self._expressions, self._problems).define(self._noted)
+        business = BusinessTables(described, self._expressions, views.queries, self._problems)
+        self._catalog = business.define(self._noted)
         metrics = Metrics(self._catalog, self._names.table, self._expressions, self._require_open_to_role)
         self._catalog = replace(
             self._catalog,

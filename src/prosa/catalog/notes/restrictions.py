@@ -1,11 +1,12 @@
 """Which rows and columns exist. A filter or a `hidden` that cannot be applied closes its table."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from prosa.catalog.model import Catalog, Table, TableKey
+from prosa.catalog.model import Catalog, Table, TableKey, full_name
 from prosa.catalog.notes.defaults import holds_a_secret, is_named_like_a_secret, platform_schemas
 from prosa.catalog.notes.document import Notes, TableNote
 from prosa.catalog.notes.entries import Text
@@ -14,12 +15,15 @@ from prosa.catalog.notes.hiding import by_spelling, may_have_meant
 from prosa.catalog.notes.names import Names, NoteError, plain
 from prosa.catalog.notes.withheld import Unreadable
 from prosa.core.errors import SetupError
+from prosa.postgres.quoting import quote_text
 
 
 @dataclass
 class Restrictions:
     closed: set[TableKey] = field(default_factory=set)
     hidden_columns: dict[TableKey, set[str]] = field(default_factory=lambda: defaultdict(set))
+    filtered: dict[TableKey, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """The columns that each table's filters test, whether or not the role may read it."""
     problems: list[NoteError] = field(default_factory=list)
 
 
@@ -52,7 +56,28 @@ class _Restrictor:
                 self._restrict(table, note)
             except NoteError as problem:
                 self._close([table.key], problem)
+        self._filter_parents()
         return self._found
+
+    def _filter_parents(self) -> None:
+        """A parent shows its children's rows, which count there only if they count in the child."""
+        filters, tables = self._expressions.filters, self._catalog.tables
+        own = {key: (list(filters[key]), self._expressions.filter_of(key)) for key in list(filters)}
+        for key, (conditions, sql) in own.items():
+            for parent in filter(None, map(tables.get, tables[key].ancestors)):
+                is_inherited = parent.key in own and all(one in own[parent.key][0] for one in conditions)
+                # A role that is granted only some columns cannot tell where a row is stored.
+                if is_inherited or key in self._unreadable or parent.key in self._unreadable:
+                    continue
+                if any(one.is_qualified or one.own_names - parent.columns.keys() for one in conditions):
+                    kept = f"ctid IN (SELECT ctid FROM ONLY {full_name(key)} WHERE {sql})"
+                else:
+                    kept = f"({sql})"
+                either = f"tableoid <> {quote_text(full_name(key))}::regclass OR {kept}"
+                filters.setdefault(parent.key, []).append(
+                    replace(conditions[0], sql=either, has_subquery=False)
+                )
+                self._found.filtered[parent.key] |= self._found.filtered[key]
 
     def _hide_by_default(self, noted: dict[TableKey, TableNote]) -> None:
         platform = platform_schemas({*self._catalog.tables, *self._catalog.off_limits, *self._unreadable})
@@ -83,6 +108,9 @@ class _Restrictor:
                         f"{note.name.place}: `filter` goes at the start of a line, or under a table. "
                         "Correct its indent."
                     ) from None
+                for key in self._unreadable_by_spelling.get(plain(note.name.text), ()) if note.filter else ():
+                    words = set(re.findall(r"\w+", plain(note.filter.text if note.filter else "")))
+                    self._found.filtered[key] |= {n for n in self._columns_of(key) if plain(n) in words}
                 if (note.filter or hidden) and plain(note.name.text) not in self._unreadable_by_spelling:
                     self._close_the_likely(note, problem)
 
@@ -115,6 +143,8 @@ class _Restrictor:
                 f"{note.place}: No table has the columns of this filter "
                 f"({', '.join(sorted(condition.own_names))}). Correct or remove it."
             )
+        for key in having:
+            self._found.filtered[key] |= condition.own_names
         for table in filter(None, map(self._catalog.tables.get, having)):
             try:
                 self._filter(table, condition)
@@ -144,6 +174,7 @@ class _Restrictor:
     def _filter(self, table: Table, condition: Expression) -> None:
         self._expressions.require_condition(condition, table)
         self._expressions.filters.setdefault(table.key, []).append(condition)
+        self._found.filtered[table.key] |= condition.own_names
 
     def _close(self, keys: list[TableKey], problem: NoteError) -> None:
         self._found.closed.update(keys)

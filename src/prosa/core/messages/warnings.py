@@ -63,6 +63,10 @@ WARNINGS: dict[str, Sentence] = {
         "Registros marcados como excluídos entraram no resultado.",
         "Records marked as deleted were included.",
     ),
+    "filter_skipped": Sentence(
+        "Registros que as definições mandam deixar de fora podem ter entrado no resultado.",
+        "Records that the definitions leave out may have been included.",
+    ),
     "mixed_kinds": Sentence(
         "Registros de tipos diferentes, com o mesmo número, podem ter sido tratados como um só.",
         "Records of different kinds that share a number may have been taken for the same one.",

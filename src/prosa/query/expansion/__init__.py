@@ -1,12 +1,13 @@
 """Applying the notes to a guarded query: filters, business tables, hidden columns and `MEASURE(name)`."""
 
+import re
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from prosa.catalog.binding import Binding
 from prosa.catalog.model import Catalog
-from prosa.core.errors import ToolError
+from prosa.core.errors import ErrorKind, ToolError
 from prosa.core.results import Result
 from prosa.postgres.parsing import parse_statement
 from prosa.postgres.splicing import Splice
@@ -15,9 +16,11 @@ from prosa.query.expansion.grouping import keep_dependent_columns
 from prosa.query.expansion.measures import expand_measures
 from prosa.query.expansion.periods import use_stored_dates
 from prosa.query.expansion.tables import Readings
-from prosa.query.expansion.used import definitions_used
+from prosa.query.expansion.used import definitions_used, names_hidden
 
 __all__ = ["Expansion", "expand", "expand_sql"]
+
+_CAST_OR_CALL = re.compile(r"::|\w\(")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +40,23 @@ class Expansion:
         except ToolError as error:
             if error.position is not None and error.position >= 0 and self._splice.is_edited:
                 error.position = self._splice.original_position(error.position)
+            if error.position is None and error.kind is ErrorKind.INVALID_VALUE and self._may_quote_hidden():
+                error.detail = "A stored value does not fit the query, or a definition in the notes."
             raise
+
+    def _may_quote_hidden(self) -> bool:
+        """The server's error shows the value that a cast or a function failed on."""
+        catalog = self._binding.catalog
+        used = definitions_used(self.metrics, self._readings, catalog)
+        return any(_CAST_OR_CALL.search(one.sql) and names_hidden(one.sql, self.sql, catalog) for one in used)
 
     def describe(self, result: Result) -> Result:
         result.sql, result.metrics = self._binding.statement.text, self.metrics
         result.expanded_sql = self.sql if self._splice.is_edited else None
         result.definitions = definitions_used(self.metrics, self._readings, self._binding.catalog)
+        result.names_hidden = self._splice.is_edited and names_hidden(
+            self.sql, self.sql, self._binding.catalog
+        )
         add_formats(self._binding, result.columns)
         return result
 
@@ -66,4 +80,4 @@ def expand(binding: Binding) -> Expansion:
 
 def expand_sql(sql: str, catalog: Catalog) -> str:
     """For queries that Prosa writes itself, which need no guard."""
-    return expand(Binding(parse_statement(sql), catalog)).sql if catalog.has_definitions else sql
+    return expand(Binding(parse_statement(sql), catalog)).sql if catalog.may_define_a_table_of(sql) else sql

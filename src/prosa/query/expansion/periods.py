@@ -1,6 +1,7 @@
 """A period on a date that is stored as text or a number is asked of the stored column, and its index."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.binding import Binding, BoundColumn, Relation, Scope
+from prosa.catalog.model import Column
 from prosa.postgres.expressions import (
     arguments,
     call_name,
@@ -24,16 +26,15 @@ from prosa.postgres.expressions import (
     walk,
 )
 from prosa.postgres.parsing import names, parse_statement, unwrap
-from prosa.postgres.quoting import quote_name, quote_text
+from prosa.postgres.quoting import quote_text
 from prosa.postgres.splicing import AFTER_GROUP_BY, COMMA, Splice
 from prosa.query.expansion.tables import Readings
 
-# Those whose text sorts as the dates do, with the shape of that text.
-_FORMATS = {
-    "YYYYMMDD": "{:04}{:02}{:02}",
-    "YYYY-MM-DD": "{:04}-{:02}-{:02}",
-    "YYYY/MM/DD": "{:04}/{:02}/{:02}",
-}
+# The only format whose text sorts as its dates do. Between separators, a month or a day may lack its zero.
+_SORTABLE = "YYYYMMDD"
+_FORMATS = (_SORTABLE, "YYYY-MM-DD", "YYYY/MM/DD")
+# To `to_date`, a month or a day that is zero or missing is the first.
+_FIRST_MONTH_AND_DAY = "(01)?01$"
 _ISO_DATE = re.compile(r"[1-8]\d{3}-\d\d-\d\d")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 _MOMENT_CASTS = ("date", "timestamp", "timestamptz")
@@ -51,6 +52,22 @@ class _StoredDate:
     blanks: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class _Period:
+    """A comparison of a stored date with values."""
+
+    relation: Relation
+    stored: _StoredDate
+    kept: Column
+    unit: str
+    sign: str
+    values: list[Any]
+
+    def spelled(self, moment: str) -> str:
+        type_name = self.kept.base_type.partition("(")[0]
+        return f"{moment}::{'bpchar' if type_name == 'character' else type_name}"
+
+
 def use_stored_dates(binding: Binding, splice: Splice, readings: Readings) -> None:
     dated = (
         column for one in readings.values() for column in one.rows.columns.values() if column.kind == "date"
@@ -60,6 +77,7 @@ def use_stored_dates(binding: Binding, splice: Splice, readings: Readings) -> No
     for scope in map(binding.scope_of, binding.statement.nodes["SelectStmt"]):
         if any(join.is_natural for join, _, _ in scope.joins):
             continue
+        _narrow_to_years(scope, readings)
         for condition, settles, implies in _conditions(scope):
             leaves: list[tuple[Any, Relation]] = []
             sql = _translated(condition, scope, leaves)
@@ -82,6 +100,41 @@ def _conditions(scope: Scope) -> Iterator[tuple[Any, list[Relation], list[Relati
         yield from ((condition, settles, settles) for condition in conjuncts(unwrap(join.quals)))
 
 
+def _narrow_to_years(scope: Scope, readings: Readings) -> None:
+    """Of a date with separators only the year sorts rightly, so the query's own conditions stay."""
+    found: dict[tuple[Relation, str], list[tuple[str, str]]] = defaultdict(list)
+    for condition, _, implies in _conditions(scope):
+        period = _period(condition, scope)
+        if not period or period.stored.format == _SORTABLE or period.kept.kind != "text":
+            continue
+        years = [_years(value, period) for value in period.values]
+        if period.relation in implies and all(years) and (period.sign != "=" or len(years) == 1):
+            known = list(filter(None, years))
+            limits = found[period.relation, period.kept.sql_name]
+            limits += [(">=", known[0][0])] * (period.sign not in ("<", "<="))
+            limits += [("<", known[-1][1])] * (period.sign not in (">", ">="))
+    for (relation, name), limits in found.items():
+        reading = readings[relation.item.location]
+        # With no start, a year of two digits would be in the period, and sort anywhere.
+        if not reading.added and any(sign == ">=" for sign, _ in limits):
+            within = " AND ".join(f"{name} {sign} {year}" for sign, year in limits)
+            reading.rows.conditions.append(f"{within} OR {name} < '1'")
+
+
+def _years(value: Any, period: _Period) -> tuple[str, str] | None:
+    """Its own, and the first that is surely past the period."""
+    if days := _days(value, period.unit):
+        last = days[0 if period.sign == "<" else 1] - timedelta(days=1)
+        return f"'{days[0].year}'", f"'{last.year + 1}'"
+    if period.unit != "day" or not _is_moment(value):
+        return None
+    moment = f"({expression_sql(value)})::timestamp"
+    return (
+        period.spelled(f"to_char({moment}, 'YYYY')"),
+        period.spelled(f"to_char({moment} + interval '1 year', 'YYYY')"),
+    )
+
+
 def _drop(leaf: Any, splice: Splice) -> None:
     """Working the date out for each row would cost more than the index saves."""
     places = [splice.at(part) for part in walk(leaf) if getattr(part, "location", 0) > 0]
@@ -97,6 +150,25 @@ def _translated(node: Any, scope: Scope, leaves: list[tuple[Any, Relation]]) -> 
         parts = [_translated(argument, scope, leaves) for argument in arguments(node)]
         word = " AND " if node.boolop == pg.AND_EXPR else " OR "
         return word.join(f"({part})" for part in parts) if all(parts) else None
+    if not (period := _period(node, scope)) or period.stored.format != _SORTABLE:
+        return None
+    found = [_bounds(value, period) for value in period.values]
+    if not all(found):
+        return None
+    leaves.append((node, period.relation))
+    name, bounds = period.kept.sql_name, list(filter(None, found))
+    sql = _comparison(name, period.stored, period.sign, bounds)
+    if period.kept.kind != "text" or period.kept.base_type.endswith("(8)"):
+        return sql
+    # A wider column has room for spaces before the date, which then sorts before every digit.
+    trimmed = _comparison(f"ltrim({name})", period.stored, period.sign, bounds)
+    sorted_there = (
+        f"{name} < {bounds[0][period.sign == '<=']}" if "<" in period.sign else f"{sql} OR {name} < '1'"
+    )
+    return f"({sorted_there}) AND ({trimmed})"
+
+
+def _period(node: Any, scope: Scope) -> _Period | None:
     if type(node) is not pg.A_Expr or node.kind not in (pg.AEXPR_OP, pg.AEXPR_BETWEEN, pg.AEXPR_IN):
         return None
     subject, values = operands(node)
@@ -110,15 +182,10 @@ def _translated(node: Any, scope: Scope, leaves: list[tuple[Any, Relation]]) -> 
     kept = column.relation.table.stored.columns.get(stored.column)
     if not kept or kept.kind not in ("text", "integer", "number"):
         return None
-    bounds = [_bounds(value, unit, stored, kept.base_type.partition("(")[0]) for value in values]
-    if not all(bounds):
-        return None
-    leaves.append((node, column.relation))
-    return _comparison(stored, sign, list(filter(None, bounds)))
+    return _Period(column.relation, stored, kept, unit, sign, list(values))
 
 
-def _comparison(stored: _StoredDate, sign: str, bounds: list[tuple[str, str]]) -> str:
-    name = quote_name(stored.column)
+def _comparison(name: str, stored: _StoredDate, sign: str, bounds: list[tuple[str, str]]) -> str:
     first, after = bounds[0][0], bounds[-1][1]
     sql = {
         ">=": f"{name} >= {first}",
@@ -154,19 +221,24 @@ def _subject(node: Any, scope: Scope) -> tuple[BoundColumn, _StoredDate, str] | 
     return (column, stored, unit.lower()) if stored else None
 
 
-def _bounds(value: Any, unit: str, stored: _StoredDate, type_name: str) -> tuple[str, str] | None:
+def _bounds(value: Any, period: _Period) -> tuple[str, str] | None:
     """The first stored value that is not before it, and the first that is after it."""
-    if days := _days(value, unit):
-        first, after = (quote_text(_FORMATS[stored.format].format(*day.timetuple())) for day in days)
-        return first, after
-    if unit != "day" or not _is_moment(value):
+    is_text = period.kept.kind == "text"
+
+    def of_day(day: date) -> str:
+        digits = re.sub(_FIRST_MONTH_AND_DAY, "", f"{day:%Y%m%d}")
+        return quote_text(digits if is_text else digits.ljust(8, "0"))
+
+    def of_moment(moment: str) -> str:
+        digits = f"regexp_replace(to_char({moment}, '{_SORTABLE}'), '{_FIRST_MONTH_AND_DAY}', '')"
+        return period.spelled(digits if is_text else f"rpad({digits}, 8, '0')")
+
+    if days := _days(value, period.unit):
+        return of_day(days[0]), of_day(days[1])
+    if period.unit != "day" or not _is_moment(value):
         return None
-    cast = "bpchar" if type_name == "character" else type_name
-    moment = f"({expression_sql(value)})::timestamp + interval '1 day'"
-    return (
-        f"to_char({moment} - interval '1 microsecond', '{stored.format}')::{cast}",
-        f"to_char({moment}, '{stored.format}')::{cast}",
-    )
+    next_day = f"({expression_sql(value)})::timestamp + interval '1 day'"
+    return of_moment(f"{next_day} - interval '1 microsecond'"), of_moment(next_day)
 
 
 def _days(value: Any, unit: str) -> tuple[date, date] | None:

@@ -44,6 +44,8 @@ class Rows:
         parts = list(filter(None, [condition, *self.conditions]))
         where = parts[0] if len(parts) == 1 else " AND ".join(f"({part})" for part in parts)
         source = f"FROM {before}{full_name(self.relation)}{alias}{after}"
+        if query := self.table.filtered_query:
+            source = f"FROM ({query}) AS {quote_name(stored.name)}{after}"
         return " ".join(filter(None, ["SELECT", ", ".join(listed), source, where and f"WHERE {where}"]))
 
 

@@ -1,8 +1,9 @@
 """The definitions that a query relied on, for people to read beside its result."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from prosa.catalog.model import Catalog, Metric
+from prosa.catalog.model import Catalog, Metric, full_name
 from prosa.core.results import UsedDefinition
 from prosa.query.expansion.tables import Readings
 
@@ -10,6 +11,14 @@ from prosa.query.expansion.tables import Readings
 def definitions_used(metrics: Sequence[str], readings: Readings, catalog: Catalog) -> list[UsedDefinition]:
     found = [*_metrics(metrics, catalog), *_filters_and_columns(metrics, readings, catalog)]
     return list({(one.kind, one.name): one for one in found}.values())
+
+
+def names_hidden(part: str, sql: str, catalog: Catalog) -> bool:
+    """Whether this part of an expanded query names a hidden table, or a hidden column of one it reads."""
+    names = [full_name(key) for key in catalog.hidden if key[1] in part]
+    for key, columns in catalog.hidden_columns.items():
+        names += [name for name in columns if name in part and key[1] in sql]
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", part) for name in names)
 
 
 def _metrics(names: Sequence[str], catalog: Catalog) -> Iterator[UsedDefinition]:

@@ -52,6 +52,7 @@ _RULES: Sequence[tuple[Rule, str]] = (
     (filters.comparisons_with_null, "A_Expr"),
     (filters.contradictions, "BoolExpr"),
     (marks.deleted_rows, "RangeVar"),
+    (definitions.filters_skipped, "SelectStmt"),
     (marks.polymorphic_keys, "ColumnRef"),
     (stored_dates.misread_dates, "ColumnRef"),
     (stored_dates.utc_read_as_local, "ColumnRef"),
