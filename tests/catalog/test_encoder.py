@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tokenizers import Tokenizer
 
 from prosa.catalog.describe import describe
 from prosa.catalog.search import preparation
 from prosa.catalog.search.encoder import Encoder
 from prosa.catalog.search.model_files import download_model, find_model
+from prosa.catalog.search.pieces import Pieces
 from prosa.core.caller import OWNER
 from prosa.core.errors import SetupError
 from prosa.core.settings import Settings
@@ -73,6 +75,22 @@ def test_the_vectors_are_the_reference_implementations_alone_or_in_a_batch(model
     expected = np.array(list(REFERENCE.values()))
     np.testing.assert_allclose(encoder.encode(texts * 5), np.tile(expected, (5, 1)), atol=5e-4)
     np.testing.assert_allclose(encoder.encode(texts[1:2]), expected[1:2], atol=5e-4)
+
+
+def test_texts_are_cut_as_by_the_whole_vocabulary(model):
+    whole, pieces = Tokenizer.from_file(str(model / "tokenizer.json")), Pieces(model / "tokenizer.json")
+    whole.enable_truncation(64)
+    awkward = [
+        "",
+        " ",
+        "ＦＵＬＬ ﬁm ½",
+        "売上高の合計 🙂 \U00013000\U00013001x",
+        "a" * 300,
+        "ação\u0301\t\x00fim",
+        NAMES * 3,
+    ]
+    for text in [*REFERENCE, *NAMES.split(), *awkward]:
+        assert pieces.ids(text) == whole.encode(text).ids, text
 
 
 def test_search_is_lexical_while_the_index_is_built_and_then_crosses_languages(

@@ -1,20 +1,20 @@
 """A multilingual sentence encoder (BERT, mean pooling), run with numpy alone."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
-from tokenizers import Tokenizer
 
+from prosa.catalog.search.pieces import Pieces
 from prosa.core.text import encodable
 
 Vectors = NDArray[np.float32]
 
-_MAX_TOKENS = 64
 _TOKENS_PER_PASS = 128
+_SIZE_BYTES = 8
 _WORD_TABLE = "embeddings.word_embeddings.weight"
 
 
@@ -25,18 +25,22 @@ class Encoder:
         self._heads: int = config["num_attention_heads"]
         self._layers: int = config["num_hidden_layers"]
         self._epsilon: float = config["layer_norm_eps"]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
-        with safe_open(folder / "model.safetensors", "numpy") as file:
-            names = set(file.keys()) - {_WORD_TABLE}
-            self._weights: dict[str, Vectors] = {name: file.get_tensor(name) for name in names}
-            # Four fifths of the file, of which a text needs a few rows: it stays on disk.
-            self._word_table = file.get_slice(_WORD_TABLE)
+        self._pieces = Pieces(folder / "tokenizer.json")
+        self._file = folder / "model.safetensors"
+        # Mapped, not copied: loading takes no time, and processes share the memory.
+        mapped = np.asarray(np.memmap(self._file, mode="r"))
+        body = _SIZE_BYTES + int.from_bytes(mapped[:_SIZE_BYTES].tobytes(), "little")
+        tensors = json.loads(mapped[_SIZE_BYTES:body].tobytes())
+        self._words_start: int = body + tensors[_WORD_TABLE]["data_offsets"][0]
+        self._weights: dict[str, Vectors] = {
+            name: mapped[body:][slice(*tensor["data_offsets"])].view(np.float32).reshape(tensor["shape"])
+            for name, tensor in tensors.items()
+            if name.endswith(("weight", "bias"))
+        }
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One unit vector for each text."""
-        tokenized = [self._tokenizer.encode(encodable(text)).ids for text in texts]
+        tokenized = [self._pieces.ids(encodable(text)) for text in texts]
         vectors = [vector for group in _groups(tokenized) for vector in self._forward(group)]
         stacked = np.array(vectors, np.float32).reshape(len(texts), self.width)
         stacked /= np.linalg.norm(stacked, axis=1, keepdims=True)
@@ -47,7 +51,7 @@ class Encoder:
         owners = np.repeat(np.arange(len(texts)), [len(ids) for ids in texts])
         mask = np.where(owners[:, None] == owners, np.float32(0), np.float32(-np.inf))
         positions = [position for ids in texts for position in range(len(ids))]
-        states = np.concatenate([self._word_table[token : token + 1] for ids in texts for token in ids])
+        states = self._word_vectors([token for ids in texts for token in ids])
         states += self._weights["embeddings.position_embeddings.weight"][positions]
         states += self._weights["embeddings.token_type_embeddings.weight"][0]
         states = self._normalize(states, "embeddings")
@@ -59,6 +63,13 @@ class Encoder:
                 states + self._linear(expanded, f"{layer}.output.dense"), f"{layer}.output"
             )
         return np.add.reduceat(states, np.flatnonzero(np.array(positions) == 0))
+
+    def _word_vectors(self, tokens: list[int]) -> Vectors:
+        """The table is four fifths of the file. Read through the map, far more than these rows would stay."""
+        size = self.width * np.dtype(np.float32).itemsize
+        with self._file.open("rb") as file:
+            rows = [os.pread(file.fileno(), size, self._words_start + token * size) for token in tokens]
+        return np.frombuffer(bytearray().join(rows), np.float32).reshape(-1, self.width)
 
     def _attend(self, states: Vectors, mask: Vectors, layer: str) -> Vectors:
         query, key, value = (
