@@ -122,6 +122,12 @@ def _may_be_restated(case: Case, label: str) -> bool:
         word.startswith(fold(label)[:_LONGEST_CODE]) for name in case.names_used for word in words(name)[1:]
     ):
         return True
+    # Before a column's whole name, as in "stock ticker symbol", it says which column and not which rows.
+    for place in case.asked.places_of(words(label)):
+        following = noun_key("".join(case.asked.words[place + 1 : place + 3]))
+        names = (noun_key("".join(words(name))) for name in case.names_used)
+        if place + 2 < len(case.asked.words) and any(name.endswith(following) for name in names):
+            return True
     return bool(case.nodes("NullTest")) or any(
         case.binding.field(test.value)
         or (number_literal(test.value) and number_of(test.value) not in case.said_numbers)
