@@ -45,6 +45,11 @@ def test_a_part_that_the_model_gives_up_on_is_said_to_be_missing(shop):
         assert (turn.rows, turn.ending.partial) == ([[[3]]], True)
 
 
+def test_so_is_one_that_it_promised(shop):
+    script = [sql(COUNT, more_to_come=True), Reply("Não achei o resto."), WORDS]
+    assert shop.ask("quantos pedidos, e o lucro", script).ending.partial
+
+
 def test_the_second_part_on_the_same_table_is_no_correction_of_the_first(shop):
     inflated = "SELECT sum(valor) AS soma FROM pedidos p JOIN itens i ON i.pedido_id = p.id"
     script = [sql(inflated), sql(COUNT), WORDS]

@@ -163,7 +163,9 @@ def _doubts_after(steps: Steps, result: Result) -> list[Doubted]:
 def _ending(steps: Steps, text: str) -> Findings | NoAnswerError:
     memory_failed = bool(_unsaved(steps))
     if has_results(steps):
-        return Findings(partial=_part_is_lost(steps), memory_failed=memory_failed)
+        # Words in place of the query that it promised are its reason for giving up.
+        gave_up = bool(text) and _last_queries(steps)[-1].more_to_come
+        return Findings(partial=gave_up or _part_is_lost(steps), memory_failed=memory_failed)
     # From here on, the analyst's words could repeat what an error told it.
     if errors := _errors(steps):
         return NoAnswerError(f"A tool failed, and no result followed: {text}", errors[-1])
