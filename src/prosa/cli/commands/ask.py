@@ -32,6 +32,7 @@ def ask(
     from prosa.core.caller import OWNER
     from prosa.core.settings import Settings
     from prosa.events import Event, Failure
+    from prosa.language.detection import detect_language
 
     if as_json and as_csv:
         raise SetupError("--json and --csv were both given. Choose one.")
@@ -39,7 +40,8 @@ def ask(
     message = " ".join(question).strip()
     if not 0 < len(message) <= settings.prosa_max_question_chars:
         raise SetupError(f"A question has 1 to {settings.prosa_max_question_chars} characters.")
-    printer = None if as_json or as_csv else AnswerPrinter(settings.prosa_lang)
+    # The table's numbers are written as the answer's are.
+    printer = None if as_json or as_csv else AnswerPrinter(detect_language(message, settings.prosa_lang))
     setup_errors: list[SetupError] = []
 
     with Progress(settings.prosa_lang) as progress, open_application(settings, db or (), demo) as application:
