@@ -36,6 +36,7 @@ INSERT INTO mae VALUES (1); INSERT INTO filha VALUES (2, false), (4, true);
 INSERT INTO outra VALUES (8), (16);
 INSERT INTO neta VALUES (32, true), (64, false);
 CREATE VIEW da_mae AS TABLE mae;
+CREATE TABLE posts AS SELECT ARRAY['a', 'a', 'b'] AS tags, 5 AS v;
 
 CREATE TABLE datas (traco text, larga text, justa char(8), numero int);
 INSERT INTO datas VALUES
@@ -155,3 +156,27 @@ def test_prosas_own_queries_are_parsed_only_if_they_may_read_a_defined_table(sou
     catalog = source.knowledge(OWNER).catalog
     assert expansion.expand_sql("not SQL, on livre", catalog) == "not SQL, on livre"
     assert "NOT del" in expansion.expand_sql('SELECT id FROM public."lojas"', catalog)
+
+
+METRICS = """
+hidden: [contas]
+tables:
+  vendas: {filter: "NOT del AND v IN (SELECT valor FROM valores)", columns: {doc: {hidden: true}}}
+metrics:
+  lidos: {table: posts, sql: sum(public.posts.v) AS total}
+  parte: {table: posts, sql: sum(v) / sum(sum(v)) OVER ()}
+  com_venda: {table: livre, sql: count(*), where: n * 10 IN (SELECT valor FROM valores)}
+  por_conta: {table: livre, sql: count(*), where: n IN (SELECT id FROM contas)}
+  por_doc: {table: livre, sql: count(*), where: "'1' IN (SELECT doc FROM vendas)"}
+"""
+
+
+def test_a_metric_is_right_or_refused_and_reads_nothing_hidden(place, noted):
+    source = noted(METRICS, place[0])
+    by_tag = "SELECT unnest(tags), MEASURE({}) FROM posts GROUP BY 1 ORDER BY 1"
+    assert source.run(by_tag.format("lidos"), OWNER).rows == [["a", 5], ["b", 5]]
+    assert "compares groups" in failure_of(source, by_tag.format("parte")).detail
+    assert source.run("SELECT MEASURE(com_venda) FROM livre", OWNER).rows == [[0]]
+    assert source.run("SELECT sum(v) FROM vendas", OWNER).rows == [[101]]
+    metrics = source.knowledge(OWNER).catalog.metrics
+    assert [one.name for one in metrics] == ["lidos", "parte", "com_venda"]

@@ -15,7 +15,8 @@ from prosa.postgres.database import Database
 # Timescale's gap filling is volatile only to keep the planner off it.
 # A body in the standard's syntax is stored as a tree, in a column that servers before 14 lack.
 _FUNCTIONS = """
-SELECT {listed_as}, n.nspname, p.proname, p.pronargs - p.pronargdefaults, p.pronargs, p.provariadic <> 0,
+SELECT p.proretset, {listed_as},
+       n.nspname, p.proname, p.pronargs - p.pronargdefaults, p.pronargs, p.provariadic <> 0,
        p.provolatile = 'v' AND p.prosrc !~ '^ts_gapfill_\\w+$' OR EXISTS (
            SELECT FROM pg_aggregate a JOIN pg_proc part ON part.oid IN (a.aggtransfn, a.aggfinalfn)
            WHERE p.oid >= 16384 AND a.aggfnoid = p.oid AND part.provolatile = 'v'
@@ -63,7 +64,7 @@ def read_operators(database: Database, role: str | None) -> dict[str, tuple[Func
 
 def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Function, ...]]:
     overloads: dict[str, list[Function]] = defaultdict(list)
-    for row in database.fetch(sql, role):
+    for returns_set, *row in database.fetch(sql, role):
         listed_as, schema, name, fewest, most, variadic, volatile, built_in, takes_row, language, body = row
         body = body and without_comments(body)
         overloads[listed_as].append(
@@ -75,6 +76,7 @@ def _read(database: Database, role: str | None, sql: str) -> dict[str, tuple[Fun
                 volatile=volatile,
                 built_in=built_in,
                 takes_row=takes_row or variadic,
+                returns_set=returns_set,
                 runs_sql=_runs_sql(language, body),
                 calls=frozenset(_CALL.findall(body.lower())) or _NO_CALLS,
             )

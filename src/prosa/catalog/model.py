@@ -168,6 +168,7 @@ class Function:
     built_in: bool
     takes_row: bool = False
     """Whether its first argument may be a whole row, so that `alias.name` may call it."""
+    returns_set: bool = False
     runs_sql: bool = False
     calls: frozenset[str] = frozenset()
     """Names that a user function's body calls, as far as its text shows."""

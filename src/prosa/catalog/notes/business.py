@@ -1,7 +1,7 @@
 """Business tables: the stored ones with the names, values, keys and filters that the notes give them."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from prosa.catalog.model import Catalog, Column, Definition, ForeignKey, Table, TableKey, ValueKind
@@ -46,14 +46,13 @@ class BusinessTables:
         self,
         catalog: Catalog,
         expressions: Expressions,
-        view_queries: Mapping[TableKey, Callable[[], str]],
         problems: list[NoteError],
     ) -> None:
         """`catalog` has the stored tables, with their descriptions and joins."""
         self._catalog = catalog
         self._hidden = catalog.hidden_columns
         self._expressions = expressions
-        self._view_queries = view_queries
+        self._view_queries = expressions.view_queries
         self._problems = problems
         self._names = Names(catalog)
         self._shown: dict[TableKey, tuple[Table, Renames]] = {}

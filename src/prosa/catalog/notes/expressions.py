@@ -1,6 +1,7 @@
 """The SQL inside definitions, checked once by the guard and by the server, so that queries can rely on it."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,13 +49,22 @@ class Expression:
 
 def parse_expression(note: Text) -> Any:
     try:
-        select = parse_statement(f"SELECT (\n{note.text}\n)").tree
+        statement = parse_statement(f"SELECT (\n{_without_alias(note.text)}\n)")
     except ToolError as error:
         raise NoteError(note.place, f"The SQL is not valid ({_reason(error)}).") from None
+    # `schema.table.column` can only name a real table, and these are read from subqueries.
+    for reference in statement.nodes["ColumnRef"]:
+        del reference.fields[:-2]
+    select = statement.tree
     node = unwrap(select.target_list[0].res_target.val) if select.target_list else None
     if node is None or select_sql(select) != f"SELECT {expression_sql(node)}":
         raise NoteError(note.place, "This is not one SQL expression. Check its brackets.")
     return node
+
+
+def _without_alias(sql: str) -> str:
+    """As it is when copied from a query: `sum(valor) AS total`."""
+    return re.sub(r'\s+AS\s+(\w+|"[^"]+")\s*$', "", sql, flags=re.IGNORECASE)
 
 
 def _reason(error: ToolError) -> str:
@@ -65,6 +75,7 @@ class Expressions:
     def __init__(self, stored: Catalog, judges: Judges) -> None:
         """`stored` still has all that the notes hide: a definition may read it."""
         self.filters: dict[TableKey, list[Expression]] = {}
+        self.view_queries: Mapping[TableKey, Callable[[], str]] = {}
         self._stored = stored
         self._judges = judges
         self._types: dict[str, str] = {}
@@ -119,8 +130,15 @@ class Expressions:
             key = self._stored.locate(reference.schemaname, reference.relname)
             assert key
             condition = self.filter_of(self._stored.partitions.get(key, key), [*within, expression])
-            splice.replace_table(reference, _rows_of(key, condition))
+            query = self.view_queries[key]() if key in self.view_queries else ""
+            source = f"({query}) AS {quote_name(key[1])}" if query else full_name(key)
+            splice.replace_table(reference, _rows_of(source, condition))
         return splice.edited().removeprefix("SELECT ")
+
+    def tables_of(self, expression: Expression) -> Iterator[TableKey]:
+        for reference in table_references(parse_statement(f"SELECT {expression.sql}")):
+            if key := self._stored.locate(reference.schemaname, reference.relname):
+                yield self._stored.partitions.get(key, key)
 
     def filter_of(self, key: TableKey, within: Sequence[Expression] = ()) -> str:
         """A filter that reads its own table does not apply to itself."""
@@ -128,9 +146,9 @@ class Expressions:
         return parts[0] if len(parts) == 1 else " AND ".join(f"({part})" for part in parts)
 
 
-def _rows_of(key: TableKey, condition: str) -> Callable[[str, str], str]:
+def _rows_of(source: str, condition: str) -> Callable[[str, str], str]:
     where = f" WHERE {condition}" if condition else ""
-    return lambda before, after: f"SELECT * FROM {before}{full_name(key)}{after}{where}"
+    return lambda before, after: f"SELECT * FROM {before}{source}{after}{where}"
 
 
 _HARMLESS_CALLS = frozenset({"btrim", "ltrim", "rtrim", "upper", "lower", "initcap", "concat", "concat_ws"})

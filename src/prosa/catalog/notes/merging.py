@@ -46,12 +46,13 @@ def merge_notes(
     visible = replace(visible, hidden_columns=hidden_columns, trusted=_trusted(catalog, notes, problems))
     visible = close_side_doors(visible, lineage, unreadable)
     if notes == NO_NOTES:
-        return BusinessTables(visible, expressions, {}, problems).define({}), ()
+        return BusinessTables(visible, expressions, problems).define({}), ()
     stored = replace(catalog, trusted=visible.trusted)
     views = FilteredViews(stored, lineage, restrictions.filtered, expressions, judges)
+    expressions.view_queries = views.queries
     visible = replace(visible, skips_a_filter=views.skips_a_filter if restrictions.filtered else None)
     withheld = Withheld(visible, unreadable, notes.tables)
-    merged = _Merger(visible, withheld, expressions, problems).merge(notes, views)
+    merged = _Merger(visible, withheld, expressions, problems).merge(notes)
     # For a user's role they would only list what it may not see.
     if catalog.restricted:
         return merged, ()
@@ -101,7 +102,7 @@ class _Merger:
         self._tables = dict(catalog.tables)
         self._noted: dict[TableKey, TableNote] = {}
 
-    def merge(self, notes: Notes, views: FilteredViews) -> Catalog:
+    def merge(self, notes: Notes) -> Catalog:
         if notes.database and plain(notes.database.text) != plain(self._catalog.database):
             cause = f'These notes are read for "{self._catalog.database}", not "{notes.database.text}".'
             self._problems.append(NoteError(notes.database.place, f"{cause} Correct the name."))
@@ -111,8 +112,7 @@ class _Merger:
         self._each([note for note in tables if not self._is_a_function(note, notes)], self._add_table)
         self._each(notes.joins, self._add_join)
         described = replace(self._catalog, tables=self._tables)
-        business = BusinessTables(described, self._expressions, views.queries, self._problems)
-        self._catalog = business.define(self._noted)
+        self._catalog = BusinessTables(described, self._expressions, self._problems).define(self._noted)
         metrics = Metrics(self._catalog, self._names.table, self._expressions, self._require_open_to_role)
         self._catalog = replace(
             self._catalog,

@@ -27,6 +27,7 @@ class Metrics:
         expressions: Expressions,
         require_open: Callable[[Text], None],
     ) -> None:
+        self._catalog = catalog
         self._business = {table.stored.key: table for table in catalog.tables.values()}
         self._stored_table = stored_table
         self._expressions = expressions
@@ -61,8 +62,13 @@ class Metrics:
         where = self._expressions.read(note.where) if note.where else None
         for part in filter(None, [sql, where]):
             # In a group of one row, an aggregate shows the value itself.
-            if table.definition and not table.definition.hidden_columns.isdisjoint(part.names):
-                raise NoteError(part.note.place, "This reads a hidden column, so the metric is left out.")
+            for key in (table.stored.key, *self._expressions.tables_of(part)):
+                if key in self._catalog.hidden or part.names.intersection(
+                    self._catalog.hidden_columns.get(key, ())
+                ):
+                    raise NoteError(
+                        part.note.place, "This reads a hidden column or table, so it is left out."
+                    )
         type_name = self._expressions.type_of(sql, table.stored, aggregate=True)
         if where:
             self._expressions.require_condition(where, table.stored)

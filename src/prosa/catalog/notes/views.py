@@ -20,7 +20,9 @@ class FilteredViews:
         judges: Judges,
     ) -> None:
         """`stored` still has all that the notes hide. What it trusts is read as it is."""
-        self._stored, self._expressions, self._judges = stored, expressions, judges
+        self._stored, self._judges = stored, judges
+        # Taken before they open views themselves: a filter may read a view over its own table.
+        self._filters = {key: expressions.filter_of(key) for key in expressions.filters}
         relations = lineage.relations
         keys = {node: one.key for node, one in lineage.routines.items()}
         keys |= {oid: one.key for oid, one in relations.items()}
@@ -71,7 +73,7 @@ class FilteredViews:
         """A view's query reads the stored columns, the hidden ones too."""
 
         def defined(table: Table) -> Table:
-            condition, query = self._expressions.filter_of(table.key), self.queries.get(table.key)
+            condition, query = self._filters.get(table.key, ""), self.queries.get(table.key)
             definition = Definition(table, condition, frozenset(), table.unique_keys, False, query)
             return replace(table, definition=definition) if condition or query else table
 

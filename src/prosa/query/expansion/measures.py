@@ -104,6 +104,10 @@ class _Measure:
             raise _error(
                 f"{self._written} reads an array, so it cannot follow these joins. Use EXISTS instead"
             )
+        if _compares_groups(part.sql):
+            raise _error(
+                f"{self._written} compares groups, so it cannot follow these joins. Use EXISTS instead"
+            )
         identity = [extra(*one) for one in self._identity(table)]
         if not template or not (keys := doubtful_keys(relation, scope)):
             return lambda also: _each_once(part, table, identity, columns, counted + also)
@@ -193,6 +197,13 @@ class _Measure:
         if stored.kind in ("table", "materialized view") and hidden <= stored.columns.keys():
             return [("table", "tableoid", "oid"), ("row", "ctid", "tid")]
         return [("row", "row_number() OVER ()", "bigint")]
+
+
+@lru_cache(maxsize=4096)
+def _compares_groups(sql: str) -> bool:
+    """With a window, which over one group's gathered rows would see no other group."""
+    parts = walk(parse_statement(f"SELECT {sql}").tree)
+    return any(type(part) is pg.FuncCall and part.HasField("over") for part in parts)
 
 
 def _has_duplicates(table: Table, key: tuple[str, ...]) -> str:

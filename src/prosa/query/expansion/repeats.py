@@ -7,7 +7,7 @@ from postgast import pg_query_pb2 as pg
 
 from prosa.catalog.binding import BoundColumn, Relation, Scope
 from prosa.catalog.model import Table
-from prosa.postgres.expressions import conjuncts, operator
+from prosa.postgres.expressions import call_name, conjuncts, operator, walk
 from prosa.postgres.parsing import unwrap
 
 Key = tuple[str, ...]
@@ -37,6 +37,8 @@ def _keys_relied_on(
     relation: Relation, scope: Scope, keys_of: Callable[[Table], Sequence[Key]]
 ) -> list[tuple[Table, Key]] | None:
     """One for each other table of FROM, through which a row has at most one partner there."""
+    if _groups_by_a_set(scope):
+        return None
     links = list(_links(scope))
     settled: dict[Relation, tuple[Table, Key]] = {}
     while rest := [one for one in scope.relations if one is not relation and one not in settled]:
@@ -52,6 +54,14 @@ def _keys_relied_on(
             return None
         settled |= found
     return list(settled.values())
+
+
+def _groups_by_a_set(scope: Scope) -> bool:
+    """`GROUP BY unnest(tags)` repeats rows as a join does."""
+    select, functions = scope.select, scope.binding.catalog.functions
+    clauses = (*select.group_clause, *select.target_list) if select.group_clause else ()
+    calls = filter(None, (call_name(part) for clause in clauses for part in walk(unwrap(clause))))
+    return any(function.returns_set for name in calls for function in functions.get(name, ()))
 
 
 def _links(scope: Scope) -> Iterator[tuple[BoundColumn, BoundColumn]]:
