@@ -3,8 +3,10 @@ from datetime import date
 
 import pytest
 
+from prosa.chat.follow_ups import whole_question
 from prosa.core.errors import ToolError
 from prosa.language.calendar import Period, same_stretch
+from prosa.presentation.chart_wishes import wish_in
 from prosa.tools.changes import change_tool
 from prosa.tools.tool import Call
 from tests.chat.harness import ANA
@@ -22,6 +24,27 @@ INSERT INTO clientes VALUES (1, 'Lia Reis', 'Natal'), (2, 'Lia Reis', 'Natal'), 
 INSERT INTO vendas (data, cliente_id, valor, custo) VALUES
     ('2024-12-05', 1, 50, 5), ('2025-01-10', 1, 100, 60),
     ('2025-01-20', 3, 100, 40), ('2025-02-10', 2, 50, 5), ('2025-04-10', 3, 150, 75);
+"""
+ORDERS = """
+CREATE TABLE pedidos AS SELECT n AS id, date '2025-01-01' + n / 10 AS dia FROM generate_series(0, 589) n;
+ALTER TABLE pedidos ADD PRIMARY KEY (id);
+CREATE TABLE itens (pedido_id int REFERENCES pedidos, valor int, pago boolean);
+INSERT INTO itens SELECT id, 10, id % 2 = 0 FROM pedidos;
+CREATE TABLE vendas AS SELECT dia, 10 AS valor FROM pedidos;
+CREATE TABLE trocas AS
+SELECT dia, 'Loja ' || id % 5 AS loja,
+    CASE WHEN id % 5 = 1 AND dia >= '2025-02-01' THEN 22 ELSE 2 END AS valor
+FROM pedidos;
+"""
+ORDER_NOTES = """
+database: loja
+tables: {vendas: {date: dia}, trocas: {date: dia}}
+metrics:
+  sem_x_por_mes: {table: itens, sql: sum(valor)}
+  media_paga: {table: itens, sql: avg(valor), where: pago}
+  bruto: {table: vendas, sql: sum(valor)}
+  trocado: {table: trocas, sql: sum(valor)}
+  liquido: {formula: bruto - trocado}
 """
 
 
@@ -82,6 +105,106 @@ def test_comparisons_are_exact_with_no_model(start, small_url, notes):
         assert [warning for warning in turn.ending.results[0].warnings if warning.kind != "comparison"] == []
 
 
+@pytest.fixture
+def loja(start, small_url, notes):
+    return start(f"loja={small_url}", provider=None, prosa_notes=notes)
+
+
+def test_a_comparison_has_the_baseline_and_the_whole_that_were_meant(loja):
+    for question, rows in {
+        "variação do faturamento de dezembro para abril de 2025": [[50, 150, 100, 200]],
+        "variação do faturamento de 2024 a 2025": [[50, 400, 350, 700]],
+        "faturamento de dezembro de 2025 x 2024": [[50, 0, -50, -100]],
+        "Natal em 2025 representa quantos % do faturamento?": [[150, 400, 37.5]],
+        "compare o faturamento por cidade em 2025": [["Recife", 250], ["Natal", 150]],
+        "faturamento Natal x Recife em 2025": [["Recife", 250], ["Natal", 150]],
+        "qual cliente mais cresceu em reais de janeiro pra abril de 2025?": [["Rui Sá", 100, 150, 50, 50]],
+        "which cidade fell most in faturamento from January to April 2025?": [["Natal", 100, 0, -100, -100]],
+    }.items():  # fmt: skip
+        assert numbers(loja.ask(question)) == rows, question
+
+
+def test_what_only_looks_like_a_comparison_of_totals_is_declined(loja):
+    for question in (
+        "faturamento dos clientes que cresceram em 2025",
+        "quantas vendas aumentaram em 2025?",
+        "percentual do custo sobre o faturamento de Natal",
+        "faturamento de abril de 2025 x primeiro trimestre de 2025",
+    ):
+        assert loja.ask(question).rows == [], question
+
+
+def test_a_follow_up_keeps_the_comparison(loja):
+    change = loja.ask("faturamento de fevereiro x janeiro de 2026")
+    moved = loja.ask("e em 2025?", after=change)
+    assert numbers(moved) == [[200, 50, -150, -75]]
+    assert "Caiu 75,0%, de R$" in moved.ending.text
+    why = loja.ask("por quê?", after=moved)
+    assert [row[-1] for row in numbers(why)] == [200, -150, 50]
+    assert "não bastam" in why.ending.text
+    assert numbers(loja.ask("quantas vendas?", after=why)) == [[5]]
+
+    share = loja.ask("Recife representou quantos % do faturamento de 2025?")
+    assert numbers(loja.ask("e Natal?", after=share)) == [[150, 400, 37.5]]
+    assert loja.ask("por quê?", after=share).rows == []
+
+
+def test_a_guessed_figure_is_offered_with_its_comparison(loja):
+    declined = loja.ask("qual cliente mais cresceu de janeiro para abril de 2025?")
+    assert declined.rows == []
+    assert numbers(loja.ask(declined.ending.suggestions[0], after=declined)) == [["Rui Sá", 100, 150, 50, 50]]
+
+
+def test_a_marked_comparison_is_not_refilled_into_another(loja):
+    loja.mark(loja.ask("faturamento de abril de 2025 x fevereiro de 2025"))
+    other = loja.ask("faturamento de janeiro de 2025 x fevereiro de 2025")
+    assert numbers(other) == [[200, 50, -150, -75]]
+    loja.mark(loja.ask("por que o faturamento de Natal mudou de janeiro de 2025 para fevereiro de 2025?"))
+    other = loja.ask("por que o faturamento de Recife mudou de janeiro de 2025 para fevereiro de 2025?")
+    assert other.ending.source == "direct"
+    assert whole_question("mostra em pizza", ["vendas de abril", "por quê?"]).startswith("vendas de abril")
+
+
+def test_formats_go_wherever_the_query_does(loja):
+    for question in (
+        "variação da margem em fevereiro de 2025",
+        "por que a margem mudou em fevereiro de 2025?",
+    ):
+        [shown] = loja.ask(question).ending.results
+        again = loja.application.sources.get().run(shown.sql, ANA)
+        assert [column.format for column in again.columns].count("percent") >= 3
+
+
+def test_the_tool_takes_any_metric_by_its_name(start, server, tmp_path):
+    url = create_database(server, ORDERS)
+    (tmp_path / "schema_loja.yaml").write_text(ORDER_NOTES)
+    application = start(f"loja={url}", provider=None, prosa_notes=tmp_path).application
+    tool = change_tool(application.sources, application.settings)
+
+    def explain(metric):
+        found = tool.run(
+            {"metric": metric, "start": "2025-02-01", "end": "2025-03-01"}, Call(ANA, language="en")
+        )
+        assert found["results"][0].columns[1].name == "January_2025"
+        return [round(float(found[side]), 2) for side in ("before", "after")], found["causes"]
+
+    assert explain("sem_x_por_mes")[0] == [3100, 2800]
+    assert explain("media_paga")[0] == [10, 10]
+    figures, [cause] = explain("liquido")
+    assert (figures, cause["value"]) == ([2480, 1120], "Loja 1")
+
+
+def test_a_chart_is_not_read_into_a_question_about_the_data():
+    assert wish_in("vendas por loja em pizza") == ("share", "vendas por loja")
+    assert wish_in("vendas por loja em pizza", lambda word: word == "pizza").kind is None
+    for question in (
+        "produtos por marca em linha",
+        "orders by store with pie",
+        "quanto saiu, por favor, em torta",
+    ):
+        assert wish_in(question) == (None, question)
+
+
 def test_an_unfinished_period_is_compared_with_as_much_of_the_earlier_one():
     march, april = Period(date(2026, 3, 1), date(2026, 4, 1)), Period(date(2026, 4, 1), date(2026, 5, 1))
     assert [period.end for period in same_stretch(march, april, date(2026, 4, 10))] == [
@@ -96,7 +219,8 @@ def test_a_chart_can_be_asked_for_alone_and_the_conversation_goes_on(start, smal
     first = shop.ask("faturamento por cidade")
     pie = shop.ask("mostra em pizza", after=first)
     assert (pie.rows, pie.ending.results[0].chart.kind) == (first.rows, "share")
-    assert shop.ask("e em 2024?", after=pie).rows == [[["Natal", 50]]]
+    later = shop.ask("e em 2025?", after=pie)
+    assert (later.rows, later.ending.results[0].chart.kind) == ([[["Recife", 250], ["Natal", 150]]], "share")
 
 
 def test_planted_causes_are_found_and_noise_is_not_blamed(start, noisy, notes):
@@ -131,8 +255,12 @@ def test_why_is_answered_with_a_model_and_without(start, noisy, notes):
     assert value in direct.text
     assert direct.results[0].chart.kind == "waterfall"
 
-    private = start(f"loja={url}", prosa_notes=notes, prosa_share_rows=False)
+    # The words are the code's own: a writer could turn where into why.
     explaining = call("explicar_variacao", metric="faturamento", start=str(trial.start), end=str(trial.end))
+    worded = start(f"loja={url}", prosa_notes=notes).ask(question, [explaining]).ending
+    assert direct.text.endswith(worded.text)
+
+    private = start(f"loja={url}", prosa_notes=notes, prosa_share_rows=False)
     turn = private.ask(question, [explaining])
     assert turn.rows == [direct.results[0].rows]
     assert "explicar_variacao" in private.requests[0].tools

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from prosa.agents.assignment import NoAnswerError
-from prosa.chat.databases import Databases
-from prosa.chat.follow_ups import topic_of
+from prosa.chat.databases import Databases, Reachable
+from prosa.chat.follow_ups import leans_on_conversation, topic_of
 from prosa.chat.progress import Progress
 from prosa.chat.records import Records
 from prosa.chat.services import Services
@@ -32,6 +32,7 @@ from prosa.language.folding import normalised
 from prosa.llm.choice import choose_model
 from prosa.llm.errors import ModelError
 from prosa.presentation.chart_wishes import wish_in
+from prosa.presentation.charts import choose_chart
 from prosa.query.sources import Sources
 from prosa.store import Store
 
@@ -136,7 +137,7 @@ class Chat:
             reachable = self._databases.reach(database, asked.caller)
             source = Responder(
                 self._services,
-                _without_wish(asked, progress, records),
+                _without_wish(asked, reachable, progress, records),
                 reachable,
                 progress,
                 records,
@@ -182,9 +183,15 @@ def _cause_of(error: Exception) -> Sentence | None:
     return TURN_TOO_LONG if isinstance(error, TimeoutError) else None
 
 
-def _without_wish(asked: Asked, progress: Progress, records: Records) -> Asked:
+def _without_wish(asked: Asked, reachable: Reachable, progress: Progress, records: Records) -> Asked:
     """A kind of chart is no part of the question. Asked for alone, it is for the last answer."""
-    kind, question = wish_in(asked.question)
+    kind, question = wish_in(asked.question, reachable.holds)
+    if not kind and records.conversation.recent and leans_on_conversation(question):
+        # A follow-up keeps the kind that the user chose, in words or in the page.
+        chosen = (
+            one.chart.kind for one in records.last_results() if one.chart.kind != choose_chart(one).kind
+        )
+        progress.wished_chart = next(chosen, None)
     if not (kind and (question or any(turn.queries for turn in records.conversation.recent[-1:]))):
         return asked
     progress.wished_chart = kind

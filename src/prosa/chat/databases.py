@@ -33,6 +33,11 @@ class Reachable:
         for knowledge in self.knowledge.values():
             knowledge.values.wait(deadline - time.monotonic())
 
+    def holds(self, word: str) -> bool:
+        """Whether a stored value has this word."""
+        self.wait_for_values()
+        return any(knowledge.values.containing(word) for knowledge in self.knowledge.values())
+
     def choose(self, name: str, sql: str) -> str:
         """The database that a model means. Where it names none, the only one that has the query's tables."""
         if len(self.knowledge) == 1 and not self.down:

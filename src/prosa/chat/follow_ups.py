@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from prosa.core.text import one_line
+from prosa.direct.comparing import only_compares
 from prosa.language.folding import words
 from prosa.language.lexicon import keywords
 from prosa.language.word_lists import listed
+from prosa.presentation.chart_wishes import wish_in
 
 _TOPIC_CHARS = 300
 
@@ -18,6 +20,8 @@ def leans_on_conversation(question: str) -> bool:
         or found[0] in listed("follow_up_openers")
         or any(" ".join(found[:length]) in keywords("FOLLOW") for length in (1, 2, 3))
         or not listed("back_references").isdisjoint(found)
+        or only_compares(question)
+        or not wish_in(question).question
     )
 
 

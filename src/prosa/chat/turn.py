@@ -23,9 +23,10 @@ from prosa.core.results import QueryWarning, Result
 from prosa.core.support_log import record_failure
 from prosa.crosscheck import Examiner
 from prosa.direct import Declined, read_question
-from prosa.direct.comparing import Compared, read_comparison, with_empty_periods
+from prosa.direct.comparing import Compared, read_with_comparisons, with_empty_periods
 from prosa.events import AnswerSource
 from prosa.language.detection import detect_language
+from prosa.presentation.changes import is_explanation
 from prosa.presentation.chart_wishes import wish_in
 from prosa.presentation.explanation import explain
 from prosa.presentation.wording import word_results
@@ -74,9 +75,8 @@ class Responder:
 
     @property
     def _earlier_questions(self) -> list[str]:
-        return [
-            rest for turn in self.records.conversation.recent if (rest := wish_in(turn.question).question)
-        ]
+        wishes = (wish_in(turn.question, self.reachable.holds) for turn in self.records.conversation.recent)
+        return [wish.question for wish in wishes if wish.question]
 
     @property
     def _language(self) -> Language:
@@ -101,7 +101,13 @@ class Responder:
             if filled.may_contradict and found_nothing(result):
                 self.progress.ran_unseen(query.database, filled.sql, len(result.rows), "ok")
                 return False
+            headings = len({column.name for column in result.columns})
             query.dress(result, filled, self._now(), self._language)
+            # Causes were found for one question, and two periods cannot share a heading.
+            is_muddled = len({column.name for column in result.columns}) < headings
+            if replay.changes and (is_muddled or is_explanation(result)):
+                self.progress.ran_unseen(query.database, filled.sql, len(result.rows), "ok")
+                return False
             results.append((query.database, result))
         for database, result in results:
             self.progress.show(database, result)
@@ -140,10 +146,14 @@ class Responder:
         examiner = Examiner(
             inquiry, services.sources, services.settings, caller, self.cancellation, self.reachable.knowledge
         )
-        toolbox = Toolbox(bridge, assignment, Call(caller, self.cancellation), progress, examiner)
+        call = Call(caller, self.cancellation, self._language)
+        toolbox = Toolbox(bridge, assignment, call, progress, examiner)
         findings = Analyst(model, toolbox, progress.usage).work()
         progress.partial = findings.partial
-        if findings.text:
+        if any(map(is_explanation, progress.results)):
+            # A model would make a reason out of where the change is.
+            progress.say(word_results(progress.results, self._language))
+        elif findings.text:
             progress.say(findings.text)
         elif progress.results and self.asked.in_chat and self.services.sharing.shares_rows:
             progress.status(chat.WRITING)
@@ -163,8 +173,13 @@ class Responder:
     def _redraw(self) -> AnswerSource:
         """The user asked only for another kind of chart."""
         last = self.records.conversation.recent[-1]
+        kept = {result.sql: result for result in self.records.last_results()}
         for query in last.queries:
-            self.progress.show(query.database, self._run(query.database, query.sql))
+            result = self._run(query.database, query.sql)
+            # The doubts about how its question was read still hold, and so do its headings.
+            if (shown := kept.get(query.sql)) and len(shown.columns) == len(result.columns):
+                result.columns, result.warnings = shown.columns, shown.warnings
+            self.progress.show(query.database, result)
         fits = any(result.chart.kind == self.progress.wished_chart for result in self.progress.results)
         self.progress.say((REDRAWN if fits else CHART_DOES_NOT_FIT).say(self._language))
         return last.source
@@ -178,13 +193,9 @@ class Responder:
             language=self._language,
             confirmed=self.records.confirmed_reading,
         )
-        outcome = read(question, previous=earlier)
-        if isinstance(outcome, Declined) and (
-            compared := read_comparison(
-                question, partial(read, offering=False), today, self._language, *earlier[-1:]
-            )
-        ):
-            self._compare(compared)
+        outcome = read_with_comparisons(question, earlier, read, today, self._language)
+        if isinstance(outcome, Compared):
+            self._compare(outcome)
         elif isinstance(outcome, Declined):
             self.progress.suggestions = outcome.suggestions
             if self.reachable.down:
@@ -205,21 +216,20 @@ class Responder:
                 self.asked.caller, self.cancellation
             )
             try:
-                found = explain(compared.why, reading.schema, session, compared.figure, language)
+                result = explain(compared.why, reading.schema, session, language).result
             except IndefiniteError:
-                self._compare(replace(compared, why=None, remark=CANNOT_SPLIT.say(language)))
+                remark = f"{compared.remark} {CANNOT_SPLIT.say(language)}".strip()
+                self._compare(replace(compared, why=None, remark=remark))
                 return
-            result, text = found.result.model_copy(update={"warnings": []}), found.text
         else:
             result = self._run(reading.database, reading.sql)
-            for column, shown_as in zip(result.columns[::-1], compared.formats[::-1], strict=False):
-                column.format = shown_as or None
-            text = word_results([result], language)
         if compared.remark:
             result.warnings.append(QueryWarning(kind="comparison", message=compared.remark))
         self.progress.show(reading.database, result)
         self.progress.say_paragraph(chat.UNDERSTOOD.say(language, paraphrase=reading.paraphrase))
-        self.progress.say_paragraph(" ".join(filter(None, [compared.remark, text])))
+        self.progress.say_paragraph(
+            " ".join(filter(None, [compared.remark, word_results([result], language)]))
+        )
 
     def _run(self, database: str, sql: str, *, repair: bool = True) -> Result:
         self.progress.querying()

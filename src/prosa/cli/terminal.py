@@ -99,6 +99,9 @@ class AnswerPrinter:
                 format_cell(*cell, language, result.sql) for cell in zip(row, result.columns, strict=True)
             )
             table.add_row(*(Text(printable(cell)) for cell in cells))
+        # Tables are printed as they come, before it is known whether there will be several.
+        if len(rows) > 1 or len(result.columns) > 1:
+            self._console.print(Text(printable(result.title), "bold"))
         self._console.print(table)
         if not rows:
             self._console.print(terminal.NO_ROWS.say(language))

@@ -23,6 +23,11 @@ def shifted(day: date, unit: str, count: int) -> date:
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
+def moved(period: Period, unit: str, count: int) -> Period:
+    start, end = (day and shifted(day, unit, count) for day in (period.start, period.end))
+    return Period(start, end)
+
+
 def period_of(day: date, unit: str, shift: int = 0) -> Period:
     """The day, week, month or year that holds `day`, or the one `shift` after it. Weeks start on Monday."""
     if unit in _DAYS_IN:

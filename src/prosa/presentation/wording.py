@@ -8,6 +8,7 @@ from prosa.core.messages import Language
 from prosa.core.messages import results as says
 from prosa.core.results import Result, Row
 from prosa.core.text import one_line, shorten
+from prosa.presentation.changes import word_comparison
 from prosa.presentation.formats import format_figure, format_value, heading, period_order
 from prosa.presentation.shape import Shape
 from prosa.semantic.roles import is_key
@@ -49,6 +50,8 @@ class _Words:
             return says.CUT.say(language, count=count)
         if not result.rows:
             return says.NOTHING.say(language)
+        if compared := word_comparison(result, language):
+            return compared
         if len(result.rows) == 1:
             return self._only_row()
         if shape.main is not None and len(shape.names) == 1 and (telling := self._of_figures(shape.main)):

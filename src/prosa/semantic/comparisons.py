@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from prosa.language.calendar import Period, period_of, shifted
+from prosa.language.calendar import Period, is_whole_years, period_of, shifted
 from prosa.postgres.quoting import quote_name
 from prosa.semantic.compiler import compile_query
 from prosa.semantic.errors import IndefiniteError
@@ -17,10 +17,19 @@ _STEPS = {"day": "1 day", "week": "1 week", "month": "1 month", "quarter": "3 mo
 
 @dataclass(frozen=True, slots=True)
 class Ratio:
-    """Gives the part's fields, both figures and their percentage. A share has a whole with no groups."""
+    """Gives the part's fields, both figures and their percentage. The whole has its groups, or none."""
 
     part: LogicalQuery
     whole: LogicalQuery
+
+
+@dataclass(frozen=True, slots=True)
+class Movers:
+    """Only the groups that rose, or only those that fell, the largest move first."""
+
+    rose: bool
+    limit: int | None
+    by_percentage: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +39,7 @@ class Change:
     query: LogicalQuery
     before: Period
     after: Period
+    movers: Movers | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +91,22 @@ def without_period(query: LogicalQuery) -> LogicalQuery:
     return replace(query, conditions=tuple(kept))
 
 
+def with_period(query: LogicalQuery, period: Period) -> LogicalQuery:
+    """In place of its own."""
+    if not (dated := period_in(query)):
+        raise IndefiniteError("no one period to compare")
+    if dated[0].column.kind not in ("date", "timestamp") and not is_whole_years(period):
+        raise IndefiniteError("a column of years cannot tell a part of one")
+    old = Check(dated[0], "during", (dated[1],))
+    conditions = (replace(old, values=(period,)) if one == old else one for one in query.conditions)
+    return replace(query, conditions=tuple(conditions))
+
+
+def stated_format(shown_as: str) -> str:
+    """Goes after an output's name, where its SQL would not show its format."""
+    return f" /* format: {shown_as} */" * bool(shown_as)
+
+
 def is_one_figure(query: LogicalQuery) -> bool:
     """For each group, or in all."""
     return len(query.measures) == 1 and not (query.limit or query.thresholds or query.summary or query.ranked)
@@ -116,44 +142,60 @@ def series_sql(query: LogicalQuery, schema: Schema, names: Sequence[str]) -> str
 def _ratio(ratio: Ratio, schema: Schema, names: list[str]) -> str:
     *labels, part, whole, percentage = names
     _require_figures(ratio.part, ratio.whole)
-    if ratio.whole.groups:
+    if ratio.whole.groups and ratio.whole.groups != ratio.part.groups:
         raise IndefiniteError("a ratio of two breakdowns")
-    sql, keys = _keyed(ratio.part, schema)
-    outputs = [
-        *map("{} AS {}".format, keys, labels),
-        f"{_or_zero('part.figure', ratio.part.measures[0])} AS {part}",
-    ]
+    if ratio.whole.groups:
+        both = _side_by_side(ratio.part, ratio.whole, schema, names[:-1])
+    else:
+        sql, keys = _keyed(ratio.part, schema)
+        own = _or_zero("part.figure", ratio.part.measures[0])
+        outputs = map("{} AS {}".format, [*keys[: len(labels)], own, "whole.figure"], names)
+        both = (
+            f"SELECT {', '.join(outputs)}\nFROM (\n{sql}\n) AS part\n"
+            f"CROSS JOIN (\n{_keyed(ratio.whole, schema)[0]}\n) AS whole"
+        )
+    is_by_time = any(field.part for field in ratio.part.fields)
+    order = "1" if is_by_time else f"{percentage} DESC NULLS LAST"
     return (
-        f"SELECT {', '.join(outputs)}, whole.figure AS {whole},\n"
-        f"  100.0 * {_or_zero('part.figure', ratio.part.measures[0])}"
-        f" / nullif(whole.figure, 0) AS {percentage}\n"
-        f"FROM (\n{sql}\n) AS part\nCROSS JOIN (\n{_keyed(ratio.whole, schema)[0]}\n) AS whole"
-        + f"\nORDER BY {percentage} DESC NULLS LAST"
-        * bool(labels)
+        f"SELECT *, 100.0 * {part} / nullif({whole}, 0) AS {percentage}\nFROM (\n{both}\n) AS compared"
+        + f"\nORDER BY {order}" * bool(labels)
     )
 
 
 def _change(change: Change, schema: Schema, names: list[str]) -> str:
     *labels, before, after, difference, percentage = names
-    query = change.query
+    query, movers = change.query, change.movers
     _require_figures(query)
-    if not (dated := period_in(query)) or any(field.part not in (None, "weekday") for field in query.fields):
-        raise IndefiniteError("no one period to compare")
-    sides = []
-    for side, period in enumerate((change.before, change.after)):
-        conditions = (*without_period(query).conditions, Check(dated[0], "during", (period,)))
-        sql, keys = _keyed(replace(query, conditions=conditions), schema)
+    if any(field.part not in (None, "weekday") for field in query.fields):
+        raise IndefiniteError("groups that are not in both periods")
+    stated = difference + stated_format(query.measures[0].format)
+    old, new = (with_period(query, period) for period in (change.before, change.after))
+    lines = [
+        f"SELECT *, {_difference(before, after, stated, percentage)}",
+        f"FROM (\n{_side_by_side(old, new, schema, names[:-2])}\n) AS compared",
+    ]
+    if movers:
+        lines.append(f"WHERE {after} {'>' if movers.rose else '<'} {before}")
+        key = percentage if movers.by_percentage else difference
+        lines.append(f"ORDER BY {key}{' DESC' * movers.rose} NULLS LAST")
+        lines += [f"FETCH FIRST {movers.limit} ROWS WITH TIES"] * bool(movers.limit)
+    elif labels:
+        lines.append(f"ORDER BY {difference} DESC NULLS LAST")
+    return "\n".join(lines)
+
+
+def _side_by_side(one: LogicalQuery, other: LogicalQuery, schema: Schema, names: list[str]) -> str:
+    """The fields that they share, then each one's figure, for the groups of either."""
+    sides, figures = [], []
+    for side, query in enumerate((one, other)):
+        sql, keys = _keyed(query, schema)
         sides.append(f"SELECT {side} AS side, * FROM (\n{sql}\n) AS figures")
-    old, new = (_or_zero(f"max(figure) FILTER (WHERE side = {side})", query.measures[0]) for side in (0, 1))
-    outputs = [*map("{} AS {}".format, keys, labels), f"{old} AS {before}", f"{new} AS {after}"]
+        figures.append(_or_zero(f"max(figure) FILTER (WHERE side = {side})", query.measures[0]))
+    *labels, first, second = names
+    stated = (name + stated_format(q.measures[0].format) for name, q in ((first, one), (second, other)))
+    outputs = ", ".join(map("{} AS {}".format, [*keys[: len(labels)], *figures], [*labels, *stated]))
     both = "\nUNION ALL\n".join(sides)
-    grouped = f"\nGROUP BY {', '.join(keys)}" if keys else ""
-    return (
-        f"SELECT *, {_difference(before, after, difference, percentage)}\n"
-        f"FROM (\nSELECT {', '.join(outputs)}\nFROM (\n{both}\n) AS sides{grouped}\n) AS compared"
-        + f"\nORDER BY {difference} DESC NULLS LAST"
-        * bool(keys)
-    )
+    return f"SELECT {outputs}\nFROM (\n{both}\n) AS sides" + f"\nGROUP BY {', '.join(keys)}" * bool(keys)
 
 
 def _trend(trend: Trend, schema: Schema, names: list[str]) -> str:
@@ -162,16 +204,19 @@ def _trend(trend: Trend, schema: Schema, names: list[str]) -> str:
     if not is_series(query) or len(query.measures) > 1:
         raise IndefiniteError("no one series to compare")
     unit = query.fields[0].part or ""
+    if trend.yearly and unit == "week":
+        raise IndefiniteError("no week starts a year before another")
     back = "year" if trend.yearly else unit
     shown = ""
     if dated := period_in(query):
         # The first period asked for needs the one before it.
         field, asked = dated
         assert asked.start
-        if field != replace(query.fields[0], part=None) or period_of(asked.start, unit).start != asked.start:
+        end = asked.end if asked.end and asked.end <= trend.today else asked.start
+        is_whole = all(period_of(day, unit).start == day for day in (asked.start, end))
+        if field != replace(query.fields[0], part=None) or not is_whole:
             raise IndefiniteError("a period that does not hold whole steps")
-        wider = Check(field, "during", (Period(shifted(asked.start, back, -1), asked.end),))
-        query = replace(query, conditions=(*without_period(query).conditions, wider))
+        query = with_period(query, Period(shifted(asked.start, back, -1), asked.end))
         shown = f"\nWHERE own.period >= {_period_literal(asked.start, unit)}"
     elif without_period(query) != query:
         raise IndefiniteError("a period with no start or no end")

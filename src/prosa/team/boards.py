@@ -1,7 +1,9 @@
 """A board as one viewer sees it now. Each card runs through that viewer's role, and fails alone."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+from prosa.catalog.references import reads_secured_rows
 from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation, CancelledError
 from prosa.core.errors import ErrorKind, ToolError
@@ -11,6 +13,7 @@ from prosa.core.messages.team import CARD_FAILED, DELIVERY_FAILURES
 from prosa.core.settings import Settings
 from prosa.core.support_log import record_failure
 from prosa.core.team import Board, BoardSummary, Card, Subscription
+from prosa.presentation.changes import is_explanation
 from prosa.query.sources import Sources
 from prosa.store import Store
 from prosa.store.boards import SavedBoard, SavedCard
@@ -47,7 +50,8 @@ class Viewing:
         board, saved = self._store.boards.get(caller.user, board_id)
         if run:
             with ThreadPoolExecutor(self._threads, "prosa-card") as threads:
-                cards = list(threads.map(lambda card: self._run(card, caller, cancellation, channel), saved))
+                work = partial(self._run, board.owner, caller, cancellation, channel)
+                cards = list(threads.map(work, saved))
         else:
             cards = [Card(id=card.id, question=card.question) for card in saved]
         return Board(**dict(self.summary(board, caller.user)), cards=cards)
@@ -65,7 +69,9 @@ class Viewing:
             subscription=described(subscribed[board.id], self._language) if board.id in subscribed else None,
         )
 
-    def _run(self, saved: SavedCard, caller: Caller, cancellation: Cancellation, channel: str) -> Card:
+    def _run(
+        self, owner: str, caller: Caller, cancellation: Cancellation, channel: str, saved: SavedCard
+    ) -> Card:
         card, language = Card(id=saved.id, question=saved.question), self._language
         query, sql, outcome = (
             SavedQuery(saved.asked, saved.database, saved.sql, saved.asked_at),
@@ -76,6 +82,10 @@ class Viewing:
             source = self._sources.get(saved.database)
             filled = query.as_of(now := now_at(source), language)
             result = source.run(sql := filled.sql, caller, cancellation, repair=False)
+            # An explanation's query names the parts that its owner's rows showed.
+            is_anothers = caller.user != owner and is_explanation(result)
+            if is_anothers and reads_secured_rows(sql, source.knowledge(caller).catalog):
+                raise ToolError(ErrorKind.PERMISSION)
             same_columns = [column.name for column in result.columns] == saved.columns
             query.dress(result, filled, now, language)
             card.result = as_shown(

@@ -25,30 +25,26 @@ def change_tool(sources: Sources, settings: Settings) -> Tool:
     def explain_change(arguments: ChangeArguments, call: Call) -> object:
         from prosa.core.messages.comparisons import SAME_STRETCH
         from prosa.core.results import QueryWarning
-        from prosa.direct.comparing import read_figure
+        from prosa.direct.figures import read_figure
         from prosa.language.calendar import Period, period_before, same_stretch
-        from prosa.presentation.explanation import explain, period_name
+        from prosa.presentation.changes import period_name
+        from prosa.presentation.explanation import explain
         from prosa.semantic.comparisons import Change
         from prosa.semantic.errors import IndefiniteError
 
-        source, language = sources.get(arguments.database_name), settings.prosa_lang
+        source, language = sources.get(arguments.database_name), call.language or settings.prosa_lang
         today = datetime.now(source.database.zone).date()
         asked = Period(*_dates(arguments.start, arguments.end))
         if arguments.baseline_start or arguments.baseline_end:
             before, after = Period(*_dates(arguments.baseline_start, arguments.baseline_end)), asked
         else:
             before, after = same_stretch(period_before(asked), asked, today)
-        knowledge = source.knowledge(call.caller)
-        if not (reading := read_figure(arguments.metric, after, knowledge, today, language)):
-            known = ", ".join(metric.name for metric in knowledge.catalog.metrics) or "none are defined"
-            raise ToolError(
-                ErrorKind.INVALID_ARGUMENTS, f"metric: not one figure with one date. Metrics: {known}"
-            )
         try:
-            session = source.session(call.caller, call.cancellation)
-            found = explain(
-                Change(reading.query, before, after), reading.schema, session, arguments.metric, language
+            query, schema = read_figure(
+                arguments.metric, after, source.knowledge(call.caller), today, language
             )
+            session = source.session(call.caller, call.cancellation)
+            found = explain(Change(query, before, after), schema, session, language)
         except IndefiniteError as error:
             raise ToolError(ErrorKind.INVALID_ARGUMENTS, f"metric: {error}") from None
         if after != asked:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from prosa.core.caller import Caller
 from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ErrorKind, ToolError
+from prosa.core.messages import Language
 
 # Some providers answer 400 to anything more: anyOf, default, title, additionalProperties.
 _PORTABLE_KEYWORDS = ("type", "description", "enum")
@@ -21,6 +22,8 @@ class Call:
 
     caller: Caller
     cancellation: Cancellation = field(default_factory=Cancellation)
+    language: Language | None = None
+    """The asker's, where a question shows it."""
 
 
 @dataclass(frozen=True)

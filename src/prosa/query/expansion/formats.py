@@ -1,5 +1,6 @@
 """The format of each column of a result, where what it is made of leaves no doubt."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from prosa.semantic.roles import NUMBER_TYPES
 
 _KEEP_ANY = frozenset({"min", "max", "abs", "lag", "lead", "first_value", "last_value", "any_value"})
 _NOT_MONEY = ("", "percent", "integer")
+# Where the SQL cannot show it, a comment after an output says it, and so goes wherever the query does.
+_STATED = re.compile(r'(?:"([^"]{1,63})"|\b(\w{1,63})) /\* format: ([A-Z]{3}|percent|integer) \*/')
 
 
 def add_formats(binding: Binding, columns: Sequence[ResultColumn]) -> None:
@@ -21,6 +24,9 @@ def add_formats(binding: Binding, columns: Sequence[ResultColumn]) -> None:
         formats = _of_outputs(binding.scope_of(binding.statement.tree))
         for column, found in zip(columns, formats, strict=True) if len(formats) == len(columns) else ():
             column.format = found if found and column.type in (*NUMBER_TYPES, "money") else None
+        stated = {quoted or bare: found for quoted, bare, found in _STATED.findall(binding.statement.text)}
+        for column in columns:
+            column.format = stated.get(column.name, column.format)
 
 
 def _of_outputs(scope: Scope) -> list[str]:

@@ -1,11 +1,11 @@
 """The SQL that looks for a change: few passes over the rows, each serving many dimensions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
 from prosa.language.calendar import Period
-from prosa.postgres.quoting import quote_name, quote_text
+from prosa.postgres.quoting import quote_text
 from prosa.semantic.change.dimensions import Dimension
 from prosa.semantic.change.terms import Sums, sums_of
 from prosa.semantic.logic import Field, LogicalQuery
@@ -23,9 +23,10 @@ class Part(NamedTuple):
 
 class Queries:
     def __init__(
-        self, query: LogicalQuery, when: Field, before: Period, after: Period, schema: Schema
+        self, query: LogicalQuery, when: Field, before: Period, after: Period, schema: Schema, sign: int = 1
     ) -> None:
-        """`query` has one measure, and the conditions that hold in both periods."""
+        """`query` has one measure, and the conditions that hold in both periods. `sign` is a formula's."""
+        self.sign = sign
         self._query, self._when, self._schema = query, when, schema
         self._before, self._after = before, after
         rows = Rows(query, schema)
@@ -77,59 +78,13 @@ class Queries:
         amounts = "json_agg(json_build_array(stretch, n, v, w))"
         return f"SELECT bits, {amounts} FROM ({cells}) AS cells GROUP BY bits ORDER BY sum(n) DESC"
 
-    def table(self, causes: Sequence[tuple[Part, str]], words: Sequence[str]) -> str:
-        """What the user sees. Each cause comes with its label; `words` are those of `messages.change`."""
-        step, was, is_now, effect, mix, rate, total, others, first, last = words
+    def flagged(self, parts: Mapping[str, Part]) -> str:
+        """The amounts of each period, with a flag for each part. A null flag stands for all the rows."""
         rows = self._rows()
-        flags = [f"c{place}" for place in range(1, len(causes) + 1)]
         keys = [f"{self._is_later(rows)} AS later"]
-        keys += [
-            f"({_holds(rows, part)}) IS TRUE AS {flag}" for (part, _), flag in zip(causes, flags, strict=True)
-        ]
-        sets = ", ".join(["(1)", *(f"(1, {place + 2})" for place in range(len(flags)))])
-        cells = self._cells(
-            rows, keys, self._within(rows), None if self.adds_up else f"GROUPING SETS ({sets})"
-        )
-        whole = "true" if self.adds_up else " AND ".join([f"{flag} IS NULL" for flag in flags] or ["true"])
-
-        def summed(name: str, condition: str, later: bool) -> str:
-            return f"coalesce(sum({name}) FILTER (WHERE {'' if later else 'NOT '}later AND {condition}), 0)"
-
-        def figures(condition: str) -> list[str]:
-            values, weights = ([summed(name, condition, later) for later in (False, True)] for name in "vw")
-            if not self.sums.weight:
-                return values
-            return [f"{v} * 1.0 / nullif({w}, 0)" for v, w in zip(values, weights, strict=True)]
-
-        lines: list[list[str]]
-        named = [(label, flag) for (_, label), flag in zip(causes, flags, strict=True)]
-        if self.sums.weight:
-            heads, lines = [step, was, is_now, mix, rate], [[total, *figures(whole), "NULL", "NULL"]]
-            for label, flag in named:
-                old, new = figures(flag)
-                shares = [
-                    f"{summed('w', flag, t)} * 1.0 / nullif({summed('w', whole, t)}, 0)"
-                    for t in (False, True)
-                ]
-                of_mix = f"({shares[1]} - {shares[0]}) * (coalesce({old}, {new}) - {figures(whole)[0]})"
-                lines.append([label, old, new, of_mix, f"coalesce({shares[1]} * ({new} - {old}), 0)"])
-        elif not self.adds_up:
-            heads = [step, was, is_now]
-            lines = [[label, *figures(flag)] for label, flag in [(total, whole), *named]]
-        else:
-            heads, lines = [step, was, is_now, effect], [[first, "NULL", "NULL", figures(whole)[0]]]
-            for place, (label, flag) in enumerate([*named, (others, "")]):
-                # Rows that two causes share count for the first.
-                new_rows = " AND ".join([flag or "true", *(f"NOT {earlier}" for earlier in flags[:place])])
-                lines.append([label, *figures(flag or new_rows), " - ".join(figures(new_rows)[::-1])])
-            lines.append([last, "NULL", "NULL", figures(whole)[1]])
-        values = ",\n  ".join(
-            f"({place}, {quote_text(label)}, {', '.join(map(_of_cells, cells_of_line))})"
-            for place, (label, *cells_of_line) in enumerate(lines)
-        )
-        listed = ", ".join(map(quote_name, heads))
-        steps = f"(VALUES\n  {values}\n) AS steps (place, {listed})"
-        return f"WITH cells AS (\n{cells}\n)\nSELECT {listed} FROM {steps}\nORDER BY place"
+        keys += [f"({_holds(rows, part)}) IS TRUE AS {flag}" for flag, part in parts.items()]
+        sets = ", ".join(["(1)", *(f"(1, {place + 2})" for place in range(len(parts)))])
+        return self._cells(rows, keys, self._within(rows), "" if self.adds_up else f"GROUPING SETS ({sets})")
 
     def _rows(self) -> Rows:
         return Rows(self._query, self._schema)
@@ -155,14 +110,10 @@ class Queries:
             + ")"
         )
 
-    def _cells(self, rows: Rows, keys: list[str], where: str, groups: str | None = None) -> str:
+    def _cells(self, rows: Rows, keys: list[str], where: str, groups: str = "") -> str:
         figures = ["count(*) AS n", f"{self.sums.value} AS v", f"{self.sums.weight or 0} AS w"]
         places = ", ".join(str(place) for place in range(1, len(keys) + 1))
         return f"{rows.select([*keys, *figures], where)}\nGROUP BY {groups or places}"
-
-
-def _of_cells(figure: str) -> str:
-    return figure if figure == "NULL" else f"(SELECT {figure} FROM cells)"
 
 
 def _key(rows: Rows, dimension: Dimension) -> str:

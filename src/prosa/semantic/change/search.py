@@ -43,6 +43,8 @@ _PARTS_TO_COMPARE = 15
 _WORTH_OF_A_DIFFERENCE = 2 / 3
 _MANY_SAMPLES = 150
 _PROMISING = 9
+_ROWS_TO_JUDGE = 30
+_MOST_OF_AN_EVEN_CHANGE = 1 / 3
 
 Read = Callable[[str], list[Row]]
 Sums = Callable[[list[int]], Amount]
@@ -56,10 +58,17 @@ class _Candidate(NamedTuple):
     """How many parts its dimension has."""
 
 
+class Found(NamedTuple):
+    causes: list[tuple[float, Part]]
+    """Each with its size, the strongest first."""
+    can_split: bool = True
+    is_even: bool = False
+    """Whether the parts were seen to move together. Finding no cause does not show that."""
+
+
 def find_causes(
     queries: Queries, dimensions: Sequence[Dimension], before: Period, after: Period, read: Read
-) -> list[Part]:
-    """The strongest first."""
+) -> Found:
     lenses: list[Lens] = (
         [statistics.by_rate, statistics.by_mix] if queries.sums.weight else [statistics.by_sum]
     )
@@ -67,7 +76,8 @@ def find_causes(
     found = [one for some in passes for one in _read_parts(queries, some, read)]
     whole = max((_total(moves.values()) for moves, _ in found), key=_rows_of, default=None)
     if not whole:
-        return []
+        return Found([], can_split=False)
+    is_even = _is_even([move for moves, _ in found for move in moves.values()], whole, lenses)
     # How much parts differ, where there are enough of them to tell.
     complete = [move for moves, is_all in found if is_all for move in moves.values()]
     spread = {
@@ -80,11 +90,18 @@ def find_causes(
         moves = {one: move for some, _ in found for one, move in some.items()}
         candidates = [one for one in candidates if _is_promising(moves[one], whole, lenses)]
     if not candidates:
-        return []
+        return Found([], is_even=is_even)
     stretches = _Stretches(before, after, with_history=is_small)
     sql = queries.overlaps([one.part for one in candidates], stretches.edges, stretches.edges[0])
     cells = {bits: {at: _amount(figures) for at, *figures in amounts} for bits, amounts in read(sql)}
-    return _Search(candidates, cells, stretches, spread, len(found)).causes()
+    return Found(_Search(candidates, cells, stretches, spread, len(found)).causes(), is_even=is_even)
+
+
+def _is_even(moves: list[Move], whole: Move, lenses: list[Lens]) -> bool:
+    old, new = (side.rate if side.weight else side.value for side in whole)
+    effects = [abs(f.effect) for move in moves for lens in lenses if (f := lens(move, whole.minus(move)))]
+    has_enough = min(whole.before.rows, whole.after.rows) >= _ROWS_TO_JUDGE
+    return bool(has_enough and effects) and max(effects) < _MOST_OF_AN_EVEN_CHANGE * abs(new - old)
 
 
 def _passes(queries: Queries, dimensions: Sequence[Dimension], read: Read) -> list[list[Dimension]]:
@@ -203,7 +220,7 @@ class _Search:
         self._usual = {lens: self._usual_dispersion(lens, spread[lens]) for lens in spread}
         self._least = _least_effect(self._sum(0, True)(stretches.both[0]))
 
-    def causes(self) -> list[Part]:
+    def causes(self) -> list[tuple[float, Part]]:
         found: list[tuple[float, Part]] = []
         while len(found) < MAX_CAUSES:
             least = max([self._least, *(_SMALLEST_BESIDE_THE_FIRST * size for size, _ in found)])
@@ -221,7 +238,7 @@ class _Search:
             size = abs(finding.effect if old.weight or new.weight else new.value - old.value)
             found.append((size, self._candidates[place].part))
             self._remaining[[bool(bits >> place & 1) for bits in self._cells]] = 0
-        return [part for _, part in sorted(found, key=lambda pair: -pair[0])]
+        return sorted(found, key=lambda pair: -pair[0])
 
     def _judge(self, place: int, lens: Lens, alarms: float) -> tuple[int, Finding] | None:
         """With its surprise in units of the noise. None if chance explains it."""

@@ -18,12 +18,14 @@ class Sums(NamedTuple):
     value: str
     weight: str = ""
     """For a ratio, its denominator."""
+    is_approximate: bool = False
+    """Whether the sums of several groups only come near to those of their rows."""
 
     def add_up(self, catalog: Catalog) -> bool:
         """A count of distinct values does not: one may be in several parts."""
         sql = self.value + self.weight
         used = [metric.sql for metric in catalog.metrics if _call_of(metric) in sql]
-        return not re.search(r"(?i)\bdistinct\b", " ".join([sql, *used]))
+        return not self.is_approximate and not re.search(r"(?i)\bdistinct\b", " ".join([sql, *used]))
 
 
 def sums_of(measure: Measure, sql: str, catalog: Catalog) -> Sums:
@@ -32,13 +34,32 @@ def sums_of(measure: Measure, sql: str, catalog: Catalog) -> Sums:
         if metric.formula:
             return _of_formula(_parsed(metric), metric, catalog)
         if _function_of(metric) == "avg":
-            return Sums(f"{sql} * count(*)", "count(*)")
+            # How many rows a metric averages is not known: its `where` and its nulls leave some out.
+            return Sums(f"{sql} * count(*)", f"count(*) * ({sql} IS NOT NULL)::int", is_approximate=True)
         return Sums(_linear(ast.Name(metric.name), metric, catalog))
     if measure.function == "avg":
         return Sums(sql.replace("avg(", "sum(", 1), sql.replace("avg(", "count(", 1))
     if measure.function not in ("sum", "count"):
         raise IndefiniteError("only sums, counts and their ratios can be split")
     return Sums(sql)
+
+
+def signed_terms(metric: Metric, catalog: Catalog) -> list[tuple[int, Metric]]:
+    """The metrics that a formula adds and takes away. Raises `IndefiniteError` if it does anything else."""
+
+    def of(node: ast.expr, sign: int) -> list[tuple[int, Metric]]:
+        match node:
+            case ast.Name(name) if found := _named(name, catalog):
+                return of(_parsed(found), sign) if found.formula else [(sign, found)]
+            case ast.BinOp(left, ast.Add() | ast.Sub() as operator, right):
+                return of(left, sign) + of(right, sign if isinstance(operator, ast.Add) else -sign)
+        raise IndefiniteError("across tables, only a sum or a difference of metrics can be split")
+
+    return of(_parsed(metric), 1)
+
+
+def _named(name: str, catalog: Catalog) -> Metric | None:
+    return next((metric for metric in catalog.metrics if fold(metric.name) == fold(name)), None)
 
 
 def _of_formula(node: ast.expr, metric: Metric, catalog: Catalog) -> Sums:
@@ -56,7 +77,7 @@ def _of_formula(node: ast.expr, metric: Metric, catalog: Catalog) -> Sums:
 def _linear(node: ast.expr, whole: Metric, catalog: Catalog) -> str:
     match node:
         case ast.Name(name):
-            metric = next((m for m in catalog.metrics if fold(m.name) == fold(name)), None)
+            metric = _named(name, catalog)
             if metric and metric.formula:
                 return _linear(_parsed(metric), whole, catalog)
             if metric and metric.table == whole.table and _function_of(metric) in ("sum", "count"):
