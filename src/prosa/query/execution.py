@@ -35,7 +35,7 @@ class Execution:
     caller: Caller
     cancellation: Cancellation | None
 
-    def run(self, sql: str, seconds: float | None = None) -> Result:
+    def run(self, sql: str, seconds: float | None = None, max_rows: int | None = None) -> Result:
         statement = guard(sql, self.knowledge.catalog)
         binding = Binding(statement, self.knowledge.catalog)
         expansion = expand(binding)
@@ -43,7 +43,7 @@ class Execution:
             refuse_runaway_join(
                 binding, lambda: self.database.plan(expansion.sql, self.caller.role, self.cancellation)
             )
-            result = expansion.describe(self._read(expansion.sql, seconds))
+            result = expansion.describe(self._read(expansion.sql, seconds, max_rows))
         review = Review(binding, result, self.knowledge, Prober(self.read))
         result.warnings = check(review, self.settings.prosa_lang, sharing_of(self.settings).stored)
         return result
@@ -103,8 +103,8 @@ class Session:
         return self.execution.read(sql, self.deadline - time.monotonic())
 
     def run(self, sql: str) -> Result:
-        """One whose rows the user will see."""
-        return self.execution.run(sql, self.deadline - time.monotonic())
+        """One whose rows the user will see. They are few, and cutting them would lose a total."""
+        return self.execution.run(sql, self.deadline - time.monotonic(), _PROBE_ROWS)
 
 
 def _attempt(rewrite: Callable[[FailedQuery], str | None], failure: FailedQuery) -> str | None:
