@@ -1,6 +1,6 @@
 """Which senses of the words are the likely ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from prosa.catalog.model import Table
 from prosa.direct.grammar.nouns import AGREEMENT
@@ -12,7 +12,7 @@ from prosa.semantic.schema import Schema
 _UNNAMED_TABLE = 4
 
 
-def likeliest_options(options: list[Option], named: Collection[Table], schema: Schema) -> list[Option]:
+def likeliest_options(options: Sequence[Option], named: Collection[Table], schema: Schema) -> list[Option]:
     """Each meaning once and, where a named table has a sense, no other table's of the same sort."""
     cheapest: dict[object, Option] = {}
     for option in sorted(options, key=lambda option: option[0].cost):
