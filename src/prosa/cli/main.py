@@ -16,6 +16,8 @@ from prosa.cli import commands
 from prosa.core.errors import ErrorKind, SetupError, ToolError
 from prosa.core.messages.failures import TOOL_ERRORS
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -36,6 +38,8 @@ def _exit_in_order(number: int, _frame: FrameType | None) -> None:
 def main() -> None:
     # The search encoder's products are small: more threads only spin, and stall on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and catalogs make many lasting objects, which frequent collections would keep visiting.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Everything is closed by then, and a last collection would only delay the exit.
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _exit_in_order)

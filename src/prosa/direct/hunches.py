@@ -34,7 +34,7 @@ def hunches(phrase: Phrase, senses: Senses, schema: Schema, lexicon: Lexicon) ->
     for prefix in filter(word.startswith, lexicon.endings["opposite_prefixes"].split()):  # "Unpaid".
         opposites = senses.values.of_value(rest := word.removeprefix(prefix), (rest,))
         found += [term._replace(meaning=replace(term.means(Check), negated=True)) for term in opposites]
-    found += senses.of_entries(vocabulary.holding.get(CONCEPTS.of(word), ()))
+    found += senses.of_entries(vocabulary.holding(CONCEPTS.of(word)))
     found += [Term("VERB", cost=2, verb=verb.infinitive, passive=verb.passive)] if verb else []
     return [t._replace(cost=t.cost + 1, plural=looks_plural(word), guess="a hunch") for t in found]
 

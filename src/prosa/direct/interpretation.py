@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice, product
 from math import prod
 from typing import NamedTuple, TypeVar
@@ -107,11 +107,15 @@ class Interpretation:
                 by_sql[candidate.sql] = first._replace(guesses=frozenset())
         self.candidates = list(by_sql.values())
 
+    @cached_property
+    def _participles(self) -> list[str]:
+        """Even inside a value or a name: "pagas" and "valor pago" both point at the date of payment."""
+        lexicon = lexicon_of(self.language)
+        return [v.infinitive for w in name_words(self.question) for v in verbs_of(w, lexicon) if v.passive]
+
     def _outcomes(self, options: Sequence[Option]) -> Iterator[Candidate | Doubt]:
         lexicon, terms, choices = lexicon_of(self.language), list(chain(*options)), _Choices()
-        # They may be inside a value or a name: "pagas" and "valor pago" both point at the date of payment.
-        verbs = [v.infinitive for w in name_words(self.question) for v in verbs_of(w, lexicon) if v.passive]
-        verbs += [term.verb for term in terms if term.verb]
+        verbs = [*self._participles, *(term.verb for term in terms if term.verb)]
         for _ in choices:
             guesses = {term.guess for term in terms if term.guess}
             yield from _try(

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
@@ -17,7 +18,7 @@ from prosa.language.identifiers import (
 from prosa.language.inflection import looks_plural, noun_key, swap_endings
 from prosa.language.lexicon import lexicon_of
 from prosa.language.verbs import verbs_of
-from prosa.semantic.naming import Naming, key_stem
+from prosa.semantic.naming import ColumnWords, Naming, key_stem
 from prosa.semantic.schema import Schema
 
 # How much less likely than the name itself.
@@ -45,24 +46,39 @@ class Name(NamedTuple):
     guess: str = ""
 
 
+class _Saying(NamedTuple):
+    phrase: Phrase
+    cost: int = 0
+    head_first: bool | None = None
+    needs_value: bool = False
+
+
+_Place = tuple[int, Table, Column | None, Metric | None]
+"""Numbered in the catalog's order."""
+
+
 class Vocabulary:
+    """Columns that are alike share their phrases, and a `Name` is made only when its phrase is looked up."""
+
     def __init__(self, catalog: Catalog, naming: Naming) -> None:
         self._naming = naming
         self._table_concepts = {concepts_of(phrase) for phrase in naming.table_words.values()}
-        self._by_spelling: dict[str, list[Name]] = defaultdict(list)
-        self._by_concepts: dict[Phrase, list[Name]] = defaultdict(list)
+        self._numbers = count()
+        self._said: dict[Phrase, list[tuple[int, _Saying, list[_Place]]]] = defaultdict(list)
+        self._alike: dict[object, list[_Place]] = {}
+        self._commented: dict[str, list[Name]] = defaultdict(list)
+        self._found: dict[str | Phrase, list[Name]] = {}
         self.codes: dict[Phrase, list[tuple[Table, Column, str]]] = defaultdict(list)
         """What comments say that stored codes mean: "F = feminino"."""
         self.whole_names: dict[str, list[Name]] = defaultdict(list)
         """Columns with their table's name, run together: "username", in users."""
-        self.words: set[str] = set()
-        self.holding: dict[str, list[Name]] = defaultdict(list)
-        """By each concept in them, the names of several words."""
         for table in catalog.tables.values():
             self._add_table(table)
         for metric in catalog.metrics:
-            for name in (metric.name, *metric.synonyms):
-                self._add(name_words(name), Name(catalog.tables[metric.table], metric=metric))
+            sayings = (_Saying(name_words(name)) for name in (metric.name, *metric.synonyms))
+            self._places(sayings).append((next(self._numbers), catalog.tables[metric.table], None, metric))
+        self.words = set[str]().union(*self._said)
+        self._phrases = _by_spelling_and_concepts(self._said)
         about = name_words(re.split("[,.;:(]", catalog.description)[0])
         self.database_names = {name_words(catalog.database), about, about[:1]} - {()}
 
@@ -71,69 +87,87 @@ class Vocabulary:
         spellings = _spellings(phrase)
         if min(map(len, phrase)) > 2:  # "check-ins", but not "no mês"
             spellings[noun_key("".join(phrase))] = None
-        found = [name for spelling in spellings for name in self._by_spelling.get(spelling, ())]
         concepts = concepts_of(phrase)
         orders = dict.fromkeys([concepts, concepts[::-1] if any_order else concepts])
-        return found + [name for order in orders for name in self._by_concepts.get(order, ())]
+        return [name for key in (*spellings, *orders) if key in self._phrases for name in self._under(key)]
 
-    def _add(self, phrase: Phrase, name: Name) -> None:
-        if phrase:
-            name = name._replace(guess="part of a name") if name.head_first is not None else name
-            self.words.update(phrase)
-            for concept in concepts_of(phrase) if len(phrase) > 1 and not name.cost else ():
-                self.holding[concept].append(name._replace(cost=_HEAD_ONLY))
-            # An abbreviation is spelled out in one language, and belongs to both: num_rooms.
-            english = tuple(lexicon_of("en").spellings.get(word, word) for word in phrase)
-            for spelling in _spellings(phrase) | _spellings(english):
-                self._by_spelling[spelling].append(name)
-            self._by_concepts[concepts_of(phrase)].append(
-                name._replace(cost=name.cost + _SYNONYM, guess="a synonym")
+    def holding(self, concept: str) -> list[Name]:
+        """The names of several words that have this one."""
+        alike = {word for word in self.words if CONCEPTS.of(word) == concept}
+        phrases = (phrase for phrase in self._said if len(phrase) > 1 and not alike.isdisjoint(phrase))
+        names = [name._replace(cost=_HEAD_ONLY) for name in self._names(phrases) if not name.cost]
+        return names + self._commented.get(concept, [])
+
+    def _under(self, key: str | Phrase) -> list[Name]:
+        if key not in self._found:
+            names = self._names(self._phrases[key])
+            if not isinstance(key, str):
+                names = [name._replace(cost=name.cost + _SYNONYM, guess="a synonym") for name in names]
+            self._found[key] = names
+        return self._found[key]
+
+    def _names(self, phrases: Iterable[Phrase]) -> list[Name]:
+        found = {
+            (number, rank): Name(
+                table, column, metric, *saying[1:], "" if saying.head_first is None else "part of a name"
             )
+            for phrase in phrases
+            for rank, saying, places in self._said[phrase]
+            for number, table, column, metric in places
+        }
+        return [found[order] for order in sorted(found)]
+
+    def _places(self, sayings: Iterable[_Saying]) -> list[_Place]:
+        """A new list, for all that is called by these."""
+        places: list[_Place] = []
+        for rank, saying in enumerate(sayings):
+            if saying.phrase:
+                self._said[saying.phrase].append((rank, saying, places))
+        return places
 
     def _add_table(self, table: Table) -> None:
         phrase = self._naming.table_words[table]
         # A view mostly repeats what its tables hold.
-        name = Name(table, cost=int(table.kind != "table"))
-        for synonym in {phrase, name_words(table.name), *map(name_words, table.synonyms)}:
-            self._add(synonym, name)
-        for head, is_first in ((phrase[:1], True), (phrase[-1:], False)):
-            if len(phrase) > 1 and CONCEPTS.of(head[0]) not in CONCEPTS.kinds["type_words"]:
-                self._add(head, Name(table, cost=name.cost + _TABLE_HEAD_ONLY, head_first=is_first))
-        stem = name_words(key_stem(table))
-        # Its key, or a plural as in payments_received, tells which part of its name is the noun.
-        for noun in {stem, *((word,) for word in phrase[:-1] if looks_plural(word))} - {phrase}:
-            self._add(noun, name._replace(cost=name.cost + _HEAD_ONLY))
-        if table.schema != "public":
-            self._add(phrase + name_words(table.schema), name)
-        self._add(_comment_name(table.comment), name._replace(cost=name.cost + _COMMENT))
+        cost = int(table.kind != "table")
+        self._places(_table_sayings(table, phrase, cost)).append((next(self._numbers), table, None, None))
         for concept in concepts_of(name_words(table.comment)[:_LONGEST_COMMENT_NAME]):
-            self.holding[concept].append(name._replace(cost=_COMMENT))
-        for column in table.columns.values():
-            place = table, column.name
-            whole, own = self._naming.column_words[place], self._naming.own_words[place]
-            for synonym, cost, head_first in self._column_names(column, own, phrase):
-                self._add(synonym, Name(table, column, None, name.cost + cost, head_first))
-            if own != whole and len(phrase) > 1:  # "Entrega" alone does not name mov_entrega.
-                self._add(whole, Name(table, column, cost=name.cost + _COMMENT))
-            if own != whole:
-                self.whole_names["".join(map(noun_key, whole))].append(Name(table, column))
-            if len(own) > 1 and CONCEPTS.of(own[0]) in CONCEPTS.kinds["classifiers"]:
-                self._add(own[1:], Name(table, column, cost=name.cost, needs_value=True))
-            for code, meaning in _CODE.findall(column.comment):
+            self._commented[concept].append(Name(table, cost=_COMMENT))
+        for name, said in self._naming.columns(table).items():
+            column = table.columns[name]
+            # Equal columns are mostly one object, and slow to compare.
+            sort = id(column), said, cost, phrase if column.comment else len(phrase) > 1
+            if (places := self._alike.get(sort)) is None:
+                places = self._alike[sort] = self._places(self._column_sayings(column, said, phrase, cost))
+            places.append((next(self._numbers), table, column, None))
+            if said.own != said.whole:
+                self.whole_names["".join(map(noun_key, said.whole))].append(Name(table, column))
+            for code, meaning in _CODE.findall(column.comment) if column.comment else ():
                 self.codes[tuple(words(meaning))].append((table, column, code))
-        self._add_stand_ins(table)
+        for word, name in self._stand_ins(table):
+            place = next(self._numbers), table, table.columns[name], None
+            self._places([_Saying((word,), _COMMENT)]).append(place)
 
-    def _add_stand_ins(self, table: Table) -> None:
+    def _stand_ins(self, table: Table) -> Iterator[tuple[str, str]]:
         """A film's name is its title, and a row's id is its key, whatever that is called."""
-        own = {name: concepts_of(self._naming.own_words[table, name]) for name in table.columns}
-        labels = [
-            name for name in own if own[name] in (("titulo",), concepts_of(self._naming.table_words[table]))
-        ]
-        labels = [name for name in labels if table.columns[name].kind == "text"]
-        if len(labels) == 1 and not any("nome" in concepts for concepts in own.values()):
-            self._add(("name",), Name(table, table.columns[labels[0]], cost=_COMMENT))
-        if len(table.primary_key) == 1 and ("id",) not in own.values():
-            self._add(("id",), Name(table, table.columns[table.primary_key[0]], cost=_COMMENT))
+        said = self._naming.columns(table)
+        titles = ("titulo",), concepts_of(self._naming.table_words[table])
+        texts = (name for name in said if table.columns[name].kind == "text")
+        labels = [name for name in texts if concepts_of(said[name].own) in titles]
+        if len(labels) == 1 and not any("nome" in concepts_of(own) for _, own in said.values()):
+            yield "name", labels[0]
+        if len(table.primary_key) == 1 and all(concepts_of(own) != ("id",) for _, own in said.values()):
+            yield "id", table.primary_key[0]
+
+    def _column_sayings(
+        self, column: Column, said: ColumnWords, table: Phrase, cost: int
+    ) -> Iterator[_Saying]:
+        whole, own = said
+        for synonym, more, head_first in self._column_names(column, own, table):
+            yield _Saying(synonym, cost + more, head_first)
+        if own != whole and len(table) > 1:  # "Entrega" alone does not name mov_entrega.
+            yield _Saying(whole, cost + _COMMENT)
+        if len(own) > 1 and CONCEPTS.of(own[0]) in CONCEPTS.kinds["classifiers"]:
+            yield _Saying(own[1:], cost, needs_value=True)
 
     def _column_names(
         self, column: Column, own: Phrase, table: Phrase
@@ -169,6 +203,34 @@ def vocabulary_of(schema: Schema) -> Vocabulary:
     if schema.naming not in _vocabularies:
         _vocabularies[schema.naming] = Vocabulary(schema.catalog, proxy(schema.naming))
     return _vocabularies[schema.naming]
+
+
+def _table_sayings(table: Table, phrase: Phrase, cost: int) -> Iterator[_Saying]:
+    for synonym in {phrase, name_words(table.name), *map(name_words, table.synonyms)}:
+        yield _Saying(synonym, cost)
+    for head, is_first in ((phrase[:1], True), (phrase[-1:], False)):
+        if len(phrase) > 1 and CONCEPTS.of(head[0]) not in CONCEPTS.kinds["type_words"]:
+            yield _Saying(head, cost + _TABLE_HEAD_ONLY, is_first)
+    # Its key, or a plural as in payments_received, tells which part of its name is the noun.
+    for noun in {name_words(key_stem(table)), *((w,) for w in phrase[:-1] if looks_plural(w))} - {phrase}:
+        yield _Saying(noun, cost + _HEAD_ONLY)
+    if table.schema != "public":
+        yield _Saying(phrase + name_words(table.schema), cost)
+    if table.comment:
+        yield _Saying(_comment_name(table.comment), cost + _COMMENT)
+
+
+def _by_spelling_and_concepts(phrases: Iterable[Phrase]) -> dict[str | Phrase, list[Phrase]]:
+    found: dict[str | Phrase, list[Phrase]] = defaultdict(list)
+    spelled_out = lexicon_of("en").spellings
+    for phrase in phrases:
+        spellings = _spellings(phrase)
+        # An abbreviation is spelled out in one language, and belongs to both: num_rooms.
+        if not spelled_out.keys().isdisjoint(phrase):
+            spellings |= _spellings(tuple(spelled_out.get(word, word) for word in phrase))
+        for key in (*spellings, concepts_of(phrase)):
+            found[key].append(phrase)
+    return found
 
 
 def _english_nouns(name: Phrase) -> list[str]:

@@ -1,5 +1,7 @@
 """What the words in names mean, in both languages."""
 
+from functools import lru_cache
+
 from prosa.language.folding import Phrase, fold, phrases
 from prosa.language.inflection import noun_key
 from prosa.language.word_lists import read_words
@@ -10,6 +12,7 @@ class Concepts:
         data = read_words("concepts")
         groups = [group.split() for line in data["synonyms"].splitlines() for group in line.split(",")]
         self._concepts = {noun_key(fold(word)): fold(group[0]) for group in groups for word in group}
+        self.of = lru_cache(maxsize=100_000)(self._of)
         self.spellings: dict[str, str] = {fold(word): word for group in groups for word in group}
         """Folded words, with their accents back."""
         self.abbreviations = {short: fold(word) for short, word in data["abbreviations"].items()}
@@ -30,7 +33,7 @@ class Concepts:
             for phrase in phrases(spelled)
         }
 
-    def of(self, word: str) -> str:
+    def _of(self, word: str) -> str:
         """The concept of a folded word. One that has no synonyms is its own."""
         key = noun_key(word)
         return self._concepts.get(key, key)

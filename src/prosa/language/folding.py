@@ -35,7 +35,7 @@ def fold_in_place(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded words of a sentence or an identifier: "NotaFiscal_2" gives nota, fiscal, 2."""
-    return _WORD.findall(fold(_CAMEL_BOUNDARY.sub(" ", text)))
+    return _WORD.findall(fold(text if text.islower() else _CAMEL_BOUNDARY.sub(" ", text)))
 
 
 def name_meant(written: str, names: Collection[str]) -> str | None:

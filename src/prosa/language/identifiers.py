@@ -10,6 +10,7 @@ from prosa.language.folding import Phrase, words
 
 PHRASAL = "(check|sign|log|opt|clock|pick|drop|follow)(g?ed|ped)?[- ](in|out|up|off)(s?)"
 """Its particle is no linking word: check-in is one word, however it is written."""
+_PHRASAL = re.compile(rf"\b{PHRASAL}\b")
 _RUN_TOGETHER = re.compile(r"(?<=^year)(?=\w{4})|(?<=\w{4})(?=(year|name|price|type|code)$)")
 _ACCENTED_ENDINGS = {"cao": "ção", "coes": "ções", "ssao": "ssão", "encia": "ência", "encias": "ências"}
 _ACCENTED_ENDINGS |= {"ario": "ário", "arios": "ários"}
@@ -30,13 +31,15 @@ def name_words(name: str) -> Phrase:
 
 
 def glued(text: str) -> str:
-    return re.sub(rf"\b{PHRASAL}\b", lambda m: m[1] + m[3] + ("ed" if m[2] else m[4]), text)
+    return _PHRASAL.sub(lambda m: m[1] + m[3] + ("ed" if m[2] else m[4]), text)
 
 
 def without_shared_prefix(names: Collection[str]) -> dict[str, str]:
     """Each name without a tag that all of them start with, as in cli_nome, cli_uf, cli_cep."""
     shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
     prefix = "".join(letters[0] for letters in shared) if len(names) >= _FEWEST_TO_SHARE_A_PREFIX else ""
+    if len(prefix) < 2:
+        return {name: name for name in names}
     if "_" in prefix:
         prefix = prefix[: prefix.rindex("_") + 1]
     rests = [name[len(prefix) :] for name in names]
@@ -85,6 +88,7 @@ def _accented(word: str) -> str:
     return CONCEPTS.spellings.get(word, word)
 
 
+@lru_cache(maxsize=50_000)
 def _split(word: str) -> Phrase:
     """Known words that were written together, as "countrycode" is."""
     if not _is_known(word):
@@ -105,4 +109,5 @@ def _is_known(word: str) -> bool:
 
 
 def without_words_of(table: Phrase, phrase: Phrase) -> Phrase:
-    return tuple(word for word in phrase if CONCEPTS.of(word) not in concepts_of(table))
+    taken = concepts_of(table)
+    return tuple([word for word in phrase if CONCEPTS.of(word) not in taken])

@@ -26,8 +26,10 @@ _SUREST_PLURAL |= {"ial": "iais", "vel": "veis", "s": "s", "_": "s"}
 def swap_endings(word: str, endings: Mapping[str, str]) -> Iterator[str]:
     """`endings` gives each ending's replacements, apart by spaces; "_" is the empty one."""
     for ending, replacements in endings.items():
-        stem = word.removesuffix(ending.strip("_"))
-        if word.endswith(ending.strip("_")) and len(stem) >= _SHORTEST_STEM:
+        if (
+            word.endswith(ending := ending.strip("_"))
+            and len(stem := word.removesuffix(ending)) >= _SHORTEST_STEM
+        ):
             yield from (stem + replacement.strip("_") for replacement in replacements.split())
 
 
@@ -49,11 +51,14 @@ def plurals(word: str) -> list[str]:
 
 def inflections(word: str) -> list[str]:
     """The word first, then its other numbers and genders."""
-    if len(word) < 4 or not word.isalpha():
-        return [word]
+    return list(_inflections(word)) if len(word) > 3 and word.isalpha() else [word]
+
+
+@lru_cache(maxsize=5000)
+def _inflections(word: str) -> Phrase:
     singulars = [word, *swap_endings(word, _SINGULAR)]
     genders = [other for singular in singulars for other in swap_endings(singular, _GENDER)]
-    return list(dict.fromkeys([*singulars, *genders, *([] if word.endswith("s") else plurals(word))]))
+    return tuple(dict.fromkeys([*singulars, *genders, *([] if word.endswith("s") else plurals(word))]))
 
 
 def phrase_inflections(phrase: Phrase) -> list[Phrase]:

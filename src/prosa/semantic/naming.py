@@ -1,6 +1,8 @@
 """The words in the names of one catalog's tables and columns."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from prosa.catalog.model import Catalog, Table
 from prosa.language.concepts import CONCEPTS
@@ -16,12 +18,15 @@ from prosa.language.identifiers import (
 from prosa.language.inflection import in_number
 
 
+class ColumnWords(NamedTuple):
+    whole: Phrase
+    own: Phrase
+    """Without the table's name: data_pedido, in pedidos, is just "data"."""
+
+
 class Naming:
     def __init__(self, catalog: Catalog) -> None:
         self.table_words: dict[Table, Phrase] = {}
-        self.column_words: dict[tuple[Table, str], Phrase] = {}
-        self.own_words: dict[tuple[Table, str], Phrase] = {}
-        """Without the table's name: data_pedido, in pedidos, is just "data"."""
         plain_names = without_shared_prefix({table.name for table in catalog.tables.values()})
         taken = {concepts_of(words(name)) for name in plain_names.values()}
         for table in catalog.tables.values():
@@ -29,24 +34,37 @@ class Naming:
             short = without_first(bare[::-1], CONCEPTS.names["table_suffixes"])[::-1]
             bare = bare if concepts_of(short) in taken else short  # order_details, beside orders
             self.table_words[table] = name_words(" ".join(bare))
-            is_tagged = all(name[:2] == table.name[:2] for name in table.columns)
-            if is_tagged and table.name[2:] in CONCEPTS.spellings:
+            if table.name[2:] in CONCEPTS.spellings and all(
+                name[:2] == table.name[:2] for name in table.columns
+            ):
                 self.table_words[table] = (table.name[2:],)
-        self._nouns = {in_number(w, plural=False) for p in self.table_words.values() for w in p if len(w) > 2}
+        self._nouns = {
+            in_number(w, plural=False) for w in set().union(*self.table_words.values()) if len(w) > 2
+        }
         self._nouns |= set(map(key_stem, catalog.tables.values()))
-        for table in catalog.tables.values():
-            self._add_columns(table)
+        self._wholes: dict[str, tuple[Phrase, Phrase]] = {}
+        self._columns: dict[Table, dict[str, ColumnWords]] = {}
 
-    def _add_columns(self, table: Table) -> None:
-        phrase, stem = self.table_words[table], name_words(key_stem(table))
-        for column_name, plain in without_shared_prefix(table.columns).items():
-            whole = without_first(name_words(apart_from(self._nouns, plain)), CONCEPTS.names["flag_prefixes"])
-            if len(whole) > 1 and whole[-1] in CONCEPTS.names["flag_suffixes"]:
-                whole = whole[:-1]
-            own = without_words_of(phrase + stem, whole) or whole
-            if concepts_of(own) == ("id",) and table.primary_key != (column_name,):
-                own = whole if any(key.columns == (column_name,) for key in table.foreign_keys) else own
-            self.column_words[table, column_name], self.own_words[table, column_name] = whole, own
+    def columns(self, table: Table) -> dict[str, ColumnWords]:
+        if table not in self._columns:
+            self._columns[table] = dict(self._name_columns(table))
+        return self._columns[table]
+
+    def _name_columns(self, table: Table) -> Iterator[tuple[str, ColumnWords]]:
+        said = self.table_words[table] + name_words(key_stem(table))
+        taken = set(concepts_of(said))
+        for name, plain in without_shared_prefix(table.columns).items():
+            whole, concepts = self._wholes.get(plain) or self._spell_out(plain)
+            own = whole if taken.isdisjoint(concepts) else without_words_of(said, whole) or whole
+            if own != whole and concepts_of(own) == ("id",) and table.primary_key != (name,):
+                own = whole if any(key.columns == (name,) for key in table.foreign_keys) else own
+            yield name, ColumnWords(whole, own)
+
+    def _spell_out(self, name: str) -> tuple[Phrase, Phrase]:
+        whole = without_first(name_words(apart_from(self._nouns, name)), CONCEPTS.names["flag_prefixes"])
+        if len(whole) > 1 and whole[-1] in CONCEPTS.names["flag_suffixes"]:
+            whole = whole[:-1]
+        return self._wholes.setdefault(name, (whole, concepts_of(whole)))
 
 
 def key_stem(table: Table) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import islice
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -19,6 +20,7 @@ from prosa.semantic.routes import Routes
 from prosa.semantic.stored import as_read
 
 _namings: WeakKeyDictionary[Knowledge, Naming] = WeakKeyDictionary()
+_earners: WeakKeyDictionary[Naming, tuple[int, list[Entity]]] = WeakKeyDictionary()
 _MAX_TAKINGS = 4
 _NUMBERS = ("integer", "number")
 _NAME_PARTS = ({"primeiro", "nome"}, {"ultimo", "nome"}, {"sobrenome"})
@@ -26,7 +28,7 @@ _WHOLE_NAMES = [set(concepts_of(name.split())) for name in ("nome completo", "ra
 
 
 class Schema:
-    """Made for one question. Only the naming is kept between two."""
+    """Made for one question. Only what the names and keys say is kept between two."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         if knowledge not in _namings:
@@ -36,6 +38,8 @@ class Schema:
         self.values = knowledge.values
         self.forms = knowledge.forms
         self.routes = Routes(knowledge.catalog, knowledge.joins)
+        self._joins = knowledge.joins
+        self._takings: list[Measure] | None = None
 
     def fields(self, entity: Entity) -> list[Field]:
         return [Field(entity, column) for column in entity.table.columns.values()]
@@ -54,7 +58,7 @@ class Schema:
         return self.quantity(entity) if "estoque" in self.concepts(entity) else None
 
     def words(self, field: Field) -> Phrase:
-        return self.naming.column_words[field.entity.table, field.column.name]
+        return self.naming.columns(field.entity.table)[field.column.name].whole
 
     def concepts(self, named: Field | Entity) -> set[str]:
         if isinstance(named, Entity):
@@ -62,7 +66,7 @@ class Schema:
         return {"idade"} if named.part == "age" else set(concepts_of(self.words(named)))
 
     def own_concepts(self, field: Field) -> set[str]:
-        return set(concepts_of(self.naming.own_words[field.entity.table, field.column.name]))
+        return set(concepts_of(self.naming.columns(field.entity.table)[field.column.name].own))
 
     def is_a(self, kind: str, named: Field | Entity) -> bool:
         """`kind` is one of those in concepts.toml."""
@@ -91,7 +95,7 @@ class Schema:
 
     def counts_things(self, field: Field) -> bool:
         """Like "vagas", "qtd_itens" or "number_of_seats"."""
-        own = self.naming.own_words[field.entity.table, field.column.name]
+        own = self.naming.columns(field.entity.table)[field.column.name].own
         is_plural = looks_plural(own[0]) and not self.is_a("ratings", field)
         is_tally = len(own) > 1 and CONCEPTS.of(own[0]) == "numero"
         return is_plural or is_tally or self.is_a("tallies", field)
@@ -130,22 +134,40 @@ class Schema:
         ]
         if noted:
             return [Measure("metric", Entity(self.catalog.tables[m.table]), metric=m) for m in noted]
-        found = []
-        for entity in map(Entity, self.catalog.tables.values()):
-            said = self.concepts(entity)
-            is_thing = self.is_a("people", entity) or (self.is_a("goods", entity) and "item" not in said)
-            if entity.table.kind == "table" and not is_thing and not said & CONCEPTS.names["outgoings"]:
-                has_client = any(
-                    "cliente" in self.concepts(Entity(s.target)) for s in self.routes.parents(entity.table)
-                )
-                rank = (
-                    *(not said & CONCEPTS.names[kind] for kind in ("sales", "receipts")),
-                    not has_client,
-                    len(said),
-                )
-                found += [(rank, figure) for figure in self._sums_of_worth(entity)[:1]]
-        found.sort(key=lambda pair: pair[0])
-        return [figure for _, figure in found[:_MAX_TAKINGS]]
+        if self._takings is None:
+            figures = (figure for entity in self._earners() for figure in self._sums_of_worth(entity)[:1])
+            self._takings = list(islice(figures, _MAX_TAKINGS))
+        return self._takings
+
+    def _earners(self) -> list[Entity]:
+        """The tables that may hold takings, the likeliest first."""
+        version, known = self._joins.version, _earners.get(self.naming)
+        if not known or known[0] != version:
+            ranks = {
+                entity: rank
+                for entity in map(Entity, self.catalog.tables.values())
+                if (rank := self._rank(entity))
+            }
+            known = _earners[self.naming] = version, sorted(ranks, key=ranks.__getitem__)
+        return known[1]
+
+    def _rank(self, entity: Entity) -> tuple[int, ...] | None:
+        said = self.concepts(entity)
+        is_thing = self.is_a("people", entity) or (self.is_a("goods", entity) and "item" not in said)
+        if entity.table.kind != "table" or is_thing or said & CONCEPTS.names["outgoings"]:
+            return None
+        if not any(
+            self.is_a("money", field) for field in self.fields(entity) if field.column.kind in _NUMBERS
+        ):
+            return None
+        has_client = any(
+            "cliente" in self.concepts(Entity(s.target)) for s in self.routes.parents(entity.table)
+        )
+        return (
+            *(not said & CONCEPTS.names[kind] for kind in ("sales", "receipts")),
+            not has_client,
+            len(said),
+        )
 
     def is_money(self, figure: Measure) -> bool:
         if not (metric := figure.metric):
@@ -232,7 +254,7 @@ class Schema:
         return Check(field, "in", tuple(yes)) if yes else None
 
     def role_words(self, role: ForeignKey) -> Phrase:
-        return self.naming.column_words[self.holder(role), role.columns[0]]
+        return self.naming.columns(self.holder(role))[role.columns[0]].whole
 
     def holder(self, role: ForeignKey) -> Table:
         return self.catalog.tables[role.table]

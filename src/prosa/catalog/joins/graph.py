@@ -31,6 +31,9 @@ class JoinGraph:
         self._inference = Inference(catalog, sampler, background.pace, shared)
         self._job = BackgroundJob("inferring joins", self._infer, background)
         self._with_inferred: dict[TableKey, list[ForeignKey]] | None = None
+        self._inferred: Sequence[ForeignKey] = ()
+        self.version = 0
+        """Changes whenever the keys do."""
 
     def wait(self, seconds: float) -> bool:
         """Whether the inferred keys are in. Also looks again at data that has changed."""
@@ -114,7 +117,9 @@ class JoinGraph:
 
     def _infer(self, again: bool) -> bool:
         keys, is_whole = self._inference.run(again)
-        self._with_inferred = self._by_table(keys)
+        if self._with_inferred is None or keys != self._inferred:
+            self._with_inferred, self._inferred = self._by_table(keys), keys
+            self.version += 1
         return is_whole
 
     def _by_table(self, inferred: Sequence[ForeignKey]) -> dict[TableKey, list[ForeignKey]]:

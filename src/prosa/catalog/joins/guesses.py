@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from prosa.catalog.model import Catalog, Column, ForeignKey, Table
 from prosa.language.folding import words
@@ -14,6 +14,7 @@ from prosa.language.word_lists import listed
 
 _KEY_MARKERS = listed("key_markers")
 _GLUED_MARKER = re.compile(r"(?P<stem>.+?)(?:id|code|key)|(?:id|codigo|cod)(?P<rest>.{3,})")
+_WHOLE_NUMERIC = re.compile(r"numeric(\(\d+,0\))?")
 _NAME_FILLERS = listed("name_fillers")
 _CLASSIFIERS = listed("not_the_thing_itself")
 _UNTELLING_NAMES = listed("untelling_keys")
@@ -60,16 +61,17 @@ def _root(parts: Sequence[str]) -> str:
     return "".join(map(noun_key, parts))
 
 
-def _name_words(table: Table) -> list[str]:
-    return [word for word in words(table.name) if word not in _NAME_FILLERS]
+@lru_cache(maxsize=65_536)
+def _name_words(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if word not in _NAME_FILLERS)
 
 
 def _family(column: Column) -> str | None:
     """Columns of one family can be compared with `=`."""
-    if column.kind == "integer" or re.fullmatch(r"numeric(\(\d+,0\))?", column.base_type):
-        return "number"
     if column.kind == "text":
         return "text"
+    if column.kind == "integer" or _WHOLE_NUMERIC.fullmatch(column.base_type):
+        return "number"
     return "uuid" if column.base_type == "uuid" else None
 
 
@@ -90,7 +92,7 @@ def _is_named_for(column: Column, table: Table, own: str) -> bool:
     if not marked:
         return len(stem) > 1 and _root([word for word in stem if word not in _UNTELLING_NAMES]) == own
     root = _root(stem)
-    may_abbreviate = len(_name_words(table)) == 1
+    may_abbreviate = len(_name_words(table.name)) == 1
     return not stem or root == own or (may_abbreviate and own.startswith(root))
 
 
@@ -100,7 +102,7 @@ class _Targets:
     def __init__(self, catalog: Catalog) -> None:
         self._by_name: dict[tuple[str, str], dict[str, list[_Target]]] = defaultdict(dict)
         for table in catalog.tables.values():
-            own = _root(_name_words(table))
+            own = _root(_name_words(table.name))
             for column in _own_keys(table, own):
                 stem, marked = _split(column.name)
                 is_id = table.primary_key == (column.name,) or (marked and _is_named_for(column, table, own))
@@ -109,6 +111,9 @@ class _Targets:
                     names.append(("column", "".join(words(column.name))))
                 for name in names:
                     self._by_name[name].setdefault(table.schema, []).append(_Target(table, column))
+
+    def has(self, by: str, name: str) -> bool:
+        return (by, name) in self._by_name
 
     def find(self, by: str, name: str, table: Table, column: Column) -> list[_Target]:
         """Those in the column's own schema if there are any, and tables before views."""
@@ -127,21 +132,33 @@ class _Targets:
 def guess_keys(catalog: Catalog) -> Iterator[list[Guess]]:
     """For each column that has any, the rival guesses at what it refers to."""
     targets = _Targets(catalog)
+
+    @cache
+    def may_refer(name: str, is_number: bool) -> bool:
+        """Most columns' names lead nowhere, in any table."""
+        return bool(_split(name)[0]) and any(
+            targets.has(by, to) for by, to, _ in _readings(name, is_number, False)
+        )
+
     for table in catalog.tables.values():
         if table.kind == "foreign table":
             continue
         known = {name for key in table.foreign_keys for name in key.columns}
-        own = _root(_name_words(table))
+        own = _root(_name_words(table.name))
         for column in table.columns.values():
-            if column.name in known or not _family(column):
+            if (
+                column.name in known
+                or not (family := _family(column))
+                or not may_refer(column.name, family == "number")
+            ):
                 continue
-            stem, _ = _split(column.name)
-            if stem and _root(stem) != own and (rivals := _guess(table, column, targets)):
+            if _root(_split(column.name)[0]) != own and (rivals := _guess(table, column, targets)):
                 yield rivals
 
 
 def _guess(table: Table, column: Column, targets: _Targets) -> list[Guess]:
-    for by, name, evidence in _readings(table, column):
+    is_primary = table.primary_key == (column.name,)
+    for by, name, evidence in _readings(column.name, _family(column) == "number", is_primary):
         guesses = []
         for target in targets.find(by, name, table, column):
             key = ForeignKey(table.key, (column.name,), target.table.key, (target.column.name,), "inferred")
@@ -153,16 +170,15 @@ def _guess(table: Table, column: Column, targets: _Targets) -> list[Guess]:
     return []
 
 
-def _readings(table: Table, column: Column) -> Iterator[tuple[str, str, Evidence]]:
+def _readings(name: str, is_number: bool, is_primary: bool) -> Iterator[tuple[str, str, Evidence]]:
     """Ways to read a column's name, the surest first."""
-    stem, marked = _split(column.name)
-    is_number = _family(column) == "number"
+    stem, marked = _split(name)
     evidence = Evidence.WIDE if is_number and not marked else Evidence.SOME
     if marked:
         yield "table", _root(stem), Evidence.NONE
     # Two tables that number their own rows under one name agree by chance.
-    if not (is_number and table.primary_key == (column.name,)):
-        yield "column", "".join(words(column.name)), evidence
+    if not (is_number and is_primary):
+        yield "column", "".join(words(name)), evidence
     if not marked:
         # A plural counts things.
         if not (is_number and stem[-1].endswith("s")):

@@ -22,7 +22,8 @@ class Pieces:
         vocabulary, self._unknown = described["model"]["vocab"], described["model"]["unk_id"]
         self._scores = np.array([score for _, score in vocabulary])
         self._longest = max(len(piece) for piece, _ in vocabulary)
-        hashes = np.array([hash(piece) for piece, _ in vocabulary])
+        # Of the bytes: as text, two Latin letters hash like one Chinese character.
+        hashes = np.array([hash(piece.encode()) for piece, _ in vocabulary])
         self._ids = np.argsort(hashes)
         self._hashes = hashes[self._ids]
         # The special ones come first. An unknown character is scored by the rarest piece.
@@ -55,7 +56,7 @@ class Pieces:
                 for end in range(start + 1, min(start + self._longest, len(word)) + 1)
             }
         )
-        hashes = np.fromiter(map(hash, parts), self._hashes.dtype)
+        hashes = np.fromiter((hash(part.encode()) for part in parts), self._hashes.dtype)
         places = np.searchsorted(self._hashes, hashes) % len(self._hashes)
         return {
             parts[at]: int(self._ids[places[at]]) for at in np.flatnonzero(self._hashes[places] == hashes)
