@@ -180,3 +180,8 @@ def test_a_metric_is_right_or_refused_and_reads_nothing_hidden(place, noted):
     assert source.run("SELECT sum(v) FROM vendas", OWNER).rows == [[101]]
     metrics = source.knowledge(OWNER).catalog.metrics
     assert [one.name for one in metrics] == ["lidos", "parte", "com_venda"]
+
+
+def test_the_table_that_explains_a_change_is_not_cut_by_a_low_row_limit(place, open_source):
+    session = open_source(place[0], prosa_max_rows=2).session(OWNER)
+    assert session.run("SELECT id FROM lojas ORDER BY 1").rows == [[1], [2], [3]]
