@@ -73,7 +73,8 @@ def explain(change: Change, schema: Schema, session: Session, language: Language
         for one, row in zip(named, rows, strict=False)
     ]
     reason = _reason(found, old, new, language)
-    result.warnings = [] if causes else [QueryWarning(kind=NO_CAUSE, message=reason)]
+    result.warnings = [warning for warning in result.warnings if warning.kind == "filter_skipped"]
+    result.warnings += [] if causes else [QueryWarning(kind=NO_CAUSE, message=reason)]
     return Explanation(old, new, causes, result)
 
 
