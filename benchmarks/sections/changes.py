@@ -22,11 +22,13 @@ DIMENSIONS = {
     "plano": 11,
     "cor": 13,
 }
+WIDE_NOTES = "database: wide\nmetrics: {faturamento: {table: vendas, sql: sum(valor)}}\n"
 
 
 def run(lab):
     (notes := lab.folder / "notes").mkdir(exist_ok=True)
     (notes / "schema_planted.yaml").write_text(NOTES)
+    (notes / "schema_wide.yaml").write_text(WIDE_NOTES)
     settings = Settings.load(prosa_home=lab.folder / "home", prosa_notes=notes, llm_model=None)
     url = lab.database("planted", SCHEMA)
     numbers = range(lab.size(200, quick=6))
@@ -59,7 +61,7 @@ def _speed(settings, url):
     with open_application(settings, [url]) as application:
         application.sources.get().knowledge(OWNER).values.wait(60)
         started = time.perf_counter()
-        found = _explain(application, "soma de valor", "2026-08-01", "2026-09-01")
+        found = _explain(application, "faturamento", "2026-08-01", "2026-09-01")
         explaining = time.perf_counter() - started
     assert found == [("vendas.filial", "filial 3")], found
     started = time.perf_counter()

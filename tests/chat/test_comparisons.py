@@ -5,8 +5,10 @@ import pytest
 
 from prosa.chat.follow_ups import whole_question
 from prosa.core.errors import ToolError
+from prosa.core.results import Result, ResultColumn
 from prosa.language.calendar import Period, same_stretch
 from prosa.presentation.chart_wishes import wish_in
+from prosa.presentation.wording import word_results
 from prosa.tools.changes import change_tool
 from prosa.tools.tool import Call
 from tests.chat.harness import ANA
@@ -116,6 +118,7 @@ def test_a_comparison_has_the_baseline_and_the_whole_that_were_meant(loja):
         "variação do faturamento de 2024 a 2025": [[50, 400, 350, 700]],
         "faturamento de dezembro de 2025 x 2024": [[50, 0, -50, -100]],
         "Natal em 2025 representa quantos % do faturamento?": [[150, 400, 37.5]],
+        "percentual de vendas de Natal que têm valor acima de 60": [[1, 3, 33.3]],
         "compare o faturamento por cidade em 2025": [["Recife", 250], ["Natal", 150]],
         "faturamento Natal x Recife em 2025": [["Recife", 250], ["Natal", 150]],
         "qual cliente mais cresceu em reais de janeiro pra abril de 2025?": [["Rui Sá", 100, 150, 50, 50]],
@@ -192,6 +195,19 @@ def test_the_tool_takes_any_metric_by_its_name(start, server, tmp_path):
     assert explain("media_paga")[0] == [10, 10]
     figures, [cause] = explain("liquido")
     assert (figures, cause["value"]) == ([2480, 1120], "Loja 1")
+
+
+def test_a_part_that_pulls_the_other_way_is_not_where_the_change_is():
+    figures = (ResultColumn(name=name, type="numeric") for name in ("2025", "2026", "efeito"))
+    columns = [ResultColumn(name="onde", type="text"), *figures]
+
+    def worded(after):
+        rows = [["A", 50, after, after - 50], ["Resto", 50, 200 - after, 150 - after]]
+        rows = [["2025", None, None, 100], *rows, ["2026", None, None, 200]]
+        return word_results([Result(sql="", columns=columns, rows=rows)], "pt-BR")
+
+    assert "se concentra" in worded(140)
+    assert "se concentra" not in worded(0)
 
 
 def test_a_chart_is_not_read_into_a_question_about_the_data():

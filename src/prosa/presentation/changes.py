@@ -16,6 +16,7 @@ from prosa.semantic.roles import NUMBER_TYPES
 
 NO_CAUSE = "no_cause"
 _ROWS_NAMED = 3
+_MOST_OF_A_CHANGE = Decimal("0.5")
 _PERCENT = ResultColumn(name="", type="numeric", format="percent")
 
 
@@ -74,7 +75,15 @@ def _explanation(result: Result, language: Language) -> str:
         if _is_named(result, -1, says.RATE):
             mix, rate = (_amount(_number(value), result.columns[1], language) for value in figures[2:])
             lines[-1] += says.MIX_AND_RATE.say(language, mix=mix, rate=rate)
-    return "\n".join([f"{course} {says.CAUSES.say(language)}", *lines, "", says.ONLY_WHERE.say(language)])
+    # A part may stand out and yet be small, or pull the other way.
+    rise, effect = _number(new) - _number(old), sum(_effect(row) for row in causes)
+    opening = says.CAUSES if rise and effect / rise >= _MOST_OF_A_CHANGE else says.STAND_OUT
+    return "\n".join([f"{course} {opening.say(language)}", *lines, "", says.ONLY_WHERE.say(language)])
+
+
+def _effect(row: Row) -> Decimal:
+    """Its effect, its mix and rate, or else its own change."""
+    return sum(map(_number, row[3:]), Decimal(0)) if row[3:] else _number(row[2]) - _number(row[1])
 
 
 def _changes(result: Result, language: Language) -> str:

@@ -81,12 +81,17 @@ def insert_turn(
     return str(turn["id"])
 
 
+# They say how a comparison was made, and doubt nothing.
+_REMARKS = {"comparison", "unfinished_period", "no_cause"}
+
+
 def reason_to_review(ending: Ending) -> Reason | None:
     if not isinstance(ending, Answer):
         return "failed" if ending else None
     if not ending.results:
         return "declined"
-    return "warned" if ending.partial or any(result.warnings for result in ending.results) else None
+    kinds = {warning.kind for result in ending.results for warning in result.warnings}
+    return "warned" if ending.partial or kinds - _REMARKS else None
 
 
 def audit_lines(

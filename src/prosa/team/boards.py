@@ -13,8 +13,8 @@ from prosa.core.messages.team import CARD_FAILED, DELIVERY_FAILURES
 from prosa.core.settings import Settings
 from prosa.core.support_log import record_failure
 from prosa.core.team import Board, BoardSummary, Card, Subscription
-from prosa.presentation.changes import is_explanation
 from prosa.query.sources import Sources
+from prosa.semantic.change.table import names_causes
 from prosa.store import Store
 from prosa.store.boards import SavedBoard, SavedCard
 from prosa.store.subscriptions import SavedSubscription
@@ -80,12 +80,11 @@ class Viewing:
         )
         try:
             source = self._sources.get(saved.database)
-            filled = query.as_of(now := now_at(source), language)
-            result = source.run(sql := filled.sql, caller, cancellation, repair=False)
-            # An explanation's query names the parts that its owner's rows showed.
-            is_anothers = caller.user != owner and is_explanation(result)
+            is_anothers = caller.user != owner and names_causes(sql)
             if is_anothers and reads_secured_rows(sql, source.knowledge(caller).catalog):
                 raise ToolError(ErrorKind.PERMISSION)
+            filled = query.as_of(now := now_at(source), language)
+            result = source.run(sql := filled.sql, caller, cancellation, repair=False)
             same_columns = [column.name for column in result.columns] == saved.columns
             query.dress(result, filled, now, language)
             card.result = as_shown(

@@ -8,6 +8,7 @@ from prosa.language.inflection import noun_key
 from prosa.language.lexicon import keywords
 from prosa.language.sameness import question_key
 from prosa.language.terms import Tag
+from prosa.semantic.change.table import names_causes
 from prosa.store.credentials import digest_of
 from prosa.store.flags import Flag, Flags
 
@@ -55,15 +56,16 @@ class Reviewing:
 
     def _review(self, id: str, group: list[Flag]) -> Review:
         latest = next((flag for flag in group if flag.queries), group[0])
+        queries = [query for query in latest.queries if not names_causes(query.sql)]
         return Review(
             id=id,
             question=latest.question,
             database=latest.database or self._only_database,
             reason=latest.reason,
             count=len(group),
-            sql=latest.queries[-1].sql if latest.queries else None,
+            sql=queries[-1].sql if queries else None,
             comments=[flag.comment for flag in group if flag.comment][:_MAX_COMMENTS],
-            queries=latest.queries,
+            queries=queries,
             earlier=latest.earlier,
             last_at=group[0].at,
         )

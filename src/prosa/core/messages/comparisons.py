@@ -72,6 +72,7 @@ LARGEST_FALL = Sentence(
 SHARE_OF = Sentence("{share} ({part} de {whole})", "{share} ({part} of {whole})")
 LARGEST_SHARES = Sentence("Os maiores percentuais:", "The largest percentages:")
 CAUSES = Sentence("A mudança se concentra em:", "The change is concentrated in:")
+STAND_OUT = Sentence("Estas partes se destacam do resto:", "These parts stand out from the rest:")
 CAUSE = Sentence("- {label}, de {old} para {new}", "- {label}, from {old} to {new}")
 MIX_AND_RATE = Sentence(
     ". No total, {rate} por essa mudança (taxa) e {mix} pela do seu peso (mix)",

@@ -129,7 +129,8 @@ class _Against:
 
     def _trend(self, reading: Reading, periods: tuple[Period, Period] | None) -> Compared | None:
         is_stated, language = bool(self.periods or self.baseline), reading.language
-        if self.is_why or self.movers or self.unit not in ("", reading.query.fields[0].part):
+        is_ranked = self.movers and self.movers.limit != 1
+        if self.is_why or is_ranked or self.unit not in ("", reading.query.fields[0].part):
             return None
         if is_stated:
             # "2025 x 2026, por mês" sets each month against its namesake.

@@ -8,16 +8,16 @@ from functools import cache
 
 from prosa.core.messages import Language
 from prosa.core.messages import direct as says
-from prosa.core.messages.comparisons import CANNOT_GO_ON, TAKINGS
+from prosa.core.messages.comparisons import CANNOT_GO_ON, HOW_MANY, TAKINGS
 from prosa.direct.comparing.changes import changes
-from prosa.direct.comparing.cues import has, pieces
+from prosa.direct.comparing.cues import has, pieces, without
 from prosa.direct.comparing.parts import ratios, side_by_side, tops_of_each
 from prosa.direct.comparing.readings import Compared, Reader
 from prosa.direct.outcomes import Declined, Reading
 from prosa.semantic.errors import IndefiniteError, UnrelatedError
 
 _MAX_CHARACTERS = 300
-_OFFERS = 2
+_OFFERS = 3
 
 Read = Callable[..., Reading | Declined]
 """`read_question`, lacking only the question, `previous` and `offering`."""
@@ -30,7 +30,7 @@ def read_with_comparisons(
     for asked in previous:
         conversation.remember(asked)
     outcome = conversation.answer(question, offering=True)
-    if isinstance(outcome, Declined) and (offers := conversation.offers(question)):
+    if isinstance(outcome, Declined) and (offers := conversation.offers(question, outcome)):
         listed = "\n".join([says.DID_YOU_MEAN.say(language), *(f"- {offer}" for offer in offers)])
         return Declined(f"{says.UNSURE.say(language)}\n\n{listed}", offers, language)
     return outcome
@@ -62,36 +62,51 @@ class _Conversation:
             return self._comparison(question, self._alone) or self._of_the_last(question) or outcome
         if not self.last or ((alone := self._alone(question)) and alone.sql == outcome.sql):
             return outcome
-        with suppress(IndefiniteError, UnrelatedError):
-            if compared := self.last.again(outcome):
-                return replace(compared, plain=question, goes_on=True)
+        if compared := self._again(outcome):
+            return replace(compared, plain=question, goes_on=True)
         return Declined(self._cannot_go_on, [], self.language)
 
-    def offers(self, question: str) -> list[str]:
+    def offers(self, question: str, declined: Declined) -> list[str]:
         """The comparison with each guess at its figure, in words that are read back as that."""
-        if not has(question, "any"):
+        if has(question, "any"):
+            found = self._guessed(question)
+        elif self.last and has(question, "goes_on"):
+            found = [self._again(reading) for reading in map(self._offered, declined.suggestions) if reading]
+        else:
             return []
-
-        @cache
-        def guesses(text: str) -> list[Reading | None]:
-            outcome = self.read(text) if text.strip() else None
-            return list(map(self._alone, outcome.suggestions)) if isinstance(outcome, Declined) else [outcome]
-
-        def guess(place: int) -> Callable[[str], Reading | None]:
-            return lambda text: (guesses(text)[: place + 1] or [None])[-1]
-
-        found = [self._comparison(question, guess(place)) for place in range(_OFFERS)]
-        if "group" in next(pieces(question, "movers"), {}):
-            # "Qual cliente mais cresceu" names no figure.
-            takings = TAKINGS.say(self.language)
-            found.insert(0, self._comparison(question, lambda text: self._alone(f"{takings} {text}")))
         offers = (
             said[0].upper() + said[1:]
             for compared in filter(None, found)
             if (again := self._comparison(said := compared.reading.paraphrase, self._alone))
             and again.reading.sql == compared.reading.sql
         )
-        return list(dict.fromkeys(offers))
+        return list(dict.fromkeys(offers))[:_OFFERS]
+
+    def _guessed(self, question: str) -> list[Compared | None]:
+        @cache
+        def guesses(text: str) -> list[Reading | None]:
+            outcome = self.read(text) if text.strip() else None
+            return (
+                list(map(self._offered, outcome.suggestions)) if isinstance(outcome, Declined) else [outcome]
+            )
+
+        def guess(place: int) -> Callable[[str], Reading | None]:
+            return lambda text: (guesses(text)[: place + 1] or [None])[-1]
+
+        reads = [guess(place) for place in range(_OFFERS)]
+        # "Qual cliente mais cresceu" and "por que os pedidos caíram" name no figure.
+        if "group" in next(pieces(question, "movers"), {}):
+            reads.insert(0, lambda text: self._alone(f"{TAKINGS.say(self.language)} {text}"))
+        elif has(question, "why", "change"):
+            reads.append(
+                lambda text: self._alone(HOW_MANY.say(self.language, things=without(text, "leading")))
+            )
+        return [self._comparison(question, read) for read in reads]
+
+    def _again(self, reading: Reading) -> Compared | None:
+        with suppress(IndefiniteError, UnrelatedError):
+            return self.last.again(reading) if self.last else None
+        return None
 
     @property
     def _cannot_go_on(self) -> str:
@@ -100,6 +115,11 @@ class _Conversation:
     def _alone(self, question: str) -> Reading | None:
         outcome = self.read(question, offering=False) if question.strip() else None
         return outcome if isinstance(outcome, Reading) else None
+
+    def _offered(self, offer: str) -> Reading | None:
+        """In the offer's own words, which may settle more than a paraphrase says."""
+        reading = self._alone(offer)
+        return replace(reading, paraphrase=offer[0].lower() + offer[1:]) if reading else None
 
     def _comparison(self, question: str, read: Callable[[str], Reading | None]) -> Compared | None:
         reader = Reader(read, self.today, self.language)

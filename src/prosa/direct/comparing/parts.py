@@ -11,8 +11,9 @@ from prosa.direct.comparing.readings import Compared, Reader, as_comparison, in_
 from prosa.direct.outcomes import Reading
 from prosa.direct.wording import Wording
 from prosa.language.folding import fold_in_place, words
-from prosa.semantic.comparisons import Ratio, TopOfEach, is_one_figure, period_in, with_period, without_period
+from prosa.semantic.comparisons import Ratio, TopOfEach, is_one_figure, period_in, with_period
 from prosa.semantic.logic import Check, Condition, Field, Measure
+from prosa.semantic.routes import fans_out
 
 _LONGEST_GROUP_WORDS = 4
 
@@ -51,7 +52,11 @@ def _ratios(
     if things:
         # "Pedidos cancelados" among all the orders of the same period.
         counted = reader.figure(plain := says.HOW_MANY.say(language, things=things))
-        if counted and len(own := _narrowing(counted)) == 1:
+        among = reader.figure(says.HOW_MANY.say(language, things=whole)) if whole and counted else None
+        if counted and among and set(among.query.conditions) < set(counted.query.conditions):
+            own = [one for one in _narrowing(counted) if one not in among.query.conditions]
+            yield plain, _of_all(own, counted) if among.query.measures == counted.query.measures else None
+        elif counted and len(own := _narrowing(counted)) == 1:
             yield plain, _of_all(own, counted)
     elif not part:
         plain = PER.say(language, figures=whole, groups=group) if group else whole
@@ -163,12 +168,20 @@ def _subject(condition: Condition) -> object:
 
 
 def _narrowing(reading: Reading, but_periods: bool = True) -> list[Condition]:
-    """Its conditions, but for the mark of a deleted row."""
-    return [
-        one
-        for one in (without_period(reading.query) if but_periods else reading.query).conditions
-        if not (isinstance(field := _subject(one), Field) and "exclusao" in reading.schema.concepts(field))
-    ]
+    """Its conditions, but for the mark of a deleted row.
+
+    A period of related rows is no period of its own: it picks the clients who bought then.
+    """
+    query, schema = reading.query, reading.schema
+
+    def narrows(condition: Condition) -> bool:
+        if not isinstance(condition, Check) or not isinstance(condition.subject, Field):
+            return True
+        if but_periods and condition.operator == "during":
+            return fans_out(schema.routes.find(query.base, condition.entity, query.named))
+        return "exclusao" not in schema.concepts(condition.subject)
+
+    return list(filter(narrows, query.conditions))
 
 
 def _is_summed(reading: Reading) -> bool:

@@ -61,6 +61,8 @@ def as_comparison(reading: Reading, comparison: Comparison, names: list[str], sa
 
 
 def with_query(reading: Reading, query: LogicalQuery) -> Reading:
+    if query == reading.query:
+        return reading
     wording = Wording(reading.schema, reading.language)
     sql = compile_query(query, reading.schema, wording.column_names(query))
     return replace(reading, query=query, sql=sql, paraphrase=paraphrase(query, reading.schema, wording))

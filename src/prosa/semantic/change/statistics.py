@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 _MEDIAN_OF_SQUARED_NORMAL = 0.455
 _SMALLEST_DISPERSION = 1e-9
+# With fewer, one large order passes for a change of rate.
+_ROWS_FOR_A_RATE = 5
 
 
 class Amount(NamedTuple):
@@ -62,7 +64,7 @@ def by_sum(part: Move, rest: Move) -> Finding | None:
 
 def by_rate(part: Move, rest: Move) -> Finding | None:
     amounts = (*part, *rest)
-    if not all(amount.weight and amount.rows for amount in amounts):
+    if not all(amount.weight and amount.rows >= _ROWS_FOR_A_RATE for amount in amounts):
         return None
     own = part.after.rate - part.before.rate
     excess = own - (rest.after.rate - rest.before.rate)

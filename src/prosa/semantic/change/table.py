@@ -87,6 +87,11 @@ def table_sql(terms: Sequence[Queries], causes: Sequence[Cause], words: Words, s
     )
 
 
+def names_causes(sql: str) -> bool:
+    """Whether it is such a table's query, with a cause. That is written into it from someone's rows."""
+    return sql.startswith("WITH cells_1 AS (") and ") IS TRUE AS c1" in sql
+
+
 def _mix_and_rate(part: _Cells, whole: _Cells) -> list[str]:
     old, new = part.rates()
     share_before, share_after = _quotients(part.sums("w"), whole.sums("w"))
