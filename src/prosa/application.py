@@ -17,11 +17,9 @@ from prosa.query.source import Source
 from prosa.query.sources import Sources
 
 if TYPE_CHECKING:
-    from mcp.server.lowlevel import Server
-
     from prosa.chat import Chat
     from prosa.store import Store
-    from prosa.tools.server import Identify
+    from prosa.tools.server import Identify, ToolServer
     from prosa.tools.tool import Call
 
 
@@ -53,19 +51,19 @@ class Application:
                 self._chat = self._cleanup.enter_context(closing(chat))
             return self._chat
 
-    def mcp_server(self, identify: "Identify") -> "Server[Any, Any]":
+    def mcp_server(self, identify: "Identify") -> "ToolServer":
         """For outside clients: every tool, with an audit trail."""
         from prosa.tools.changes import change_tool
         from prosa.tools.data import data_tools
         from prosa.tools.questions import question_tool
-        from prosa.tools.server import build_server
+        from prosa.tools.server import ToolServer
 
         tools = [
             question_tool(lambda *question: self.chat.find_rows(*question), self.settings),
             *data_tools(self.sources, self.settings, lambda: self.store, self._examples),
             change_tool(self.sources, self.settings),
         ]
-        return build_server(tools, identify, self.settings, self._audit, self.settings.prosa_mcp_max_bytes)
+        return ToolServer(tools, identify, self.settings, self._audit, self.settings.prosa_mcp_max_bytes)
 
     def warm_up(self) -> None:
         """Load what the first call would wait for. A failure comes up again in that call."""

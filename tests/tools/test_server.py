@@ -6,14 +6,14 @@ from mcp.shared.memory import create_connected_server_and_client_session
 from prosa.core.caller import OWNER
 from prosa.core.settings import Settings
 from prosa.tools.data import NoArguments
-from prosa.tools.server import build_server
+from prosa.tools.server import ToolServer
 from prosa.tools.tool import Call, Tool
 
 pytestmark = pytest.mark.anyio
 
 
 async def failure_of(handler, call):
-    server = build_server([Tool("t", "", NoArguments, handler)], lambda _request: call, Settings.load())
+    server = ToolServer([Tool("t", "", NoArguments, handler)], lambda _request: call, Settings.load())
     async with create_connected_server_and_client_session(server) as session:
         result = await session.call_tool("t", {})
     assert result.isError

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 
+import psycopg
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
@@ -12,6 +13,7 @@ from prosa.store import open_store
 from tests.support.commands import PROSA
 from tests.support.postgres import free_port, read_cases
 from tests.support.providers import ScriptedModel, answering
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.anyio
 
@@ -53,6 +55,7 @@ async def test_the_tools_are_flat_and_all_but_memory_are_read_only(session):
         "descrever_schema": True,
         "buscar_valores": True,
         "executar_sql": True,
+        "explicar_variacao": True,
         "gravar_memoria": False,
     }
     types = {argument["type"] for tool in tools for argument in tool.inputSchema["properties"].values()}
@@ -160,3 +163,39 @@ def test_stdout_is_only_json_rpc_and_one_database_down_stops_no_other(awkward_ur
         assert "Açúcar" in text_of(3, "buscar_dados_sql", query="mais vendidos?", database_name="awkward")
         assert process.communicate() == ("", "")
     assert process.returncode == 0
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "input closed"])
+def test_a_call_that_is_given_up_stops_its_query_and_holds_up_no_other(new_database, ending):
+    url = new_database("CREATE TABLE t AS SELECT generate_series(1, 10) AS n")
+    slow = "SELECT count(*) FROM t, LATERAL (SELECT generate_series(n, 9000000000)) AS endless"
+    running = (
+        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+        "AND state = 'active' AND query ~ 'endless' AND pid <> pg_backend_pid()"
+    )
+
+    def send(method, params, **number):
+        print(
+            json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **number}), file=process.stdin
+        )
+
+    def queries():
+        with psycopg.connect(url) as connection:
+            return connection.execute(running).fetchone()[0]
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    env = os.environ | {"PG_STATEMENT_TIMEOUT_MS": "200000"}
+    with subprocess.Popen([*PROSA, "mcp", "--db", url], env=env, **pipes) as process:
+        client = {"name": "test", "version": "1"}
+        send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}, id=1)
+        process.stdout.readline()
+        send("notifications/initialized", {})
+        send("tools/call", {"name": "executar_sql", "arguments": {"sql": slow}}, id="slow")
+        assert wait_until(queries)
+        send("tools/call", {"name": "executar_sql", "arguments": {"sql": "SELECT 7"}}, id=2)
+        assert json.loads(process.stdout.readline())["id"] == 2
+        if ending == "cancelled":
+            send("notifications/cancelled", {"requestId": "slow"})
+            assert wait_until(lambda: not queries())
+        assert process.communicate(timeout=60)[0] == ""
+    assert wait_until(lambda: not queries())

@@ -12,7 +12,7 @@ from mcp.shared.context import RequestContext
 from mcp.shared.memory import create_connected_server_and_client_session
 
 from prosa.core.settings import Settings
-from prosa.tools.server import build_server
+from prosa.tools.server import ToolServer
 from prosa.tools.tool import Call, Tool
 
 
@@ -22,7 +22,7 @@ class Bridge:
         self._stack = ExitStack()
         self._portal = self._stack.enter_context(start_blocking_portal())
         connection = create_connected_server_and_client_session(
-            build_server(tools, self._identify, settings, read_by_models=False)
+            ToolServer(tools, self._identify, settings, read_by_models=False)
         )
         self._session = self._stack.enter_context(self._portal.wrap_async_context_manager(connection))
         self.tools = {tool.name: tool for tool in self._portal.call(self._session.list_tools).tools}

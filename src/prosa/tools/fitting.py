@@ -12,8 +12,8 @@ def fitted(payload: object, max_bytes: int) -> str:
     """Its JSON. Whatever is cut says `"truncated": true`, and rows are dropped whole, from the end."""
     room = max_bytes - _MARGIN_BYTES
     text = to_json(payload)
-    # The JSON travels inside a JSON string, which may double it.
-    if len(text) * 2 <= room:
+    # The JSON travels inside a JSON string, where these two take a backslash.
+    if len(text) * 2 <= room or len(text) + text.count(b'"') + text.count(b"\\") + 2 <= room:
         return text.decode()
     reply = to_jsonable_python(payload)
     while (excess := _size(reply) - room) > 0:

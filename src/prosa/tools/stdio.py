@@ -1,80 +1,127 @@
-"""Serving MCP on standard input and output."""
+"""Serving MCP on standard input and output.
+
+The SDK holds the session. A tool call goes straight to a thread, which writes its reply: through the
+SDK's queues and tasks, a small query would take twice as long.
+"""
 
 import asyncio
 import os
-import stat
 import sys
-from typing import Any, BinaryIO
+import threading
+from contextlib import suppress
+from typing import BinaryIO, Literal
 
 import anyio
 from anyio.abc import ObjectReceiveStream, ObjectSendStream
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
+from mcp import types
 from mcp.shared.message import SessionMessage
-from mcp.types import JSONRPCMessage
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
+
+from prosa.core.caller import Caller
+from prosa.core.support_log import record_failure
+from prosa.tools.server import ToolServer
+from prosa.tools.tool import Call
 
 # Far above any message that a tool accepts.
 _MAX_MESSAGE_BYTES = 16 * 2**20
 
 
+class _ToolCall(BaseModel):
+    jsonrpc: Literal["2.0"]
+    id: types.RequestId
+    method: Literal["tools/call"]
+    params: types.CallToolRequestParams
+
+
 def claim_stdout() -> BinaryIO:
     """Keep standard output for JSON-RPC: whatever any library prints from now on goes to standard error."""
     sys.stdout.flush()
-    wire = os.fdopen(os.dup(1), "wb", buffering=0)
+    wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     return wire
 
 
-async def serve_stdio(server: Server[Any, Any], wire: BinaryIO) -> None:
-    options = server.create_initialization_options()
-    # The SDK's transport passes each read, write and flush through a thread, which doubles a call's time.
-    if _is_pipe(0) and _is_pipe(wire.fileno()):
-        incoming, outgoing = await _open_pipes(wire)
-        await server.run(incoming, outgoing, options)
-        return
-    text = await anyio.open_file(wire.fileno(), "w", encoding="utf-8", closefd=False)
-    async with stdio_server(stdout=text) as (incoming, outgoing):
-        await server.run(incoming, outgoing, options)
+async def serve_stdio(server: ToolServer, wire: BinaryIO, caller: Caller) -> None:
+    session = _Session(server, wire, caller)
+    threading.Thread(target=session.read, name="prosa-stdin", daemon=True).start()
+    try:
+        await server.run(session, session, server.create_initialization_options())  # type: ignore[arg-type]
+    finally:
+        session.cancel_calls()
 
 
-def _is_pipe(descriptor: int) -> bool:
-    mode = os.fstat(descriptor).st_mode
-    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+class _Session(ObjectReceiveStream[SessionMessage | Exception], ObjectSendStream[SessionMessage]):
+    def __init__(self, server: ToolServer, wire: BinaryIO, caller: Caller) -> None:
+        self._server, self._wire, self._caller = server, wire, caller
+        self._loop = asyncio.get_running_loop()
+        self._for_the_sdk: asyncio.Queue[SessionMessage | Exception | None] = asyncio.Queue()
+        self._calls: dict[types.RequestId, Call] = {}
+        self._is_initialized = False
 
+    def read(self) -> None:
+        """Until the input ends."""
+        try:
+            with os.fdopen(os.dup(0), "rb") as lines:
+                while line := lines.readline(_MAX_MESSAGE_BYTES):
+                    if not (self._is_initialized and self._start_call(line)):
+                        self._pass_on(self._message_in(line))
+        finally:
+            self._pass_on(None)
 
-async def _open_pipes(wire: BinaryIO) -> tuple[Any, Any]:
-    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(_MAX_MESSAGE_BYTES)
-    await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), sys.stdin)
-    transport, protocol = await loop.connect_write_pipe(
-        lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), wire
-    )
-    return _Incoming(reader), _Outgoing(asyncio.StreamWriter(transport, protocol, None, loop))
-
-
-class _Incoming(ObjectReceiveStream[SessionMessage | Exception]):
-    def __init__(self, reader: asyncio.StreamReader) -> None:
-        self._reader = reader
+    def cancel_calls(self) -> None:
+        for call in self._calls.copy().values():
+            call.cancellation.cancel()
 
     async def receive(self) -> SessionMessage | Exception:
-        try:
-            if line := await self._reader.readline():
-                return SessionMessage(JSONRPCMessage.model_validate_json(line))
-        except ValueError as too_long_or_malformed:
-            return too_long_or_malformed
-        raise anyio.EndOfStream
-
-    async def aclose(self) -> None:
-        """The pipe closes with the process."""
-
-
-class _Outgoing(ObjectSendStream[SessionMessage]):
-    def __init__(self, writer: asyncio.StreamWriter) -> None:
-        self._writer = writer
+        if (message := await self._for_the_sdk.get()) is None:
+            raise anyio.EndOfStream
+        return message
 
     async def send(self, item: SessionMessage) -> None:
-        self._writer.write(to_json(item.message, by_alias=True, exclude_none=True) + b"\n")
-        await self._writer.drain()
+        await asyncio.to_thread(self._write, item.message)
 
     async def aclose(self) -> None:
-        """The pipe closes with the process."""
+        """The pipes close with the process."""
+
+    def _pass_on(self, message: SessionMessage | Exception | None) -> None:
+        with suppress(RuntimeError):  # The loop has ended.
+            self._loop.call_soon_threadsafe(self._for_the_sdk.put_nowait, message)
+
+    def _message_in(self, line: bytes) -> SessionMessage | Exception:
+        try:
+            message = types.JSONRPCMessage.model_validate_json(line)
+            if isinstance(notice := message.root, types.JSONRPCNotification):
+                self._is_initialized |= notice.method == "notifications/initialized"
+                if notice.method == "notifications/cancelled":
+                    cancelled = types.CancelledNotificationParams.model_validate(notice.params).requestId
+                    if cancelled is not None and (call := self._calls.get(cancelled)):
+                        call.cancellation.cancel()
+        except ValidationError as malformed:
+            return malformed
+        return SessionMessage(message)
+
+    def _start_call(self, line: bytes) -> bool:
+        try:
+            request = _ToolCall.model_validate_json(line)
+        except ValidationError:
+            return False
+        call = self._calls[request.id] = Call(self._caller)
+        self._server.threads.submit(self._answer, request, call)
+        return True
+
+    def _answer(self, request: _ToolCall, call: Call) -> None:
+        reply: dict[str, object] = {"jsonrpc": "2.0", "id": request.id}
+        try:
+            reply["result"] = self._server.respond(request.params.name, request.params.arguments or {}, call)
+        except Exception as error:
+            reference = record_failure("a tool's reply could not be written", error)
+            reply["error"] = types.ErrorData(code=types.INTERNAL_ERROR, message=reference)
+        self._calls.pop(request.id, None)
+        if not call.cancellation.cancelled:
+            self._write(reply)
+
+    def _write(self, message: object) -> None:
+        # A buffered file takes each write whole, from whichever thread.
+        self._wire.write(to_json(message, by_alias=True, exclude_none=True) + b"\n")
+        self._wire.flush()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from prosa.catalog.model import Column, Table
@@ -35,7 +36,12 @@ _CODE = re.compile(r"[a-z]+(?:_[a-z]+)*|[a-z]\d|[A-Z]+(?:_[A-Z]+)+|[A-Z0-9+-]{1,
 
 
 def is_secret_column(column: Column) -> bool:
-    parts = words(column.name)
+    return _is_secret_name(column.name)
+
+
+@lru_cache(maxsize=50_000)
+def _is_secret_name(name: str) -> bool:
+    parts = words(name)
     pairs = {"_".join(pair) for pair in pairwise(word for word in parts if word not in ("de", "do", "da"))}
     return bool(
         listed_nouns("secret").intersection(parts)

@@ -30,4 +30,4 @@ def mcp(db: Databases = None, demo: Demo = False) -> None:
         warm_up = threading.Timer(_WARM_UP_DELAY_SECONDS, application.warm_up)
         warm_up.daemon = True
         warm_up.start()
-        uvloop.run(serve_stdio(server, wire))
+        uvloop.run(serve_stdio(server, wire, OWNER))
