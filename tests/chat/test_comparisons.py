@@ -120,6 +120,10 @@ def test_a_comparison_has_the_baseline_and_the_whole_that_were_meant(loja):
         "Natal em 2025 representa quantos % do faturamento?": [[150, 400, 37.5]],
         "percentual de vendas de Natal que têm valor acima de 60": [[1, 3, 33.3]],
         "compare o faturamento por cidade em 2025": [["Recife", 250], ["Natal", 150]],
+        "compare o faturamento por cidade de janeiro a abril de 2025": [["Recife", 250], ["Natal", 150]],
+        "variação do faturamento por mês de janeiro a fevereiro de 2025": [
+            ["2025-01-01", 200, 50, 150, 300], ["2025-02-01", 50, 200, -150, -75],
+        ],
         "faturamento Natal x Recife em 2025": [["Recife", 250], ["Natal", 150]],
         "qual cliente mais cresceu em reais de janeiro pra abril de 2025?": [["Rui Sá", 100, 150, 50, 50]],
         "which cidade fell most in faturamento from January to April 2025?": [["Natal", 100, 0, -100, -100]],

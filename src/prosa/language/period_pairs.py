@@ -25,10 +25,11 @@ class PeriodPair(NamedTuple):
     later: Period
 
 
-def period_pairs(text: str, lexicon: Lexicon, today: date) -> Iterator[PeriodPair]:
+def period_pairs(text: str, lexicon: Lexicon, today: date, *, of_a_change: bool) -> Iterator[PeriodPair]:
+    """Only what changed "de janeiro a junho" did so between two periods; otherwise they make one."""
     found = list(re.finditer(r"[^\s,]+", text))
     said = [word[0] for word in found]
-    for kind in ("against", "beside", "towards", "through"):
+    for kind in ("against", "beside", "towards", *["through"] * of_a_change):
         for middle, after in _links(said, kind):
             ends = range(min(after + _LONGEST_PERIOD_WORDS, len(said)), after, -1)
             periods = ((end, _only_period(said[after:end], lexicon, today)) for end in ends)

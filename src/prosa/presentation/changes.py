@@ -8,6 +8,7 @@ from babel.dates import format_date
 
 from prosa.core.messages import Language, Sentence
 from prosa.core.messages import comparisons as says
+from prosa.core.messages.results import NO_VALUE
 from prosa.core.results import Result, ResultColumn, Row
 from prosa.core.text import one_line
 from prosa.language.calendar import Period, period_of
@@ -16,6 +17,8 @@ from prosa.semantic.roles import NUMBER_TYPES
 
 NO_CAUSE = "no_cause"
 _ROWS_NAMED = 3
+# Beyond these, a float's effect is noise.
+_PLACES = 8
 _MOST_OF_A_CHANGE = Decimal("0.5")
 _PERCENT = ResultColumn(name="", type="numeric", format="percent")
 
@@ -73,7 +76,9 @@ def _explanation(result: Result, language: Language) -> str:
         was, now = (_figure(value, result.columns[1], language) for value in figures[:2])
         lines.append(says.CAUSE.say(language, label=one_line(str(label)), old=was, new=now))
         if _is_named(result, -1, says.RATE):
-            mix, rate = (_amount(_number(value), result.columns[1], language) for value in figures[2:])
+            mix, rate = (
+                _amount(round(_number(value), _PLACES), result.columns[1], language) for value in figures[2:]
+            )
             lines[-1] += says.MIX_AND_RATE.say(language, mix=mix, rate=rate)
     # A part may stand out and yet be small, or pull the other way.
     rise, effect = _number(new) - _number(old), sum(_effect(row) for row in causes)
@@ -172,7 +177,9 @@ def _figure(value: Any, column: ResultColumn, language: Language) -> str:
 
 def _label(result: Result, row: Row, end: int, language: Language) -> str:
     cells = zip(row[:end], result.columns, strict=False)
-    return one_line(", ".join(format_cell(*cell, language, result.sql) or "—" for cell in cells))
+    return one_line(
+        ", ".join(format_cell(*cell, language, result.sql) or NO_VALUE.say(language) for cell in cells)
+    )
 
 
 def _is_named(result: Result, place: int, name: Sentence) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from prosa.core.messages import Language
 from prosa.core.messages import comparisons as says
+from prosa.core.messages.results import NO_VALUE
 from prosa.core.results import QueryWarning, Result
 from prosa.language.identifiers import spoken
 from prosa.language.inflection import in_number
@@ -56,7 +57,7 @@ def explain(change: Change, schema: Schema, session: Session, language: Language
         dimensions = dimensions_of(term.query.base, schema)
         found.append(find_causes(one, dimensions, before, after, lambda sql: session.read(sql).rows))
         sized += [
-            (size, table.Cause(one, part, term.name + _label(part, schema)))
+            (size, table.Cause(one, part, term.name + _label(part, schema, language)))
             for size, part in found[-1].causes
         ]
     named = [cause for _, cause in sorted(sized, key=lambda pair: -pair[0])[:MAX_CAUSES]]
@@ -112,7 +113,7 @@ def _reason(found: list[Found], old: Any, new: Any, language: Language) -> str:
     return (says.SPREAD if all(one.is_even for one in found) else says.CANNOT_TELL).say(language)
 
 
-def _label(part: Part, schema: Schema) -> str:
+def _label(part: Part, schema: Schema, language: Language) -> str:
     [field, *_] = part.dimension.keys
     thing = [in_number(word, plural=False) for word in schema.naming.table_words[field.entity.table]]
     if part.dimension.route:
@@ -121,4 +122,4 @@ def _label(part: Part, schema: Schema) -> str:
         thing = list(schema.role_words(step.key)) if len(siblings) > 1 else thing
     own = spoken(tuple(thing) if part.dimension.is_entity else schema.words(field)).capitalize()
     owner = f" ({spoken(tuple(thing))})" if part.dimension.route and not part.dimension.is_entity else ""
-    return f"{own}{owner}: {part.label or '—'}"
+    return f"{own}{owner}: {part.label or NO_VALUE.say(language)}"

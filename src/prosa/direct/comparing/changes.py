@@ -34,7 +34,7 @@ def changes(
     movers, question = _movers(question, reader)
     is_why, is_relative = has(question, "why"), has(question, *_BASELINES)
     is_said = bool(is_why or is_relative or movers or has(question, "change", "month_on_month"))
-    if has(question, "picks_rows") or not (is_said or has(question, "compare", "against")):
+    if has(question, "picks_rows") or not (is_said or has(question, "compare", "set_against")):
         return
     against = _Against(reader.today, is_why, movers, has(question, "a_year_before"), _unit(question, reader))
     rest = replaced(
@@ -42,16 +42,20 @@ def changes(
     )
     lexicon, ways = lexicon_of(reader.language), []
     if not is_relative:
-        for pair in period_pairs(rest, lexicon, reader.today):
+        for pair in period_pairs(rest, lexicon, reader.today, of_a_change=is_said):
             plain = f"{rest[: pair.start]} {rest[pair.end :]} {in_words(pair.later, reader.language)}"
             ways.append((plain, replace(against, periods=(pair.earlier, pair.later))))
         if baseline := trailing_baseline(rest, lexicon, reader.today):
             ways.append((rest[: baseline[0]], replace(against, baseline=baseline[1])))
-    if is_said and not ways:
-        ways.append((rest, against if is_relative else replace(against, periods=periods)))
     for said, way in ways:
         plain = without(said, "change", "compare", "fillers")
         if (reading := reader.read(plain)) and (compared := way.compare(reading)):
+            yield replace(compared, plain=plain)
+    plain = without(rest, "change", "compare", "fillers")
+    # Along a series, two periods may be its ends.
+    if is_said and (reading := reader.read(plain)) and (not ways or is_series(reading.query)):
+        way = against if is_relative else replace(against, periods=periods)
+        if compared := way.compare(reading):
             yield replace(compared, plain=plain)
 
 
