@@ -18,6 +18,7 @@ SECTIONS = (
     "search",
     "page",
     "exports",
+    "features",
     "changes",
     "limits",
     "notes",

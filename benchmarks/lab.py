@@ -56,15 +56,15 @@ class Lab:
         }
         return inherited | _NO_TELEMETRY | {"PROSA_HOME": str(self.folder / "home")} | extra
 
-    def prosa(self, *arguments, **env):
+    def prosa(self, *arguments, check=True, **env):
         """Runs a command to its end and returns what it printed."""
         options = {"env": self.environment(**env), "cwd": self.folder, "stdin": subprocess.DEVNULL}
         return subprocess.run(
-            [PROSA, *arguments], stdout=subprocess.PIPE, text=True, check=True, **options
+            [PROSA, *arguments], stdout=subprocess.PIPE, text=True, check=check, **options
         ).stdout
 
-    def new_token(self):
-        return self.prosa("users", "add", f"user{self.fresh_number()}").split()[-1]
+    def new_token(self, *options):
+        return self.prosa("users", "add", f"user{self.fresh_number()}", *options).split()[-1]
 
     def shop(self, tables=databases.SHOP_TABLES):
         """The shop among other tables, through a role that can only read. A large one is indexed."""

@@ -112,8 +112,8 @@ def prosa_mcp(lab, url, **env):
 class ProsaServer(Program):
     """`prosa serve`, with a user's `token`. The rate limit is lifted, since one user asks everything."""
 
-    def __init__(self, lab, url, model):
-        self.token = lab.new_token()
+    def __init__(self, lab, url, model=None, *, curator=False):
+        self.token = lab.new_token(*["--curator"] * curator)
         command = [PROSA, "serve", "--port=0", "--db", url]
-        super().__init__(lab, command, PROSA_TURNS_PER_MINUTE="1000000", **model.env)
+        super().__init__(lab, command, PROSA_TURNS_PER_MINUTE="1000000", **(model.env if model else {}))
         self.url = self.receive_url()

@@ -1,6 +1,8 @@
 """What a user waits for on starting Prosa, as the catalog grows."""
 
 import json
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from statistics import median
@@ -18,7 +20,7 @@ def run(lab):
     rows = defaultdict(dict)
     with ScriptedModel(prosa_script(), record=False) as model:
         for tables in lab.catalog_sizes:
-            url, repeats = lab.shop(tables), lab.size(3 if tables <= 1000 else 1, quick=1)
+            url, repeats = lab.shop(tables), lab.size(3, quick=1)
             runs = [dict(_seconds(lab, url, model)) for _ in range(repeats)]
             for name in runs[0]:
                 rows[name][f"{tables:,} tables"] = median(seconds[name] for seconds in runs)
@@ -28,6 +30,11 @@ def run(lab):
 def _seconds(lab, url, model):
     yield "`prosa ask`, no model", _ask(lab, url, "quantos customers?", "direct")
     yield "`prosa ask`, 0 ms model", _ask(lab, url, question(lab.fresh_number()), "model", **model.env)
+    started = time.perf_counter()
+    subprocess.run(
+        [sys.executable, "-c", "import crewai"], env=lab.environment(HOME=str(lab.folder)), check=True
+    )
+    yield "Importing CrewAI alone", time.perf_counter() - started
 
     with Program(lab, [PROSA, "chat", "--db", url, "--port=0", "--no-browser"], **model.env) as chat:
         httpx.get(chat.receive_url(), trust_env=False, verify=False).raise_for_status()
