@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -21,6 +22,10 @@ for name in list(os.environ):
 os.environ["PROSA_ENCODER_PATH"] = "/nonexistent/encoder"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", type=Path, help="the bin folder of another PostgreSQL to test against")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def away_from_the_checkout(tmp_path_factory):
     """So that fixtures wider than a test read no .env either, and leave the real PROSA_HOME alone."""
@@ -40,8 +45,10 @@ def private_home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def server():
-    with EmbeddedPostgres(port=free_port(), options={"max_connections": "300"}) as postgres:
+def server(request):
+    with EmbeddedPostgres(
+        request.config.getoption("--postgres"), port=free_port(), options={"max_connections": "300"}
+    ) as postgres:
         yield postgres
 
 
