@@ -3,7 +3,7 @@ import pytest
 from prosa.catalog.model import ForeignKey
 from prosa.core.caller import OWNER, Caller
 from prosa.core.errors import ToolError
-from tests.support.postgres import create_role, run_sql
+from tests.support.postgres import create_role, is_oldest, run_sql
 
 
 @pytest.fixture
@@ -95,7 +95,8 @@ def test_the_side_doors_of_row_security_are_known(server, new_database, open_sou
     )
     ana = Caller("ana", role)
     tables = source.knowledge(ana).catalog.tables.values()
-    assert [table.name for table in tables] == ["mae", "outra", "segura", "vendas"]
+    invokers = set() if is_oldest(server) else {"segura"}
+    assert {table.name for table in tables} == {"mae", "outra", "vendas"} | invokers
     assert source.run("TABLE vendas", ana).rows == []
     assert source.run("TABLE vendas_2026", OWNER).rows == [[2026]]
     for side_door in ("vendas_2026", "filha"):

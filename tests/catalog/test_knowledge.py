@@ -8,7 +8,7 @@ from prosa.catalog import knowledge as knowledge_module
 from prosa.catalog.background import Background, BackgroundJob, Pace
 from prosa.core.caller import OWNER, Caller
 from prosa.core.errors import SetupError
-from tests.support.postgres import create_role, run_sql
+from tests.support.postgres import create_encoded_database, create_role, run_sql
 from tests.support.waiting import wait_until
 
 SCRIPT = """
@@ -68,10 +68,7 @@ def test_callers_behind_a_hung_database_fail_together(new_database, open_source)
 
 
 def test_a_comment_in_an_unknown_encoding_is_named_as_the_cause(server, open_source):
-    run_sql(
-        server.url(),
-        "CREATE DATABASE antiga ENCODING SQL_ASCII LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
-    )
+    create_encoded_database(server, "antiga", "SQL_ASCII")
     run_sql(url := server.url("antiga"), r"CREATE TABLE t(); COMMENT ON TABLE t IS E'a\xe7\xe3o'")
     with pytest.raises(SetupError, match="SQL_ASCII"):
         open_source(url).knowledge(OWNER)

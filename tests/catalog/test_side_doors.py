@@ -11,7 +11,7 @@ from prosa.core.settings import Settings
 from prosa.postgres.privileges import read_only_role_advice
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
-from tests.support.postgres import create_database, create_role, run_sql
+from tests.support.postgres import create_database, create_role, is_oldest, run_sql
 
 SCRIPT = """
 CREATE TABLE salarios (nome text, valor int) PARTITION BY LIST (valor);
@@ -54,6 +54,7 @@ CREATE VIEW por_funcao WITH (security_invoker) AS SELECT todas();
 GRANT SELECT ON ALL TABLES IN SCHEMA public TO {role};
 REVOKE SELECT ON salarios, salarios_1, pessoas FROM {role};
 """
+INVOKERS = {"segura", "sobre_segura"}
 NOTES = """
 hidden: [salarios]
 tables:
@@ -69,7 +70,8 @@ def firm(server, tmp_path_factory):
     settings = Settings.load(prosa_notes=folder)
     url = create_database(server, SCRIPT.format(role=role), "firma")
     with closing(Source(find_targets(settings, [url])[0], settings)) as source:
-        yield SimpleNamespace(source=source, ana=Caller("ana", role))
+        safe_views = set() if is_oldest(server) else INVOKERS
+        yield SimpleNamespace(source=source, ana=Caller("ana", role), safe_views=safe_views)
 
 
 def names(source, caller):
@@ -77,10 +79,10 @@ def names(source, caller):
 
 
 def test_only_views_that_leak_nothing_are_listed(firm):
-    for_all = {"vendas", "total", "sobre_total", "repassa", "segura", "sobre_segura"}
+    for_all = {"vendas", "total", "sobre_total", "repassa"}
     secured = {"mae", "filha", "do_dono", "congelada", "por_funcao"}
-    assert names(firm.source, OWNER) == for_all | secured | {"pessoas"}
-    assert names(firm.source, firm.ana) == for_all
+    assert names(firm.source, OWNER) == for_all | secured | INVOKERS | {"pessoas"}
+    assert names(firm.source, firm.ana) == for_all | firm.safe_views
     assert [column.name for column in firm.source.run("TABLE repassa", firm.ana).columns] == ["nome"]
 
 
@@ -94,7 +96,7 @@ def test_a_function_that_reaches_what_is_hidden_is_refused(firm, call):
 
 
 def test_a_role_gets_only_its_own_rows_through_what_is_left(firm):
-    for sql in ("SELECT minhas()", "SELECT cliente FROM segura", "SELECT cliente FROM sobre_segura"):
+    for sql in ("SELECT minhas()", *(f"SELECT cliente FROM {view}" for view in firm.safe_views)):
         assert firm.source.run(sql, firm.ana).rows == [["Minha"]]
     with pytest.raises(ToolError, match="refused"):
         firm.source.run("SELECT todas()", firm.ana)
@@ -108,7 +110,7 @@ def test_a_login_with_no_policy_is_refused_and_doctors_advice_gives_it_one(serve
             CREATE VIEW v WITH (security_invoker) AS TABLE t; GRANT SELECT ON t, v TO {login}""",
         "sem_politica",
     )
-    for table in "tv":
+    for table in "t" if is_oldest(server) else "tv":
         with pytest.raises(ToolError, match="permission"):
             open_source(server.url("sem_politica", login)).run(f"SELECT count(*) FROM {table}", OWNER)
     advice = "\n".join(read_only_role_advice(open_source(url).database, ["public"], {}))

@@ -9,7 +9,7 @@ from prosa.core.caller import OWNER, Caller
 from prosa.core.settings import Settings
 from prosa.postgres.targets import find_targets
 from prosa.query.source import Source
-from tests.support.postgres import create_database, create_role, run_sql
+from tests.support.postgres import create_database, create_encoded_database, create_role, run_sql
 from tests.support.waiting import wait_until
 
 SHOP = r"""
@@ -180,10 +180,7 @@ def test_a_role_finds_only_what_it_may_read(server, new_database, open_source):
 def test_a_latin1_database_is_searched_too(server, open_source, monkeypatch):
     monkeypatch.setattr(reading, "SAMPLE_ROWS", 1)
     monkeypatch.setattr(library, "MAX_COLUMN_VALUES", 1)
-    run_sql(
-        server.url(),
-        "CREATE DATABASE latin1 ENCODING LATIN1 LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
-    )
+    create_encoded_database(server, "latin1", "LATIN1")
     script = "CREATE TABLE t AS SELECT unnest(ARRAY['Ana', 'Bia', 'Zé da Conceição']) AS nome"
     run_sql(url := server.url("latin1"), script)
     index = index_of(open_source(url))

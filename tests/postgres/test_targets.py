@@ -6,7 +6,7 @@ from prosa.core.errors import SetupError
 from prosa.core.settings import Settings
 from prosa.postgres.database import Database
 from prosa.postgres.targets import find_targets
-from tests.support.postgres import run_sql
+from tests.support.postgres import create_encoded_database, run_sql
 
 
 def test_a_database_is_known_by_its_name_or_the_one_given():
@@ -67,10 +67,7 @@ def test_a_url_connects_as_its_host_prints_it(awkward_url, open_source, printed,
 
 
 def test_the_url_says_what_the_bytes_of_an_sql_ascii_database_mean(server, awkward_url, open_source):
-    run_sql(
-        server.url(),
-        "CREATE DATABASE bytes ENCODING SQL_ASCII LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
-    )
+    create_encoded_database(server, "bytes", "SQL_ASCII")
     run_sql(server.url("bytes"), r"CREATE TABLE t AS SELECT E'S\xe3o Paulo \x80'::text AS cidade")
     source = open_source(server.url("bytes") + "&client_encoding=WIN1252")
     result = source.run("SELECT cidade AS região FROM t WHERE cidade LIKE 'São%'", OWNER)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import socket
 from pathlib import Path
 
@@ -32,6 +33,24 @@ def run_sql(url, script):
         return cursor.fetchall() if cursor.description else None
 
 
+def is_oldest(server):
+    """PostgreSQL 13 has no invoker's views, parsed function bodies or locale providers."""
+    return run_sql(server.url(), "SHOW server_version_num")[0][0].startswith("13")
+
+
+def portable(server, script):
+    """The script without what `server` lacks."""
+    if not is_oldest(server):
+        return script
+    script = re.sub(r"BEGIN ATOMIC (.*); END", r"LANGUAGE sql AS '\1'", script)
+    return script.replace(" WITH (security_invoker)", "")
+
+
+def create_encoded_database(server, name, encoding):
+    locale = "LOCALE 'C'" if is_oldest(server) else "LOCALE 'C' LOCALE_PROVIDER libc"
+    run_sql(server.url(), f"CREATE DATABASE {name} ENCODING {encoding} {locale} TEMPLATE template0")
+
+
 def endless_queries(url):
     """The backends of this database that are running `ENDLESS`."""
     others = "state = 'active' AND datname = current_database() AND pid <> pg_backend_pid()"
@@ -43,7 +62,7 @@ def create_database(server, script="", name=None):
     name = name or f"db{next(_numbers)}"
     run_sql(server.url(), sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
     if script:
-        run_sql(server.url(name), script)
+        run_sql(server.url(name), portable(server, script))
     return server.url(name)
 
 
