@@ -24,7 +24,7 @@ def test_no_tool_result_detail_or_warning_carries_a_value(start):
     turn = shop.ask("a zuleica de sao paulo", script)
     assert leaked(shop) == []
     assert all(request.tools and "buscar_valores" not in request.tools for request in shop.requests)
-    assert "São 3 linhas: Zuleica Prado (São Paulo); Teodoro Maia (São Paulo); Ivone" in turn.ending.text
+    assert "Encontrei 3: Zuleica Prado (São Paulo); Teodoro Maia (São Paulo); Ivone" in turn.ending.text
 
 
 def test_neither_history_nor_examples_from_before_carry_a_value(start):

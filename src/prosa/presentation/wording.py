@@ -18,6 +18,8 @@ _RUNNERS_UP = 2
 _COLUMNS_NAMED = 4
 _COLUMNS_OF_ONE_ROW = 8
 _CELL_CHARS = 80
+# What PostgreSQL calls a figure that was given no name.
+_UNNAMED = ("?column?", "sum", "count", "avg", "min", "max", "round", "coalesce")
 _SORTED_BY = re.compile(r"(?is).*\bORDER\s+BY\s+((?:[^,()]|\((?:[^()]|\([^()]*\))*\))+)")
 
 
@@ -64,6 +66,8 @@ class _Words:
 
     def _only_row(self) -> str:
         [row], columns = self._result.rows, self._result.columns
+        if len(columns) == 1 and columns[0].name in _UNNAMED:
+            return f"{says.RESULT.say(self._language)}: {self._cell(row, 0)}."
         named = [f"{heading(column)}: {self._cell(row, index)}" for index, column in enumerate(columns)]
         return (
             "; ".join(named[:_COLUMNS_OF_ONE_ROW] + (["…"] if len(named) > _COLUMNS_OF_ONE_ROW else [])) + "."

@@ -6,6 +6,7 @@ AND = Sentence(" e ", " and ")
 BY = Sentence("{measures} por {labels}", "{measures} by {labels}")
 QUARTER = Sentence("{number}º tri.", "Q{number}")
 NOTHING = Sentence("Nada foi encontrado.", "Nothing was found.")
+RESULT = Sentence("Resultado", "Result")
 NO_VALUE = Sentence("sem valor", "no value")
 CUT = Sentence(
     "Estas são as primeiras {count} linhas; há mais.", "These are the first {count} rows; there are more."
