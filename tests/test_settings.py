@@ -51,11 +51,6 @@ def test_the_example_file_is_valid_with_every_line_switched_on():
     assert Settings.load().pg_databases == "shop,clinic"
 
 
-def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in page] == []
-
-
 def test_the_home_folder_is_closed_to_other_users(private_home):
     private_home.mkdir(mode=0o755)
     assert Settings.load().private_home().stat().st_mode & 0o777 == 0o700

@@ -28,7 +28,7 @@ from tests.ui.driving import (
     type_question,
 )
 
-DOCS = Path(__file__).parents[2] / "docs" / "page.md"
+DOCS = Path(__file__).parents[2] / "docs" / "team.md"
 TOTAL = "SELECT sum(valor) AS total FROM vendas"
 NOTES = """
 database: sul

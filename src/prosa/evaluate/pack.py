@@ -80,7 +80,7 @@ def read_pack(path: Path) -> Pack:
     """From its folder, or from the questions file in it."""
     questions_path = path if path.is_file() else path / "questions.jsonl"
     if not questions_path.is_file():
-        raise SetupError(f"There is no {questions_path}. Give the folder of a pack: see docs/evaluation.md.")
+        raise SetupError(f"There is no {questions_path}. Give the folder of a pack: see docs/teaching.md.")
     questions: dict[str, Question] = {}
     for place, question in _read_lines(questions_path, Question):
         if questions.setdefault(question.id, question) is not question:
@@ -109,5 +109,5 @@ def _read_lines(path: Path, model: type[Line]) -> Iterator[tuple[str, Line]]:
                     [*map(str, problem["loc"][:1]), problem["msg"].removeprefix("Value error, ")]
                 )
                 raise SetupError(
-                    f"{path}:{number}: {cause}. Write one JSON object a line, as in docs/evaluation.md."
+                    f"{path}:{number}: {cause}. Write one JSON object a line, as in docs/teaching.md."
                 ) from None
