@@ -110,8 +110,10 @@ def test_commands_and_options_are_those_of_the_code():
 
 
 def test_make_targets_exist():
-    named = {word for line in (*spans(MANUAL), *blocks("sh")) for word in re.findall(r"\bmake (\w+)", line)}
-    assert named == set(re.findall(r"(?m)^(\w+):", (ROOT / "Makefile").read_text()))
+    named = {
+        word for line in (*spans(MANUAL), *blocks("sh")) for word in re.findall(r"\bmake ([\w-]+)", line)
+    }
+    assert named == set(re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text()))
 
 
 def routes_in(text):
@@ -220,3 +222,16 @@ def test_the_python_example_uses_real_names():
                 assert name in owner.model_fields or hasattr(owner, name), name
             case ast.MatchClass(cls=ast.Name(id=event), kwd_attrs=fields):
                 assert set(fields) <= set(names[event].model_fields)
+
+
+def test_the_demo_answers_the_questions_to_try():
+    table = PAGES["docs/asking.md"].partition("| Try on the demo |")[2].partition("\n\n")[0]
+    listed = [one.strip() for row in table.splitlines()[2:] for one in row.split("|")[2].split("·")]
+    typed = re.findall(r'prosa ask --demo (?!--db)[^"]*"(.*?)"', MANUAL)
+    assert listed
+    assert typed
+    with open_application(Settings.load(), demo=True) as demo:
+        answers = {
+            one: demo.chat.ask(one, OWNER, lambda _event: None, channel="cli") for one in listed + typed
+        }
+    assert {one: answer.text for one, answer in answers.items() if not answer.results} == {}
