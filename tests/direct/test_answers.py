@@ -143,3 +143,18 @@ def test_the_reading_states_every_condition_in_the_language_of_the_question(ofic
         "en",
         "number of produtos with preço greater than 1,500",
     )
+
+
+def test_a_breakdown_adds_up_to_the_total_when_some_rows_have_no_parent(open_asker, tmp_path):
+    script = tmp_path / "balcao.sql"
+    script.write_text(
+        """CREATE TABLE clientes (id int PRIMARY KEY, nome text, cidade text);
+        CREATE TABLE vendas (id int PRIMARY KEY, cliente_id int REFERENCES clientes, valor numeric);
+        INSERT INTO clientes VALUES (1, 'Ana', 'Recife'), (2, 'Bia', 'Natal');
+        INSERT INTO vendas VALUES (1, 1, 30), (2, 2, 20), (3, NULL, 50)"""
+    )
+    shop = open_asker(script)
+    assert shop.rows("valor total das vendas por cidade") == "None 50 | Recife 30 | Natal 20"
+    assert shop.rows("valor total das vendas por cliente").startswith("None 50 | Ana 30")
+    assert shop.rows("qual cidade tem o maior valor total de vendas") == "Recife 30"
+    assert shop.rows("valor total das vendas de Recife por cliente") == "Ana 30"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from prosa.catalog.model import Aggregate, Metric, Table
+from prosa.catalog.model import Aggregate, Table
 from prosa.postgres.quoting import quote_name
 from prosa.semantic.errors import IndefiniteError
 from prosa.semantic.expressions import check_sql, field_sql
@@ -79,12 +79,12 @@ class Compiler:
         return undeleted_sql(table, alias, self._query, self._schema.forms)
 
     def _keeps_unmatched(self, field: Field) -> bool:
-        """A list loses no row for want of a parent, nor a total because an undeclared key is stale."""
+        """A list loses no row for want of a parent, nor a breakdown because a key is null or stale."""
         query, route = self._query, self._route(field.entity)
         is_upward = all(step.forward for step in route)
-        may_be_stale = is_upward and any(step.key.origin != "declared" for step in route)
+        may_lack_parent = is_upward and any(step.optional for step in route)
         is_breakdown = not (query.ranked or query.thresholds or query.summary)
-        return (may_be_stale and is_breakdown) if query.measures else not query.distinct
+        return (may_lack_parent and is_breakdown) if query.measures else not query.distinct
 
     def _alias(self, route: Route, *, keep_unmatched: bool = False) -> str:
         return "" if self._has_one_table else self._joins.alias(route, keep_unmatched=keep_unmatched)
@@ -111,7 +111,7 @@ class Compiler:
         present = f"{alias}.{quote_name(key)}" if key else ""
         if metric := measure.metric:
             sql = f"MEASURE({quote_name(metric.name)})"
-            return f"coalesce({sql}, 0)" if self._kept and _is_total(metric) else sql
+            return f"coalesce({sql}, 0)" if self._kept and measure.is_total else sql
         if measure.function == "median" and measure.field:
             sql = f"percentile_cont(0.5) WITHIN GROUP (ORDER BY {self._field(measure.field)})"
         elif measure.field:
@@ -143,7 +143,7 @@ class Compiler:
 
     def _may_be_null(self, measure: Measure) -> bool:
         if measure.metric:
-            return not (self._kept and _is_total(measure.metric))
+            return not (self._kept and measure.is_total)
         is_nullable = measure.field is not None and measure.field.column.nullable
         return is_nullable and measure.function != "count" and not self._kept
 
@@ -244,10 +244,6 @@ class Compiler:
 
 def _is_count(part: Aggregate) -> bool:
     return part.adds_up and part.sql.startswith("count(") and not {"+", "-"} & set(part.sql.split())
-
-
-def _is_total(metric: Metric) -> bool:
-    return not metric.formula and all(part.adds_up for part in metric.parts)
 
 
 def _clause(keyword: str, parts: list[str], separator: str) -> list[str]:

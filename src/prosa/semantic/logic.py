@@ -52,6 +52,10 @@ class Measure:
         return self.function in ("count", "sum")
 
     @property
+    def is_total(self) -> bool:
+        return self.starts_at_zero and not (self.metric and self.metric.formula)
+
+    @property
     def format(self) -> str:
         if self.metric:
             return self.metric.format

@@ -94,11 +94,5 @@ def _needs_empty_groups(query: LogicalQuery, terms: list[Term]) -> bool:
         for check in query.thresholds
     )
     return (wants_least or admits_zero or query.summary == "avg") and all(
-        map(_starts_at_zero, query.measures)
+        measure.is_total for measure in query.measures
     )
-
-
-def _starts_at_zero(measure: Measure) -> bool:
-    if measure.metric:
-        return not measure.metric.formula and all(part.adds_up for part in measure.metric.parts)
-    return measure.function in ("count", "sum")
