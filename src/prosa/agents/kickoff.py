@@ -1,5 +1,6 @@
 """Running one CrewAI agent. CrewAI owns the loop; a `Run` is consulted at its public points."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -76,14 +77,30 @@ def kick_off(run: Run) -> None:
 def _kick_off(run: Run) -> None:
     _run.set(run)
     set_suppress_console_output(True)
-    with _executor_for(run) as executor, suppress(hooks.HookAborted):
+    with (
+        _executor_for(run) as executor,
+        asyncio.Runner(loop_factory=_OneThread) as loop,
+        suppress(hooks.HookAborted),
+    ):
         while True:
-            words = executor.invoke(_NO_INPUTS)["output"]
+            words = loop.run(executor.invoke_async(_NO_INPUTS))["output"]
             if not (objection := run.objection()):
                 return
             # CrewAI starts each time from no messages.
             exchange = [{"role": "assistant", "content": words.text}, {"role": "user", "content": objection}]
             run.opening = [*executor.messages[1:-1], *exchange]
+
+
+class _OneThread(asyncio.SelectorEventLoop):
+    """CrewAI hands each small step to a thread and waits. A run has this loop to itself, so it may block it."""
+
+    def run_in_executor(self, executor: Any, func: Callable[..., T], *args: Any) -> asyncio.Future[T]:  # type: ignore[override]
+        done = self.create_future()
+        try:
+            done.set_result(func(*args))
+        except Exception as error:
+            done.set_exception(error)
+        return done
 
 
 @contextmanager

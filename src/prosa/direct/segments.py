@@ -173,7 +173,8 @@ class _Segmenter:
             options += [(term,) for term in self._senses.of_name(phrase)]
         # Nor need "valor total" be the column that some table has by that name.
         apart = [
-            [o[0] for o in self._keywords((word,)) if o[0].tag in ("WORTH", "AGGREGATE")] for word in phrase
+            [o[0] for o in self._keywords((word,)) if o[0].tag in ("WORTH", "AGGREGATE")]
+            for word in (phrase if options else ())
         ]
         if options and all(apart):
             options.append(tuple(terms[0]._replace(cost=_YIELDING["WORTH"] - 1) for terms in apart))

@@ -30,7 +30,8 @@ class ValueSenses:
 
     def of_value(self, text: str, phrase: Phrase) -> list[Term]:
         values, vocabulary = self._schema.values, vocabulary_of(self._schema)
-        spellings = [" ".join(variant) for variant in phrase_inflections(phrase)[1:]]
+        variants = phrase_inflections(phrase)
+        spellings = [" ".join(variant) for variant in variants[1:]]
         spellings += swap_endings(" ".join(phrase), self._lexicon.endings["values"])
         spellings = [spelling for spelling in spellings if len(spelling) >= _SHORTEST_INFLECTED_VALUE]
         # Columns may disagree in gender, but within one the spelling as typed shuts out the others.
@@ -38,7 +39,7 @@ class ValueSenses:
         # People's names do not inflect: Paulo is not Paula.
         found = {field: check for field, check in found.items() if not self._is_a_persons_name(field)}
         found |= self._checks(values.exact(text))
-        for variant in phrase_inflections(phrase):
+        for variant in variants:
             for table, column, code in vocabulary.codes.get(variant, ()):
                 found |= self._coded(table, column, code)
         # Where a row has it as its name, the row's other names are less likely.

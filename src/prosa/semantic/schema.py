@@ -39,6 +39,7 @@ class Schema:
         self.forms = knowledge.forms
         self.routes = Routes(knowledge.catalog, knowledge.joins)
         self._joins = knowledge.joins
+        self._amounts: dict[Entity, list[Field]] = {}
         self._takings: list[Measure] | None = None
 
     def fields(self, entity: Entity) -> list[Field]:
@@ -111,7 +112,9 @@ class Schema:
         return [f for f in fields if f.column.kind in ("date", "timestamp") or self.is_year(f)]
 
     def amounts(self, entity: Entity) -> list[Field]:
-        return [field for field in self.fields(entity) if self.is_amount(field)]
+        if entity not in self._amounts:
+            self._amounts[entity] = [field for field in self.fields(entity) if self.is_amount(field)]
+        return list(self._amounts[entity])
 
     def worth(self, entity: Entity) -> list[Field]:
         """The fields that may be what one row is worth in money: one, if its name leaves no doubt."""
