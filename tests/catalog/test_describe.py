@@ -29,7 +29,7 @@ NOTES = """
 description: Loja virtual
 rules: [Pedidos de teste não contam.]
 tables:
-  clientes: {description: Um por CPF, synonyms: [fregueses]}
+  clientes: {description: Um por CPF, synonyms: [fregueses, customers, freguês]}
 metrics:
   base ativa: {table: clientes, sql: count(*), where: segmento IS NOT NULL}
 """

@@ -92,7 +92,7 @@ def _kick_off(run: Run) -> None:
 
 
 class _OneThread(asyncio.SelectorEventLoop):
-    """CrewAI hands each small step to a thread and waits. A run has this loop to itself, so it may block it."""
+    """CrewAI hands each small step to a thread and waits. A run has its own loop, and may block it."""
 
     def run_in_executor(self, executor: Any, func: Callable[..., T], *args: Any) -> asyncio.Future[T]:  # type: ignore[override]
         done = self.create_future()

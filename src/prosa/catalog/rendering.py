@@ -14,6 +14,7 @@ from prosa.catalog.model import Column, Table, TableKey
 from prosa.catalog.search.matches import Relevance
 from prosa.catalog.tokens import estimate_tokens
 from prosa.core.text import one_line, shorten
+from prosa.language.identifiers import concepts_of, name_words
 from prosa.postgres.quoting import quote_name, quote_text
 
 _SHORT_TYPES = {
@@ -192,7 +193,21 @@ def _is_described(column: Column) -> bool:
 
 
 def _remark(subject: Table | Column) -> str:
-    return remark_of(subject.comment, subject.synonyms) if subject.comment or subject.synonyms else ""
+    if not (subject.comment or subject.synonyms):
+        return ""
+    return remark_of(subject.comment, _telling(subject.name, subject.synonyms))
+
+
+@lru_cache(maxsize=10_000)
+def _telling(name: str, synonyms: tuple[str, ...]) -> tuple[str, ...]:
+    """Without those that only translate or shorten the name or an earlier one, as a model does by itself."""
+    kept, said = [], [set(concepts_of(name_words(name)))]
+    for synonym in synonyms:
+        concepts = set(concepts_of(name_words(synonym)))
+        if not concepts or not any(concepts <= earlier for earlier in said):
+            kept.append(synonym)
+            said.append(concepts)
+    return tuple(kept)
 
 
 @lru_cache(maxsize=1024)

@@ -228,7 +228,8 @@ def _by_spelling_and_concepts(phrases: Iterable[Phrase]) -> dict[str | Phrase, l
         # An abbreviation is spelled out in one language, and belongs to both: num_rooms.
         if not spelled_out.keys().isdisjoint(phrase):
             spellings |= _spellings(tuple(spelled_out.get(word, word) for word in phrase))
-        for key in (*spellings, concepts_of(phrase)):
+        found[concepts_of(phrase)].append(phrase)
+        for key in spellings:
             found[key].append(phrase)
     return found
 

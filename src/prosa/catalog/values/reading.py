@@ -37,6 +37,7 @@ WHERE (schemaname, tablename) = ({{}}, {{}}) AND attname IN ({{}}) AND length(va
 """
 
 Found = tuple[ColumnFacts, list[str]]
+_NO_VALUES = ColumnFacts(cut=False, personal=True)
 
 
 @dataclass
@@ -65,7 +66,8 @@ def empty_tables(sampler: Sampler) -> set[int]:
 
 
 def found_in_no_rows(table: Table, column: Column) -> Found:
-    return _judge(table, column, _Reading(more_rows=False))
+    has_labels = column.checked_labels or column.noted_labels
+    return _judge(table, column, _Reading(more_rows=False)) if has_labels else (_NO_VALUES, [])
 
 
 def read_values(

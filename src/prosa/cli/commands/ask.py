@@ -53,6 +53,7 @@ def ask(
                 if printer:
                     printer.show(event)
 
+        _read_catalogs_meanwhile(application, database)
         _check_setup(application, database, progress)
         outcome = application.chat.ask(
             message, OWNER, show, database=database, channel="cli", on_setup_error=setup_errors.append
@@ -65,6 +66,21 @@ def ask(
             _print_csv(application, outcome, progress)
     if isinstance(outcome, Failure) or not outcome.results:
         raise typer.Exit(1)
+
+
+def _read_catalogs_meanwhile(application: "Application", database: str | None) -> None:
+    """The server lists its tables while the chat is being imported. A failure comes up again in the turn."""
+    import threading
+    from contextlib import suppress
+
+    from prosa.core.caller import OWNER
+
+    def read(name: str) -> None:
+        with suppress(Exception):
+            application.sources.get(name).knowledge(OWNER)
+
+    for name in [database] if database else application.sources.names:
+        threading.Thread(target=read, args=[name], daemon=True).start()
 
 
 def _check_setup(application: "Application", database: str | None, progress: "Progress") -> None:
