@@ -42,6 +42,7 @@ def describe(
     with_labels: bool = True,
     limit: int | None = None,
     budget_tokens: int | None = None,
+    rank_when_whole: bool = True,
 ) -> SchemaText:
     catalog = knowledge.catalog
     budget = settings.prosa_schema_tokens if budget_tokens is None else budget_tokens
@@ -49,7 +50,11 @@ def describe(
     whole = _whole_text(catalog, renderer, budget)
     if whole is not None and (limit is None or limit >= len(catalog.tables)):
         tables = list(catalog.tables.values())
-        ranked = finder_of(knowledge).find(question, len(tables)).tables if question else tables
+        ranked = (
+            finder_of(knowledge).find(question, len(tables)).tables
+            if question and rank_when_whole
+            else tables
+        )
         return SchemaText(ranked, whole, complete=True)
 
     count = min(_SEARCHED_TABLES, budget // _USEFUL_TABLE_TOKENS + 1) if limit is None else min(limit, budget)
@@ -66,7 +71,14 @@ def describe_several(
     """One budget, shared by how much of the question each holds. Those that get none of it are left out."""
 
     def described(name: str, tokens: int) -> SchemaText:
-        return describe(databases[name], settings, question, with_labels=with_labels, budget_tokens=tokens)
+        return describe(
+            databases[name],
+            settings,
+            question,
+            with_labels=with_labels,
+            budget_tokens=tokens,
+            rank_when_whole=False,
+        )
 
     if len(databases) == 1:
         return {name: described(name, budget) for name in databases}

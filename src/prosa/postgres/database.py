@@ -101,7 +101,9 @@ class Database:
         while characters > MAX_RESULT_CHARACTERS:
             characters -= reader.count_characters([rows.pop()])
         del rows[max_rows:]
-        return Result(sql=sql, columns=reader.decode(rows, self._types), rows=rows, truncated=truncated)
+        result = Result(sql=sql, columns=reader.decode(rows, self._types), rows=[], truncated=truncated)
+        result.rows = rows  # Validating would copy each row.
+        return result
 
     def stream(
         self, sql: str, role: str | None, cancellation: Cancellation | None, *, max_rows: int, timeout_ms: int
