@@ -90,6 +90,7 @@ class Binding:
         self.catalog = catalog
         self._remembered: dict[tuple[str, int], Any] = {}
         self._fields: dict[int, BoundColumn | None] = {}
+        self._origins: dict[int, list[tuple[Table, Column]]] = {}
 
     def remember(self, fact: str, subject: object, work_out: Callable[[], T]) -> T:
         """CTEs that read one another twice would otherwise take exponential time."""
@@ -135,7 +136,11 @@ class Binding:
         return found.origin if (found := self.field(node)) else None
 
     def origins(self, node: Any) -> list[tuple[Table, Column]]:
-        return found.origins if (found := self.field(node)) else []
+        if type(node) is not pg.ColumnRef:
+            return []
+        if id(node) not in self._origins:
+            self._origins[id(node)] = found.origins if (found := self.field(node)) else []
+        return self._origins[id(node)]
 
     @cached_property
     def ctes(self) -> dict[int, Any]:
