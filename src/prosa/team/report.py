@@ -10,7 +10,7 @@ from prosa.core.messages import Language, team
 from prosa.core.team import Board, Card
 from prosa.events import ChatResult
 from prosa.presentation.formats import format_cell, format_figure, format_value, heading
-from prosa.presentation.svg import chart_svg
+from prosa.presentation.svg import chart_svgs
 from prosa.presentation.wording import word_results
 from prosa.semantic.roles import NUMBER_TYPES
 
@@ -23,9 +23,8 @@ _WIDE_COLUMNS, _CROWDED_COLUMNS = 6, 14
 
 def report_html(board: Board, user: str, now: datetime, language: Language) -> str:
     style = files(__package__).joinpath("report.css").read_text(encoding="utf-8")
-    cards = "\n".join(_card(card, language) for card in board.cards) or _text(
-        "p", team.NO_CARDS.say(language)
-    )
+    charts = chart_svgs([card.result for card in board.cards], language)
+    cards = "\n".join(_card(card, svg, language) for card, svg in zip(board.cards, charts, strict=True))
     return f"""<!doctype html>
 <html lang="{language}">
 <head>
@@ -38,7 +37,7 @@ def report_html(board: Board, user: str, now: datetime, language: Language) -> s
 </head>
 <body>
 <header>{_text("h1", board.title)}{_text("p", _computed(user, now, language))}</header>
-{cards}
+{cards or _text("p", team.NO_CARDS.say(language))}
 </body>
 </html>
 """
@@ -65,7 +64,7 @@ def _computed(user: str, now: datetime, language: Language) -> str:
     return sentence.say(language, moment=f"{day} {now:%H:%M}", user=user)
 
 
-def _card(card: Card, language: Language) -> str:
+def _card(card: Card, svg: str, language: Language) -> str:
     top, table = _text("h2", card.question), ""
     if not (result := card.result):
         top += _text("p", card.error or "", "warning")
@@ -76,7 +75,7 @@ def _card(card: Card, language: Language) -> str:
         else:
             if result.truncated or not result.rows:
                 top += _text("p", word_results([result], language), "note")
-            if svg := chart_svg(result, language):
+            if svg:
                 top += f"<figure>{svg}</figure>"
             table = _table(result, language) if result.rows else ""
     rows, columns = (len(result.rows), len(result.columns)) if table and result else (0, 0)
