@@ -13,7 +13,7 @@ from prosa.presentation.drawing import chart_spec
 from prosa.presentation.exports import write_csv
 from prosa.presentation.exports.xlsx_file import Sheet, write_xlsx
 from prosa.presentation.formats import format_cell, format_figure, heading
-from prosa.presentation.svg import chart_svg
+from prosa.presentation.svg import chart_svgs
 from prosa.presentation.wording import title_of, word_results
 
 
@@ -63,7 +63,7 @@ def test_a_weekday_of_unknown_numbering_gets_no_name():
 def test_text_rounds_a_number_and_a_heading_reads_as_words():
     result = result_of("unidades_vendidas numeric, clienteId integer, uf text, preco_medio numeric", [])
     assert format_figure("46309.7961", result.columns[0], "pt-BR") == "46.309,80"
-    assert list(map(heading, result.columns)) == ["Unidades vendidas", "Cliente ID", "UF", "Preço medio"]
+    assert list(map(heading, result.columns)) == ["Unidades vendidas", "Cliente ID", "UF", "Preço médio"]
 
 
 def test_a_ranking_and_a_course_of_time_are_worded_as_such():
@@ -129,11 +129,26 @@ def test_every_kind_is_drawn_and_stored_text_stays_text():
     result = result_of("loja text, a bigint, b bigint", [["<b>Sul", 3, 4], ["Norte", 1, 2], ["Leste", 2, 9]])
     kinds = kinds_for(result, chart := choose_chart(result))
     assert kinds == ["bar", "stacked", "line", "share", "scatter", "heatmap", "waterfall", "none"]
-    for kind in kinds[:-1]:
-        shown = ChatResult(**result.model_dump(), id="", database="", chart=as_kind(result, chart, kind))
-        svg = chart_svg(shown, "pt-BR")
+    shown = [
+        ChatResult(**result.model_dump(), id="", database="", chart=as_kind(result, chart, k)) for k in kinds
+    ]
+    for kind, svg in zip(kinds, chart_svgs(shown, "pt-BR"), strict=True):
+        assert svg.startswith("<svg") == (kind != "none")
         assert "<b>" not in svg
-        assert "&lt;b&gt;Sul" in svg or kind == "scatter"
+        assert "&lt;b&gt;Sul" in svg or kind in ("scatter", "none")
+
+
+def test_a_crash_while_drawing_loses_only_the_pictures(monkeypatch):
+    monkeypatch.setattr("prosa.presentation.svg._DRAW", "import os; os._exit(134)")
+    result = result_of("loja text, n bigint", [["Sul", 3], ["Norte", 1]])
+    shown = ChatResult(**result.model_dump(), id="", database="", chart=choose_chart(result))
+    assert chart_svgs([shown, None], "pt-BR") == ["", ""]
+
+
+def test_a_comparison_is_titled_by_its_periods():
+    columns = "loja text, 2025 numeric, 2026 numeric, diferença numeric, variacao_pct numeric"
+    compared = result_of(columns, [["Sul", 4, 5, 1, 25], ["Norte", 2, 1, -1, -50]])
+    assert title_of(compared, "pt-BR") == "2026 contra 2025 por loja"
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_the_official_mcp_client_works_with_a_token(api, ana):
             return (await session.list_tools()).tools, json.loads(found.content[0].text)
 
     tools, result = asyncio.run(converse())
-    assert (len(tools), result["rows"]) == (6, [[3]])
+    assert (len(tools), result["rows"]) == (7, [[3]])
     [line] = api.store.audit.lines(user=ana.name)
     assert (line.channel, line.sql, line.row_count) == ("mcp", result["sql"], 1)
     assert ana.get("/mcp").status_code == 405

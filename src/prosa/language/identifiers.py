@@ -13,7 +13,8 @@ PHRASAL = "(check|sign|log|opt|clock|pick|drop|follow)(g?ed|ped)?[- ](in|out|up|
 _PHRASAL = re.compile(rf"\b{PHRASAL}\b")
 _RUN_TOGETHER = re.compile(r"(?<=^year)(?=\w{4})|(?<=\w{4})(?=(year|name|price|type|code)$)")
 _ACCENTED_ENDINGS = {"cao": "ção", "coes": "ções", "ssao": "ssão", "encia": "ência", "encias": "ências"}
-_ACCENTED_ENDINGS |= {"ario": "ário", "arios": "ários"}
+_ACCENTED_ENDINGS |= {"ario": "ário", "arios": "ários", "medio": "médio"}
+_ACCENTED_ENDINGS |= {"maximo": "máximo", "maxima": "máxima", "minimo": "mínimo", "minima": "mínima"}
 _LONGEST_PREFIX = 8
 _LONGEST_COINCIDENCE = 5
 """Up to this length two short forms meet by chance: "posts" is no position and timestamp."""

@@ -12,7 +12,7 @@ from prosa.core.messages.results import NO_VALUE
 from prosa.core.results import Result, ResultColumn, Row
 from prosa.core.text import one_line
 from prosa.language.calendar import Period, period_of
-from prosa.presentation.formats import LOCALES, format_cell, format_figure, format_value
+from prosa.presentation.formats import LOCALES, format_cell, format_figure, format_value, heading
 from prosa.semantic.roles import NUMBER_TYPES
 
 NO_CAUSE = "no_cause"
@@ -44,23 +44,32 @@ def is_explanation(result: Result) -> bool:
     return _is_named(result, 0, says.PART) and _has_periods(result, 1)
 
 
+def compared_periods(result: Result, language: Language) -> str:
+    """Empty unless it holds one figure in two periods."""
+    if not (is_explanation(result) or _is_change(result)):
+        return ""
+    before, after = map(heading, result.columns[1:3] if is_explanation(result) else result.columns[-4:-2])
+    return says.AGAINST.say(language, before=before, after=after)
+
+
 def word_comparison(result: Result, language: Language) -> str:
     """Empty for any other result."""
     if result.truncated or not result.rows:
         return ""
     if is_explanation(result):
         return _explanation(result, language)
-    if (
-        _is_named(result, -2, says.DIFFERENCE)
-        and _is_named(result, -1, says.GROWTH)
-        and _has_periods(result, -4)
-    ):
+    if _is_change(result):
         return _changes(result, language)
     if _is_named(result, -3, says.EARLIER) and _is_named(result, -1, says.GROWTH):
         return _trend(result, language)
     if _is_named(result, -1, says.SHARE) and _are_numbers(result.columns[-3:], 3):
         return _shares(result, language)
     return ""
+
+
+def _is_change(result: Result) -> bool:
+    is_named = _is_named(result, -2, says.DIFFERENCE) and _is_named(result, -1, says.GROWTH)
+    return is_named and _has_periods(result, -4)
 
 
 def _explanation(result: Result, language: Language) -> str:

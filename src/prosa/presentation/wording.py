@@ -8,7 +8,7 @@ from prosa.core.messages import Language
 from prosa.core.messages import results as says
 from prosa.core.results import Result, Row
 from prosa.core.text import one_line, shorten
-from prosa.presentation.changes import word_comparison
+from prosa.presentation.changes import compared_periods, is_explanation, word_comparison
 from prosa.presentation.formats import format_figure, format_value, heading, period_order
 from prosa.presentation.shape import Shape
 from prosa.semantic.roles import is_key
@@ -32,6 +32,8 @@ def title_of(result: Result, language: Language) -> str:
     measures, labels = (
         [heading(result.columns[i]) for i in places[:3]] for places in (shape.measures, shape.names)
     )
+    if periods := compared_periods(result, language):
+        measures, labels = [periods], [] if is_explanation(result) else labels
     if measures and labels:
         text = says.BY.say(language, measures=_listing(measures, language), labels=_listing(labels, language))
     else:

@@ -20,6 +20,7 @@ CANNOT_GO_ON = Sentence(
     "Não sei levar a comparação anterior a essa pergunta. Faça a pergunta inteira, com o que quer comparar.",
     "I cannot carry the last comparison over to this. Ask the whole question, with what to compare.",
 )
+AGAINST = Sentence("{after} contra {before}", "{after} against {before}")
 STRETCH = Sentence("{first} a {last}", "{first} to {last}")
 SAME_STRETCH = Sentence(
     "O período ainda não terminou, então comparei {after} com {before}.",
