@@ -10,6 +10,9 @@ CREATE TABLE pedidos (id int PRIMARY KEY, cliente_id int REFERENCES clientes, em
                       desconto real, d_e_l_e_t_ char(1));
 CREATE TABLE visitas (id int PRIMARY KEY, data text);
 CREATE TABLE fotos (id int PRIMARY KEY, cliente_type text, cliente_id int);
+CREATE TABLE entregas (e1_cod int, e1_filial text, e1_peso int,
+                       d_e_l_e_t_ char(1), r_e_c_n_o_ int PRIMARY KEY);
+INSERT INTO entregas VALUES (1, 'Sul', 5, ' ', 1), (2, 'Sul', 4, ' ', 2), (3, 'Norte', 7, ' ', 3);
 INSERT INTO clientes VALUES (1, 'Alfa', ' '), (2, 'Beta', ' '), (3, 'Gama', '*');
 INSERT INTO pedidos VALUES (1, 1, 20260310, 40, 0.15, ' '), (2, 2, 20260322, 500, 0.15, '*'),
                            (3, 1, 20260401, 3, 0.2, ' ');
@@ -29,6 +32,7 @@ def erp(open_asker, tmp_path_factory):
     ("question", "rows"),
     [
         ("quantos clientes?", "2"),
+        ("peso total das entregas por filial", "Sul 9 | Norte 7"),
         ("soma do valor dos pedidos", "43"),
         ("quantos pedidos em março de 2026?", "1"),
         ("quantos pedidos por mês?", "2026-03-01 1 | 2026-04-01 1"),

@@ -16,6 +16,7 @@ from prosa.catalog.values.privacy import is_secret_column
 from prosa.core.results import Row
 from prosa.language.folding import words
 from prosa.language.word_lists import listed, read_words
+from prosa.semantic.roles import names_a_record_number
 
 SAMPLE_ROWS = 2000
 QUERY_SECONDS = 5
@@ -104,8 +105,7 @@ def read_profile(table: Table, knowledge: Knowledge, sampler: Sampler) -> Profil
 
 
 def is_record_number(column: Column) -> bool:
-    """A counter of the storage engine's, which no other table refers to."""
-    return says("".join(words(column.name)), "record_number")
+    return names_a_record_number(words(column.name))
 
 
 def _values(trimmed: list[str], stored: Sequence[str]) -> Values:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from prosa.catalog.model import Catalog, Table
@@ -16,6 +17,8 @@ from prosa.language.identifiers import (
     without_words_of,
 )
 from prosa.language.inflection import in_number
+from prosa.language.word_lists import listed
+from prosa.semantic.roles import names_a_record_number
 
 
 class ColumnWords(NamedTuple):
@@ -53,7 +56,11 @@ class Naming:
     def _name_columns(self, table: Table) -> Iterator[tuple[str, ColumnWords]]:
         said = self.table_words[table] + name_words(key_stem(table))
         taken = set(concepts_of(said))
-        for name, plain in without_shared_prefix(table.columns).items():
+        untagged = without_shared_prefix(
+            [name for name in table.stored.columns if not _is_housekeeping(name)]
+        )
+        for name in table.columns:
+            plain = untagged.get(name, name)
             whole, concepts = self._wholes.get(plain) or self._spell_out(plain)
             own = whole if taken.isdisjoint(concepts) else without_words_of(said, whole) or whole
             if own != whole and concepts_of(own) == ("id",) and table.primary_key != (name,):
@@ -65,6 +72,12 @@ class Naming:
         if len(whole) > 1 and whole[-1] in CONCEPTS.names["flag_suffixes"]:
             whole = whole[:-1]
         return self._wholes.setdefault(name, (whole, concepts_of(whole)))
+
+
+@lru_cache(maxsize=65_536)
+def _is_housekeeping(name: str) -> bool:
+    """What a framework adds to every table has no tag of the table's own: a1_cod, a1_nome, d_e_l_e_t_."""
+    return names_a_record_number(words(name)) or "".join(words(name)) in listed("deletion")
 
 
 def key_stem(table: Table) -> str:

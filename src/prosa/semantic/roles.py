@@ -22,9 +22,16 @@ _PERIOD_NAME = re.compile(
 
 def names_a_key(name: Sequence[str]) -> bool:
     """`matricula` identifies a pupil, and `valor_matricula` is a fee."""
+    if names_a_record_number(name):
+        return True
     return not listed("identifying").isdisjoint(name) and (
         name[-1] == "id" or name[0] in listed("identifying") or not _is_additive(name)
     )
+
+
+def names_a_record_number(name: Sequence[str]) -> bool:
+    """A counter of the storage engine's, which no other table refers to."""
+    return "".join(name) in listed("record_numbers")
 
 
 def adds_up(name: Sequence[str]) -> bool | None:
