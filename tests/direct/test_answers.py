@@ -2,6 +2,8 @@
 
 import pytest
 
+from prosa.direct import Declined
+
 OFICINA = {
     # Stored values: every spelling, codes, flags, and no deleted row.
     "quantos clientes temos?": "5",
@@ -158,3 +160,17 @@ def test_a_breakdown_adds_up_to_the_total_when_some_rows_have_no_parent(open_ask
     assert shop.rows("valor total das vendas por cliente").startswith("None 50 | Ana 30")
     assert shop.rows("qual cidade tem o maior valor total de vendas") == "Recife 30"
     assert shop.rows("valor total das vendas de Recife por cliente") == "Ana 30"
+
+
+def test_a_part_of_a_key_is_not_counted_in_place_of_the_table_that_it_names(open_asker, tmp_path):
+    script = tmp_path / "redes.sql"
+    script.write_text(
+        """CREATE TABLE clientes (codigo text, loja int, nome text, PRIMARY KEY (codigo, loja));
+        CREATE TABLE vendas (cliente text, loja int, valor int,
+                             FOREIGN KEY (cliente, loja) REFERENCES clientes);
+        INSERT INTO clientes VALUES ('A', 1, 'Alfa Sul'), ('A', 2, 'Alfa Norte'), ('B', 1, 'Beta');
+        INSERT INTO vendas VALUES ('A', 1, 300), ('A', 2, 400), ('B', 1, 5)"""
+    )
+    shop = open_asker(script)
+    assert shop.rows("quantos clientes têm vendas com valor acima de 100") == "2"
+    assert isinstance(shop.read("quantos clientes com mais de 100 reais"), Declined)

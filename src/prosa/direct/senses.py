@@ -175,21 +175,29 @@ class Senses:
         field = as_read(Field(entity, name.column), schema.forms)
         if name.needs_value:
             yield Term("KIND", field)
+        elif self._repeats_its_target(field):
+            return
         elif key := schema.key_of(field):
             target = schema.catalog.tables[key.target]
-            # A key that only repeats its target's name adds nothing to that name.
-            if schema.concepts(field) - {"id", "nome"} != schema.concepts(Entity(target)):
-                siblings = [step for step in schema.routes.parents(name.table) if step.target == target]
-                said, own = schema.concepts(field) - {"id"}, schema.concepts(Entity(target))
-                is_renamed = not (own <= said or said <= own)
-                is_role = is_renamed or len(siblings) > 1 or target == name.table
-                yield Term("TABLE", Entity(target, key if is_role else None), names=frozenset([target]))
+            siblings = [step for step in schema.routes.parents(name.table) if step.target == target]
+            said, own = schema.concepts(field) - {"id"}, schema.concepts(Entity(target))
+            is_renamed = not (own <= said or said <= own)
+            is_role = is_renamed or len(siblings) > 1 or target == name.table
+            yield Term("TABLE", Entity(target, key if is_role else None), names=frozenset([target]))
         elif check := schema.flag(field):
             yield Term("FLAG", check)
         elif field.column.kind in ("date", "timestamp") or schema.is_year(field):
             yield Term("DATE", field)
         else:
             yield Term("AMOUNT" if schema.is_amount(field) else "TEXT", field)
+
+    def _repeats_its_target(self, field: Field) -> bool:
+        """Such a key adds nothing to its table's name, and a part of one tells no rows apart."""
+        said = self._schema.concepts(field) - {"id", "nome"}
+        return any(
+            field.column.name in step.key.columns and said == self._schema.concepts(Entity(step.target))
+            for step in self._schema.routes.parents(field.entity.table)
+        )
 
     def _as_its_key(self, term: Term) -> list[Term]:
         """ "The manager id" asks for the key. With no role, "order" and "id" are read apart."""
