@@ -39,7 +39,7 @@ def main() -> None:
     # The search encoder's products are small: more threads only spin, and stall on a busy machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and catalogs make many lasting objects, which frequent collections would keep visiting.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 1, 1)
     # Everything is closed by then, and a last collection would only delay the exit.
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _exit_in_order)
