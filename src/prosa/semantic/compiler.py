@@ -79,10 +79,13 @@ class Compiler:
         return undeleted_sql(table, alias, self._query, self._schema.forms)
 
     def _keeps_unmatched(self, field: Field) -> bool:
-        """A list loses no row for want of a parent, nor a breakdown because a key is null or stale."""
+        """A list loses no row for want of a parent, nor a breakdown for a stale key, nor a sum for a null."""
         query, route = self._query, self._route(field.entity)
         is_upward = all(step.forward for step in route)
-        may_lack_parent = is_upward and any(step.optional for step in route)
+        adds_up = any(measure.starts_at_zero for measure in query.measures)
+        may_lack_parent = is_upward and any(
+            step.key.origin != "declared" or (step.optional and adds_up) for step in route
+        )
         is_breakdown = not (query.ranked or query.thresholds or query.summary)
         return (may_lack_parent and is_breakdown) if query.measures else not query.distinct
 
