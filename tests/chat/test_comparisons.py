@@ -141,6 +141,12 @@ def test_what_only_looks_like_a_comparison_of_totals_is_declined(loja):
         assert loja.ask(question).rows == [], question
 
 
+def test_a_share_of_things_by_group_is_titled_in_the_language_of_the_question(loja):
+    turn = loja.ask("what is the share of clientes by cidade?")
+    assert [row[:3] for row in numbers(turn)] == [["Natal", 2, 3], ["Recife", 1, 3]]
+    assert turn.ending.results[0].title.endswith(" by cidade")
+
+
 def test_a_follow_up_keeps_the_comparison(loja):
     change = loja.ask("faturamento de fevereiro x janeiro de 2026")
     moved = loja.ask("e em 2025?", after=change)

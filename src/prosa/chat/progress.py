@@ -7,10 +7,10 @@ from prosa.chat.supervision import Supervisor
 from prosa.core.errors import ErrorKind
 from prosa.core.messages import Language, Sentence, chat
 from prosa.core.messages.failures import TOOL_ERRORS
-from prosa.core.results import QueryWarning, Result
-from prosa.events import Chart, ChartKind, ChatResult, MemorySaved, Status, Token, ToolFailed, Usage
-from prosa.presentation.charts import as_kind, choose_chart
-from prosa.presentation.wording import title_of
+from prosa.core.results import Result
+from prosa.events import ChartKind, ChatResult, MemorySaved, Status, Token, ToolFailed, Usage
+from prosa.presentation.charts import as_kind
+from prosa.presentation.shown import as_shown
 from prosa.store import new_id
 
 
@@ -21,6 +21,8 @@ class Progress:
     language: Language
     supervisor: Supervisor
     conversation_id: str = ""
+    asked_in: Language | None = None
+    """The language of the answer. Fixed sentences follow `language`."""
     usage: Usage = field(default_factory=Usage)
     results: list[ChatResult] = field(default_factory=list)
     unseen: list[dict[str, Any]] = field(default_factory=list)
@@ -41,21 +43,12 @@ class Progress:
     def querying(self) -> None:
         self.status(chat.QUERYING)
 
-    def show(self, database: str, result: Result, chart: Chart | None = None) -> None:
-        warnings = [QueryWarning(kind=warning.kind, message=warning.message) for warning in result.warnings]
-        shown = ChatResult(
-            **{name: getattr(result, name) for name in Result.model_fields} | {"warnings": warnings},
-            id=new_id(),
-            database=database,
-            title=title_of(result, self.language),
-            chart=chart or self._chart_for(result),
-        )
+    def show(self, database: str, result: Result) -> None:
+        shown = as_shown(result, new_id(), database, self.asked_in or self.language)
+        if self.wished_chart:
+            shown.chart = as_kind(result, shown.chart, self.wished_chart) or shown.chart
         self.results.append(shown)
         self.supervisor.send(shown)
-
-    def _chart_for(self, result: Result) -> Chart:
-        chart = choose_chart(result)
-        return (self.wished_chart and as_kind(result, chart, self.wished_chart)) or chart
 
     def ran_unseen(self, database: str, sql: str, row_count: int | None, outcome: str) -> None:
         self.unseen.append({"database": database, "sql": sql, "row_count": row_count, "outcome": outcome})

@@ -58,6 +58,7 @@ class Responder:
 
     def answer(self) -> AnswerSource:
         """The results and the text go to `progress`."""
+        self.progress.asked_in = self._language
         if not self.asked.question:
             return self._redraw()
         marks, published = self.records.verified()

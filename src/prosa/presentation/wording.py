@@ -39,7 +39,8 @@ def title_of(result: Result, language: Language) -> str:
     else:
         text = _listing(measures or labels, language)
     first, *rest = text.split(" ")
-    return " ".join([first, *map(_in_a_sentence, rest)])
+    keeps_capitals = periods and language == "en"  # of months
+    return text if keeps_capitals else " ".join([first, *map(_in_a_sentence, rest)])
 
 
 class _Words:

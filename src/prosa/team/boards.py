@@ -13,12 +13,13 @@ from prosa.core.messages.team import CARD_FAILED, DELIVERY_FAILURES
 from prosa.core.settings import Settings
 from prosa.core.support_log import record_failure
 from prosa.core.team import Board, BoardSummary, Card, Subscription
+from prosa.presentation.shown import as_shown
 from prosa.query.sources import Sources
 from prosa.semantic.change.table import names_causes
 from prosa.store import Store
 from prosa.store.boards import SavedBoard, SavedCard
 from prosa.store.subscriptions import SavedSubscription
-from prosa.team.saved import SavedQuery, as_shown, now_at
+from prosa.team.saved import SavedQuery, now_at
 
 _CONNECTIONS_LEFT_FOR_QUESTIONS = 2
 # Any other would speak of the query's own faults, which a viewer did not write.

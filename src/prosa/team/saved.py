@@ -8,11 +8,8 @@ from prosa.core.cancellation import Cancellation
 from prosa.core.errors import ToolError
 from prosa.core.messages import Language, team
 from prosa.core.results import QueryWarning, Result
-from prosa.events import Chart, ChatResult
 from prosa.postgres.parsing import parse_statement
-from prosa.presentation.charts import choose_chart, fits
 from prosa.presentation.formats import format_value
-from prosa.presentation.wording import title_of
 from prosa.query.source import Source
 from prosa.team.templates import Filled, Template, template_of
 
@@ -65,17 +62,3 @@ def found_nothing(result: Result) -> bool:
 
 def now_at(source: Source) -> datetime:
     return datetime.now(source.database.zone)
-
-
-def as_shown(
-    result: Result, id: str, database: str, language: Language, chart: Chart | None = None
-) -> ChatResult:
-    """With `chart`, if it still fits these rows."""
-    warnings = [QueryWarning(kind=warning.kind, message=warning.message) for warning in result.warnings]
-    return ChatResult(
-        **dict(result) | {"warnings": warnings},
-        id=id,
-        database=database,
-        title=title_of(result, language),
-        chart=chart if chart and fits(chart, result) else choose_chart(result),
-    )

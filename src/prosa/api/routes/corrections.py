@@ -17,11 +17,11 @@ from prosa.core.messages.team import CHECK_IT_IS_WHOLE, CURATORS_ONLY
 from prosa.core.resources import Feedback, Mark, Marking, MarkPreview
 from prosa.core.team import Draft, Publication, Reviews, TeamQuestion
 from prosa.events import ChatResult
+from prosa.presentation.shown import as_shown
 from prosa.store import new_id
 from prosa.store.verified import mark_of
 from prosa.team.outlook import Outlook
 from prosa.team.reviews import Reviewing
-from prosa.team.saved import as_shown
 
 _NOT_THE_QUERYS_FAULT = (ErrorKind.UNAVAILABLE, ErrorKind.UNKNOWN)
 MaybeMarking = Annotated[Marking | None, Body()]

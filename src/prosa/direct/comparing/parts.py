@@ -58,6 +58,8 @@ def _ratios(
             yield plain, _of_all(own, counted) if among.query.measures == counted.query.measures else None
         elif counted and len(own := _narrowing(counted)) == 1:
             yield plain, _of_all(own, counted)
+        elif counted and not own and len(counted.query.groups) == 1:
+            yield plain, _share(counted)
     elif not part:
         plain = PER.say(language, figures=whole, groups=group) if group else whole
         if (split := reader.figure(plain)) and len(split.query.groups) == 1:
