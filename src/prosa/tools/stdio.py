@@ -1,13 +1,15 @@
 """Serving MCP on standard input and output.
 
-The SDK holds the session. A tool call goes straight to a thread, which writes its reply: through the
-SDK's queues and tasks, a small query would take twice as long.
+The SDK holds the session. A tool call is answered by the thread that read it, since passing it on costs
+as much as a small query. When a call lasts, another thread takes over the reading.
 """
 
 import asyncio
 import os
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import BinaryIO, Literal
 
@@ -25,6 +27,8 @@ from prosa.tools.tool import Call
 
 # Far above any message that a tool accepts.
 _MAX_MESSAGE_BYTES = 16 * 2**20
+_HAND_OVER_SECONDS = 0.005
+_WIND_DOWN_SECONDS = 10
 
 
 class _ToolCall(BaseModel):
@@ -44,11 +48,10 @@ def claim_stdout() -> BinaryIO:
 
 async def serve_stdio(server: ToolServer, wire: BinaryIO, caller: Caller) -> None:
     session = _Session(server, wire, caller)
-    threading.Thread(target=session.read, name="prosa-stdin", daemon=True).start()
     try:
         await server.run(session, session, server.create_initialization_options())  # type: ignore[arg-type]
     finally:
-        session.cancel_calls()
+        session.end_calls()
 
 
 class _Session(ObjectReceiveStream[SessionMessage | Exception], ObjectSendStream[SessionMessage]):
@@ -58,20 +61,17 @@ class _Session(ObjectReceiveStream[SessionMessage | Exception], ObjectSendStream
         self._for_the_sdk: asyncio.Queue[SessionMessage | Exception | None] = asyncio.Queue()
         self._calls: dict[types.RequestId, Call] = {}
         self._is_initialized = False
+        self._lines = os.fdopen(os.dup(0), "rb")
+        self._reading, self._answering = threading.Lock(), threading.Lock()
+        self._call_began, self._latest = threading.Event(), Call(caller)
+        self._reading.acquire()
+        _in_background(self._read)
+        _in_background(self._hand_over)
 
-    def read(self) -> None:
-        """Until the input ends."""
-        try:
-            with os.fdopen(os.dup(0), "rb") as lines:
-                while line := lines.readline(_MAX_MESSAGE_BYTES):
-                    if not (self._is_initialized and self._start_call(line)):
-                        self._pass_on(self._message_in(line))
-        finally:
-            self._pass_on(None)
-
-    def cancel_calls(self) -> None:
+    def end_calls(self) -> None:
         for call in self._calls.copy().values():
             call.cancellation.cancel()
+        self._answering.acquire(timeout=_WIND_DOWN_SECONDS)
 
     async def receive(self) -> SessionMessage | Exception:
         if (message := await self._for_the_sdk.get()) is None:
@@ -101,14 +101,35 @@ class _Session(ObjectReceiveStream[SessionMessage | Exception], ObjectSendStream
             return malformed
         return SessionMessage(message)
 
-    def _start_call(self, line: bytes) -> bool:
-        try:
-            request = _ToolCall.model_validate_json(line)
-        except ValidationError:
-            return False
-        call = self._calls[request.id] = Call(self._caller)
-        self._server.threads.submit(self._answer, request, call)
-        return True
+    def _read(self) -> None:
+        """It starts with `_reading` held, and ends with the input or when another thread has taken that."""
+        with suppress(OSError):
+            while line := self._lines.readline(_MAX_MESSAGE_BYTES):
+                if not (self._is_initialized and (request := _call_in(line))):
+                    self._pass_on(self._message_in(line))
+                    continue
+                call = self._calls[request.id] = Call(self._caller)
+                if not self._answering.acquire(blocking=False):
+                    self._server.threads.submit(self._answer, request, call)
+                    continue
+                self._latest = call
+                self._reading.release()
+                self._call_began.set()
+                try:
+                    self._answer(request, call)
+                finally:
+                    self._answering.release()
+                if not self._reading.acquire(blocking=False):
+                    return
+        self._pass_on(None)
+
+    def _hand_over(self) -> None:
+        while self._call_began.wait():
+            self._call_began.clear()
+            watched = self._latest
+            time.sleep(_HAND_OVER_SECONDS)
+            if watched is self._latest and self._reading.acquire(blocking=False):
+                _in_background(self._read)
 
     def _answer(self, request: _ToolCall, call: Call) -> None:
         reply: dict[str, object] = {"jsonrpc": "2.0", "id": request.id}
@@ -125,3 +146,14 @@ class _Session(ObjectReceiveStream[SessionMessage | Exception], ObjectSendStream
         # A buffered file takes each write whole, from whichever thread.
         self._wire.write(to_json(message, by_alias=True, exclude_none=True) + b"\n")
         self._wire.flush()
+
+
+def _call_in(line: bytes) -> _ToolCall | None:
+    try:
+        return _ToolCall.model_validate_json(line)
+    except ValidationError:
+        return None
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, name="prosa-stdio", daemon=True).start()
