@@ -13,7 +13,12 @@ from benchmarks.report import print_table
 from prosa.client import Client
 from tests.support.providers import ScriptedModel
 from tests.ui.conftest import CHROMIUM_FLAGS
-from tests.ui.driving import exchanges, type_question
+from tests.ui.driving import type_question
+
+# Asked at every frame. A locator would wait up to half a second between its looks.
+IS_DRAWN = """text => document.querySelector("[data-test-script-state=notRunning]")
+    && [...document.querySelectorAll("[class*=st-key-exchange_]")].some(
+        exchange => exchange.textContent.includes(text) && exchange.querySelector(".prosa-answer"))"""
 
 
 def run(lab):
@@ -52,15 +57,11 @@ def _converse(lab, url, token, turns):
 def _use(lab, page, chat):
     past = page.get_by_test_id("stSidebar").get_by_role("button", name="Quais os 3 produtos")
     expect(past.first).to_be_visible()
-    opening = _until_drawn(page, past.first.click, exchanges(page))
+    opening = _until_drawn(page, past.first.click, "")
     cpu_before, times = chat.cpu_ms(), []
     for _ in range(lab.size(5, quick=2)):
         text = question(lab.fresh_number())
-        times.append(
-            _until_drawn(
-                page, lambda text=text: type_question(page, text), exchanges(page).filter(has_text=text)
-            )
-        )
+        times.append(_until_drawn(page, lambda text=text: type_question(page, text), text))
     return {
         "Open the conversation, ms": opening,
         "Ask and redraw, 0 ms model, ms": median(times),
@@ -68,9 +69,8 @@ def _use(lab, page, chat):
     }
 
 
-def _until_drawn(page, act, exchange):
+def _until_drawn(page, act, text):
     started = time.perf_counter()
     act()
-    exchange.locator(".prosa-answer").last.wait_for(state="attached")
-    page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
+    page.wait_for_function(IS_DRAWN, arg=text)
     return 1000 * (time.perf_counter() - started)
