@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.commands import run_prosa
+from tests.support.commands import PROSA, run_prosa
 from tests.support.providers import Reply, ScriptedModel, answering, sql
 
 TOP_PRODUCTS = "quais os 3 produtos mais vendidos no ecommerce?"
@@ -36,6 +36,13 @@ def test_it_prints_the_table_the_sql_and_the_answer_as_plain_text(awkward_url):
 def test_csv_holds_every_row_even_past_the_cap(awkward_url):
     done = run_prosa("ask", "--db", awkward_url, "--csv", "liste os itens", env={"PROSA_MAX_ROWS": "2"})
     assert (done.returncode, len(done.stdout.splitlines())) == (0, 7)
+
+
+def test_a_reader_that_leaves_early_is_no_failure(awkward_url):
+    command = [*PROSA, "ask", "--db", awkward_url, "por que o céu é azul?"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as asking:
+        asking.stdout.close()
+        assert asking.stderr.read() == b""
 
 
 def test_no_answer_exits_with_1_and_says_how_to_set_a_model(awkward_url):

@@ -72,6 +72,12 @@ class AnswerPrinter:
         self._streamed = ""
 
     def show(self, event: Event) -> None:
+        try:
+            self._print(event)
+        except BrokenPipeError:  # The reader, such as `head`, has had enough.
+            self._console.on_broken_pipe()
+
+    def _print(self, event: Event) -> None:
         match event:
             case ChatResult():
                 self._show_result(event)
