@@ -145,10 +145,11 @@ def test_a_crash_while_drawing_loses_only_the_pictures(monkeypatch):
     assert chart_svgs([shown, None], "pt-BR") == ["", ""]
 
 
-def test_a_comparison_is_titled_by_its_periods():
+def test_a_comparison_is_titled_and_drawn_by_its_periods():
     columns = "loja text, 2025 numeric, 2026 numeric, diferença numeric, variacao_pct numeric"
     compared = result_of(columns, [["Sul", 4, 5, 1, 25], ["Norte", 2, 1, -1, -50]])
     assert title_of(compared, "pt-BR") == "2026 contra 2025 por loja"
+    assert choose_chart(compared) == Chart(kind="bar", x=0, y=[1, 2])
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def is_explanation(result: Result) -> bool:
 
 def compared_periods(result: Result, language: Language) -> str:
     """Empty unless it holds one figure in two periods."""
-    if not (is_explanation(result) or _is_change(result)):
+    if not (is_explanation(result) or is_change(result)):
         return ""
     before, after = map(heading, result.columns[1:3] if is_explanation(result) else result.columns[-4:-2])
     return says.AGAINST.say(language, before=before, after=after)
@@ -58,7 +58,7 @@ def word_comparison(result: Result, language: Language) -> str:
         return ""
     if is_explanation(result):
         return _explanation(result, language)
-    if _is_change(result):
+    if is_change(result):
         return _changes(result, language)
     if _is_named(result, -3, says.EARLIER) and _is_named(result, -1, says.GROWTH):
         return _trend(result, language)
@@ -67,7 +67,7 @@ def word_comparison(result: Result, language: Language) -> str:
     return ""
 
 
-def _is_change(result: Result) -> bool:
+def is_change(result: Result) -> bool:
     is_named = _is_named(result, -2, says.DIFFERENCE) and _is_named(result, -1, says.GROWTH)
     return is_named and _has_periods(result, -4)
 

@@ -8,6 +8,7 @@ from prosa.core.results import Result
 from prosa.events import Chart, ChartKind
 from prosa.language.folding import words
 from prosa.language.lexicon import keywords
+from prosa.presentation.changes import is_change
 from prosa.presentation.formats import period_order
 from prosa.presentation.shape import Shape
 from prosa.semantic.roles import adds_up, is_key
@@ -146,6 +147,9 @@ def _plot(result: Result, shape: Shape) -> Chart:
     chart = Chart(
         x=x, y=measures[-1:] if series is not None else _on_one_scale(shape, measures), series=series
     )
+    if is_change(result) and series is None:
+        periods = range(len(result.columns))[-4:-2]  # Side by side, they show their difference.
+        chart.y = [index for index in periods if index in measures] or chart.y
     # Several keys mean a table's own rows, not a summary of them.
     if x in keys or sum(is_key(column) for index, column in enumerate(result.columns) if index != x) > 1:
         return chart
