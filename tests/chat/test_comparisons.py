@@ -176,6 +176,9 @@ def test_a_marked_comparison_is_not_refilled_into_another(loja):
     other = loja.ask("por que o faturamento de Recife mudou de janeiro de 2025 para fevereiro de 2025?")
     assert other.ending.source == "direct"
     assert whole_question("mostra em pizza", ["vendas de abril", "por quê?"]).startswith("vendas de abril")
+    whole = "por que o faturamento caiu em março de 2025?"
+    assert whole_question(whole, ["vendas de abril"]) == whole
+    assert whole_question("por que caiu em 2025?", ["vendas"]).startswith("vendas")
 
 
 def test_formats_go_wherever_the_query_does(loja):

@@ -1,5 +1,6 @@
 """Telling a follow-up from a question that stands alone."""
 
+import re
 from collections.abc import Sequence
 
 from prosa.core.text import one_line
@@ -10,11 +11,15 @@ from prosa.language.word_lists import listed
 from prosa.presentation.chart_wishes import wish_in
 
 _TOPIC_CHARS = 300
+# It names its figure and its period, so its "por" is not that of "por cidade".
+_WHY_OF_A_YEAR = re.compile(r"por que [oa]s? .*\b\d{4}\b")
 
 
 def leans_on_conversation(question: str) -> bool:
     """Errs towards yes, which costs at most a model call."""
     found = words(question)
+    if _WHY_OF_A_YEAR.match(" ".join(found)):
+        found = found[2:]
     return (
         not found
         or found[0] in listed("follow_up_openers")
