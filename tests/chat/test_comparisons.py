@@ -276,6 +276,21 @@ def test_planted_causes_are_found_and_noise_is_not_blamed(start, noisy, notes):
         explain("felicidade", trials[0])
 
 
+def test_a_branch_that_is_part_of_a_key_is_found_before_any_value_was_read(start, new_database, tmp_path):
+    url = new_database(
+        """CREATE TABLE notas (filial text, doc int, PRIMARY KEY (filial, doc));
+        INSERT INTO notas SELECT 'F' || n % 5, n FROM generate_series(0, 589) n;
+        CREATE TABLE itens AS SELECT filial, doc, date '2025-01-01' + doc / 10 AS dia,
+            CASE WHEN filial = 'F1' AND doc >= 310 THEN 22 ELSE 2 END AS valor FROM notas;
+        ALTER TABLE itens ADD FOREIGN KEY (filial, doc) REFERENCES notas"""
+    )
+    (tmp_path / "schema_loja.yaml").write_text("metrics: {bruto: {table: itens, sql: sum(valor)}}")
+    application = start(f"loja={url}", provider=None, prosa_notes=tmp_path).application
+    tool = change_tool(application.sources, application.settings)
+    found = tool.run({"metric": "bruto", "start": "2025-02-01", "end": "2025-03-01"}, Call(ANA))
+    assert [(cause["dimension"], cause["value"]) for cause in found["causes"]] == [("itens.filial", "F1")]
+
+
 def test_why_is_answered_with_a_model_and_without(start, noisy, notes):
     url, [_, _, trial, _] = noisy
     [(_, value)] = trial.causes

@@ -55,7 +55,11 @@ def _is_rival(one: Route, another: Route) -> bool:
 
 def _values_of(entity: Entity, route: Route, schema: Schema) -> Iterator[Dimension]:
     table = entity.table
-    pointers = {name for step in schema.routes.parents(table) for name in step.key.columns}
+    keys = [step.key.columns for step in schema.routes.parents(table)]
+    pointers = {name for key in keys for name in key}
+    if any(len(key) > 1 for key in keys):
+        # Only its values tell that a part of a key, such as the branch, is a category.
+        schema.values.need([table])
     for field in schema.fields(entity):
         name, kind = field.column.name, field.column.kind
         is_category = kind in ("enum", "boolean") or bool(schema.values.labels(table.key, name))
