@@ -72,6 +72,7 @@ QUERIES = [
     ("SELECT TOP (2) id FROM itens ORDER BY id; -- fim", [[1], [2]]),
     ("SELECT TOP 1 * FROM (SELECT TOP 2 id FROM itens ORDER BY id) t ORDER BY id DESC", [[2]]),
     ("SELECT TOP 1 WITH TIES preco::int FROM itens ORDER BY preco", [[6], [6]]),
+    ("SELECT id AS 2026_total, '2026_total' FROM itens ORDER BY 2026_total LIMIT 1", [[1, "2026_total"]]),
     ("SELECT id FROM itens ORDER BY id LIMIT 1, 2", [[2], [3]]),
     ("SELECT * FROM (SELECT id FROM itens ORDER BY id DESC) WHERE ROWNUM < 3", [[6], [5]]),
     ("SELECT id FROM clientes MINUS SELECT cliente_id FROM pedidos", [[4]]),

@@ -42,6 +42,7 @@ _RULES: dict[Rule, tuple[str, ...]] = {
     quoting.requote_square_brackets: (_SYNTAX,),
     dialect_syntax.split_limit_and_offset: (_SYNTAX,),
     quoting.requote_text_as_alias: (_SYNTAX,),
+    quoting.quote_alias_after_digits: (_SYNTAX,),
     values.turn_empty_name_into_text: (_SYNTAX,),
     quoting.quote_names_with_symbols: _MISREAD,
     names.respell_tables: (_TABLE, _SCHEMA),

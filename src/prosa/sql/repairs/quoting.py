@@ -40,6 +40,14 @@ def requote_text_as_alias(failure: FailedQuery) -> Iterator[Edit]:
         yield Edit(start, end, quote_name(failure.sql[start + 1 : end - 1].replace("''", "'")))
 
 
+def quote_alias_after_digits(failure: FailedQuery) -> Iterator[Edit]:
+    """`AS 2026_total`, and its uses. `AS 1e5` or `AS 1_000` would also be numbers."""
+    aliases = {alias[1].lower() for alias in find(r"\bas\s++(\d[\d_]*+[a-z]{3}\w*+)", failure.masked)}
+    for word in find(r"(?<!\w)\d\w++", failure.masked):
+        if word[0].lower() in aliases:
+            yield Edit(*word.span(), quote_name(word[0].lower()))
+
+
 def quote_names_with_symbols(failure: FailedQuery) -> Iterator[Edit]:
     """`f.Valor Total`, when the error lies in it."""
     text = "".join(folded if len(folded := fold(letter)) == 1 else letter for letter in failure.masked)
