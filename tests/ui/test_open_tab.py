@@ -138,12 +138,12 @@ def test_on_a_phone_memory_saves_only_what_was_edited_and_asks_before_erasing(
     page.get_by_label("Preferências").fill("ç" * 2000)
     button(page, "Salvar").click()
     expect(toast(page, "Memória salva.")).to_be_in_viewport()
-    expect(page.get_by_label("Cargo")).to_have_value("Diretora")
+    expect(page.get_by_label("Cargo").first).to_have_value("Diretora")  # The old form leaves a moment later.
     assert user.typed().memory() == {"cargo": "Diretora", "preferencias": "ç" * 2000}
 
     button(page, "Apagar os cinco campos").click()
     assert user.typed().memory()
     button(page, "Apagar a memória de vez").click()
-    expect(page.get_by_label("Cargo")).to_have_value("")
+    expect(page.get_by_label("Cargo").first).to_have_value("")
     assert not user.typed().memory()
     close_panel(page)
