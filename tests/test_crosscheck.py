@@ -22,6 +22,7 @@ INSERT INTO clientes SELECT n, 'Pessoa ' || n, 'Mãe ' || n,
 INSERT INTO pedidos SELECT n, n % 30 + 1, (ARRAY['Paga', 'Cancelado', 'Devolvido'])[n % 7 % 3 + 1],
     (ARRAY['Balcão', 'Aplicativo'])[n % 7 % 2 + 1], n * 10, n % 9, date '2025-01-01' + n * 3
     FROM generate_series(1, 230) n;
+CREATE TABLE cursos AS SELECT n * 40 AS duracao, n - 1 AS minutos, n + 2 AS carga FROM generate_series(1, 5) n;
 ANALYZE;
 """
 NOTES = """
@@ -107,6 +108,10 @@ FAULTS = [
     ("loose_match", "quantos clientes em Campo?",
      "SELECT count(*) FROM clientes WHERE cidade LIKE '%Campo%'", "SELECT count(*) FROM clientes WHERE cidade = 'Campo'"),
     ("wrong_comparison", "pedidos com valor de pelo menos 100", f"{COUNT} WHERE valor > 100", f"{COUNT} WHERE valor > 99"),
+    ("wrong_comparison", "quantos cursos duram mais de 2 horas?",
+     "SELECT count(*) FROM cursos WHERE duracao > 2", "SELECT count(*) FROM cursos WHERE duracao > 120"),
+    ("wrong_comparison", "how many cursos are longer than 2 hours?",
+     "SELECT count(*) FROM cursos WHERE minutos > 2", "SELECT count(*) FROM cursos WHERE carga > 2"),
     ("wrong_comparison", "canais com valor médio acima de 100",
      "SELECT canal FROM pedidos WHERE valor > 100 GROUP BY 1", "SELECT canal FROM pedidos GROUP BY 1 HAVING avg(valor) > 100"),
     ("unlike_comparison", "o pedido de maior frete", "SELECT id FROM pedidos WHERE valor = (SELECT max(frete) FROM pedidos)",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import product
 
 from prosa.catalog.model import Column, Table
 from prosa.core.results import Result
@@ -9,6 +10,7 @@ from prosa.crosscheck.case import Case, Doubt, number_of
 from prosa.crosscheck.values import is_spoken_of
 from prosa.crosscheck.wording import Mark, Wording
 from prosa.language.concepts import CONCEPTS
+from prosa.language.identifiers import concepts_of
 from prosa.postgres.expressions import call_name, has_aggregate, number_literal, operator, uncast
 from prosa.postgres.quoting import quote_name
 from prosa.sql.checks.review import quoted
@@ -70,6 +72,29 @@ def wrong_comparisons(case: Case) -> Iterator[Doubt]:
             said = case.asked.quote(start, mark.end)
             detail = f'"{said}" means {sign} {number}, and the query has {quoted(tests[0].node)}.'
             yield Doubt("wrong_comparison", detail, said)
+
+
+def unconverted_units(case: Case) -> Iterator[Doubt]:
+    """`length > 2` for "over 2 hours", where the column holds minutes."""
+    asked = case.asked
+    for mark in asked.marks("NUMBER"):
+        number, units = asked.number_at(mark), concepts_of(asked.words[mark.end :][:1])
+        smaller = [(to, f) for (unit, to), f in CONCEPTS.conversions.items() if unit in units and f > 1]
+        for (to, factor), test in product(smaller, case.filters):
+            if number_of(test.value) != number or not (origin := case.binding.origin(test.subject)):
+                continue
+            table, column = origin
+            stated = case.concepts_in(f"{column.name} {column.comment}")
+            if units[0] in stated:
+                continue
+            # With no unit stated, the values tell: the number splits none of them, and converted it would.
+            splits = f"min({column.sql_name}) > {number} AND max({column.sql_name}) >= {number * factor}"
+            if to in stated or (
+                (found := case.peek(f"SELECT {splits} FROM {table.sql_name}")) and found.rows == [[True]]
+            ):
+                said = asked.quote(mark.start, mark.end + 1)
+                detail = f'The column seems to be in a smaller unit, where "{said}" is {number * factor}.'
+                yield Doubt("wrong_comparison", detail, said)
 
 
 def unaveraged_thresholds(case: Case) -> Iterator[Doubt]:

@@ -16,6 +16,7 @@ EXCESSES: list[Rule] = [
     values.loose_matches,
     numbers.unasked_numbers,
     numbers.wrong_comparisons,
+    numbers.unconverted_units,
     numbers.unaveraged_thresholds,
     logic.either_for_both,
     logic.misplaced_negations,
