@@ -47,7 +47,7 @@ class Asked:
     """False for `buscar_dados_sql`, which has no memory and wants no words."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Responder:
     services: Services
     asked: Asked
@@ -55,6 +55,13 @@ class Responder:
     progress: Progress
     records: Records
     cancellation: Cancellation
+
+    def __post_init__(self) -> None:
+        wishes = (wish_in(turn.question, self.reachable.holds) for turn in self.records.conversation.recent)
+        self._earlier_questions = [wish.question for wish in wishes if wish.question]
+        self._language = self.services.settings.prosa_lang
+        for question in [*self._earlier_questions, self.asked.question]:
+            self._language = detect_language(question, self._language)
 
     def answer(self) -> AnswerSource:
         """The results and the text go to `progress`."""
@@ -73,18 +80,6 @@ class Responder:
             return "model" if self.progress.results else "none"
         self._read_directly()
         return "direct" if self.progress.results else "none"
-
-    @property
-    def _earlier_questions(self) -> list[str]:
-        wishes = (wish_in(turn.question, self.reachable.holds) for turn in self.records.conversation.recent)
-        return [wish.question for wish in wishes if wish.question]
-
-    @property
-    def _language(self) -> Language:
-        language = self.services.settings.prosa_lang
-        for question in [*self._earlier_questions, self.asked.question]:
-            language = detect_language(question, language)
-        return language
 
     def _replay(self, replay: Replay) -> bool:
         answer, results = replay.answer, []
