@@ -29,7 +29,6 @@ ACTION_LOST = Sentence(
 GONE = Sentence("Isto já tinha sido removido.", "This had already been removed.")
 
 NEW_CONVERSATION = Sentence("Nova conversa", "New conversation")
-CONVERSATIONS = Sentence("Conversas", "Conversations")
 NO_CONVERSATIONS = Sentence("As suas conversas aparecem aqui.", "Your conversations will appear here.")
 MORE_CONVERSATIONS = Sentence("Mostrar mais", "Show more")
 SEARCH_CONVERSATIONS = Sentence("Buscar nas conversas", "Search conversations")
