@@ -73,7 +73,7 @@ class Compiler:
         return "\n".join(lines)
 
     def _route(self, entity: Entity, start: Entity | None = None) -> Route:
-        return self._schema.routes.find(start or self._query.base, entity, self._query.named)
+        return self._schema.route(self._query, entity, start)
 
     def _undeleted(self, table: Table, alias: str) -> str:
         return undeleted_sql(table, alias, self._query, self._schema.forms)

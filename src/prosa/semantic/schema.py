@@ -14,9 +14,9 @@ from prosa.language.folding import Phrase, fold, words
 from prosa.language.identifiers import concepts_of
 from prosa.language.inflection import looks_plural
 from prosa.semantic import roles
-from prosa.semantic.logic import Check, Entity, Field, Measure, Value
+from prosa.semantic.logic import Check, Entity, Field, LogicalQuery, Measure, Value
 from prosa.semantic.naming import Naming
-from prosa.semantic.routes import Routes
+from prosa.semantic.routes import Route, Routes
 from prosa.semantic.stored import as_read
 
 _namings: WeakKeyDictionary[Knowledge, Naming] = WeakKeyDictionary()
@@ -41,6 +41,10 @@ class Schema:
         self._joins = knowledge.joins
         self._amounts: dict[Entity, list[Field]] = {}
         self._takings: list[Measure] | None = None
+
+    def route(self, query: LogicalQuery, entity: Entity, start: Entity | None = None) -> Route:
+        """By default from the query's base."""
+        return self.routes.find(start or query.base, entity, query.named)
 
     def fields(self, entity: Entity) -> list[Field]:
         return [Field(entity, column) for column in entity.table.columns.values()]

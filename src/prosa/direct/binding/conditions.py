@@ -47,7 +47,7 @@ class _Conditions:
         return [*self._without_idle_mentions(), *self._undeleted(terms)]
 
     def _route(self, entity: Entity, start: Entity | None = None) -> Route:
-        return self._schema.routes.find(start or self._query.base, entity, self._query.named)
+        return self._schema.route(self._query, entity, start)
 
     def _only_tells_of_what(self, term: Term) -> bool:
         """ "As categorias de produtos" include those that have none."""

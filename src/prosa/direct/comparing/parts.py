@@ -180,7 +180,7 @@ def _narrowing(reading: Reading, but_periods: bool = True) -> list[Condition]:
         if not isinstance(condition, Check) or not isinstance(condition.subject, Field):
             return True
         if but_periods and condition.operator == "during":
-            return fans_out(schema.routes.find(query.base, condition.entity, query.named))
+            return fans_out(schema.route(query, condition.entity))
         return "exclusao" not in schema.concepts(condition.subject)
 
     return list(filter(narrows, query.conditions))

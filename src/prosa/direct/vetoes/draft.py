@@ -16,7 +16,7 @@ class Draft(NamedTuple):
     schema: Schema
 
     def route(self, entity: Entity) -> Route:
-        return self.schema.routes.find(self.query.base, entity, self.query.named)
+        return self.schema.route(self.query, entity)
 
     def pairs(self, first: str, second: str) -> list[tuple[Term, Term]]:
         """The clauses with these tags that stand side by side."""
