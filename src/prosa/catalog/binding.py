@@ -103,6 +103,10 @@ class Binding:
         while node is not self.statement.tree:
             yield (node := self._parents[id(node)])
 
+    @property
+    def top(self) -> Scope:
+        return self.scope_of(self.statement.tree)
+
     def scope_of(self, node: Any) -> Scope:
         """The SELECT that a node is, or stands in."""
         if len(self.statement.nodes["SelectStmt"]) == 1:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from postgast import pg_query_pb2 as pg
 
-from prosa.catalog.binding import Binding, Scope
+from prosa.catalog.binding import Binding
 from prosa.catalog.knowledge import Knowledge
 from prosa.catalog.model import Column, Metric, Table
 from prosa.core.messages import Language
@@ -20,6 +20,7 @@ from prosa.language.concepts import CONCEPTS
 from prosa.language.folding import fold, words
 from prosa.language.identifiers import apart_from, concepts_of, name_words
 from prosa.postgres.expressions import (
+    MIRRORED,
     call_name,
     conjuncts,
     is_comparison,
@@ -35,7 +36,6 @@ from prosa.postgres.parsing import names, parse_statement, unwrap
 
 _LIST_OF_LABELS = re.compile(r"\([^()]*\|[^()]*\)")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,10 +94,6 @@ class Case:
     @cached_property
     def bindings(self) -> list[Binding]:
         return [self.binding, *map(self._bind, self.others)]
-
-    @property
-    def top(self) -> Scope:
-        return self.binding.scope_of(self.binding.statement.tree)
 
     def nodes(self, kind: str) -> list[Any]:
         """Of this query."""
@@ -221,7 +217,7 @@ class Case:
     @property
     def found_nothing(self) -> bool:
         rows = self.result.rows
-        return not rows or (len(rows) == 1 and self.top.is_grouped and not any(rows[0]))
+        return not rows or (len(rows) == 1 and self.binding.top.is_grouped and not any(rows[0]))
 
     @property
     def divides(self) -> bool:
@@ -275,6 +271,6 @@ def _tests_of(node: Any) -> Iterator[Test]:
     if sign == "BETWEEN":
         yield from (Test(node, left, ">=", right[0]), Test(node, left, "<=", right[1]))
     elif type(uncast(left)) is pg.A_Const:
-        yield from (Test(node, one, _MIRRORED.get(sign, sign), left) for one in right)
+        yield from (Test(node, one, MIRRORED.get(sign, sign), left) for one in right)
     else:
         yield from (Test(node, left, sign, one) for one in right)

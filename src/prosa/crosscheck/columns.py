@@ -34,7 +34,7 @@ def missing_columns(case: Case) -> Iterator[Doubt]:
 def near_columns(case: Case) -> Iterator[Doubt]:
     """`nome` where the question asks for the "nome da mãe", and there is a `nome_mae`."""
     asked = case.asked
-    for target in case.top.targets:
+    for target in case.binding.top.targets:
         if not (origin := case.binding.origin(unwrap(target.val))):
             continue
         table, shown = origin[0], set(case.concepts_in(origin[1].name))

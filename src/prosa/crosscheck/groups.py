@@ -20,7 +20,9 @@ def missing_groups(case: Case) -> Iterator[Doubt]:
     """One total, for "por mês"."""
     asked = case.asked
     is_one_total = (
-        case.top.is_grouped and not case.top.select.group_clause and len(case.nodes("SelectStmt")) == 1
+        case.binding.top.is_grouped
+        and not case.binding.top.select.group_clause
+        and len(case.nodes("SelectStmt")) == 1
     )
     is_split = case.nodes("CaseExpr") or any(call.HasField("agg_filter") for call in case.nodes("FuncCall"))
     if not is_one_total or is_split or case.others or case.divides:
@@ -42,7 +44,7 @@ def wrong_time_units(case: Case) -> Iterator[Doubt]:
     [unit], found = units, set()
     if not asked.before(unit.start, "BY", "EACH") or unit.meaning not in ("week", "month", "year"):
         return
-    for key in case.top.group_keys:
+    for key in case.binding.top.group_keys:
         origin = case.binding.origin(key)
         if call_name(key) in ("date_trunc", "extract", "date_part"):
             found.add((text_literal(arguments(key)[0]) or "").lower())
@@ -57,7 +59,7 @@ def wrong_time_units(case: Case) -> Iterator[Doubt]:
 
 def unasked_groups(case: Case) -> Iterator[Doubt]:
     """A figure for each of something unasked, or for each of something that is not shown."""
-    asked, top = case.asked, case.top
+    asked, top = case.asked, case.binding.top
     outputs = [unwrap(target.val) for target in top.targets]
     if not top.group_keys or len(case.result.rows) < 2:
         return
@@ -77,7 +79,7 @@ def unasked_groups(case: Case) -> Iterator[Doubt]:
 
 def repeated_answers(case: Case) -> Iterator[Doubt]:
     """The same row twice, in a list of things that are not the rows of the table read."""
-    rows, top = case.result.rows, case.top
+    rows, top = case.result.rows, case.binding.top
     if top.is_grouped or top.has_star:
         return
     shown = case.binding.origin(unwrap(top.targets[0].val)) if len(top.targets) == 1 else None

@@ -19,9 +19,9 @@ def either_for_both(case: Case) -> Iterator[Doubt]:
     said = next((token.text for token in case.asked.tokens if token.word in cues("both")), "")
     if not said or case.asked.marks("OR") or len(case.nodes("SelectStmt")) > 1:
         return
-    if case.top.select.HasField("having_clause") or case.nodes("FuncCall"):
+    if case.binding.top.select.HasField("having_clause") or case.nodes("FuncCall"):
         return
-    for condition in case.top.filters:
+    for condition in case.binding.top.filters:
         is_list = operator(condition) == "=" and condition.kind == pg.AEXPR_IN
         if is_list or (type(condition) is pg.BoolExpr and condition.boolop == pg.OR_EXPR):
             detail = f'"{said}" needs each to hold, and {quoted(condition)} needs only one. Use INTERSECT.'
@@ -44,7 +44,7 @@ def misplaced_negations(case: Case) -> Iterator[Doubt]:
 
 def filtered_absences(case: Case) -> Iterator[Doubt]:
     """After a LEFT JOIN, a row that is missing has no value either."""
-    for condition in case.top.filters:
+    for condition in case.binding.top.filters:
         if type(condition) is not pg.NullTest or condition.nulltesttype != pg.IS_NULL:
             continue
         missing = case.binding.field(unwrap(condition.arg))
@@ -56,7 +56,7 @@ def filtered_absences(case: Case) -> Iterator[Doubt]:
             if (
                 tested
                 and tested.relation is missing.relation
-                and any(test.node is c for c in case.top.filters)
+                and any(test.node is c for c in case.binding.top.filters)
             ):
                 yield Doubt("impossible_filter", f"Move {quoted(test.node)} from WHERE to the join's ON.")
 
@@ -118,4 +118,4 @@ def _shows_only_owners(case: Case, test: Test, table: Table) -> bool:
 
 
 def _is_joined_on(case: Case, column: BoundColumn) -> bool:
-    return any(column in case.top.fields_in(join.quals) for join, _, _ in case.top.joins)
+    return any(column in case.binding.top.fields_in(join.quals) for join, _, _ in case.binding.top.joins)

@@ -108,7 +108,11 @@ def unaveraged_thresholds(case: Case) -> Iterator[Doubt]:
         for test in case.filters:
             origin = case.binding.origin(test.subject)
             is_plain = origin and not {"avg", CONCEPTS.of("average")} & set(case.concepts_in(origin[1].name))
-            if is_plain and number_of(test.value) == asked.number_at(mark) and case.top.select.group_clause:
+            if (
+                is_plain
+                and number_of(test.value) == asked.number_at(mark)
+                and case.binding.top.select.group_clause
+            ):
                 said = asked.quote(averages[-1].start, mark.end)
                 detail = f'"{said}" is about an average: use HAVING avg(...), not {quoted(test.node)}.'
                 yield Doubt("wrong_comparison", detail, said)

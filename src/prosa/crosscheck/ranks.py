@@ -18,7 +18,7 @@ _OPENING_WORDS = 4
 def unasked_limits(case: Case) -> Iterator[Doubt]:
     """A LIMIT that cuts rows off, where the question wants them all or another number of them."""
     limit, sizes = _limit(case), [case.asked.number_at(mark) for mark in _sizes(case.asked)]
-    is_one_total = case.top.is_grouped and not case.top.select.group_clause
+    is_one_total = case.binding.top.is_grouped and not case.binding.top.select.group_clause
     if limit is None or len(case.result.rows) < limit or is_one_total or limit in sizes:
         return
     if sizes or not (_may_stop_at(case, limit) or _is_all_there_is(case, limit)):
@@ -40,13 +40,13 @@ def ordinals_as_tops(case: Case) -> Iterator[Doubt]:
 
 def wrong_ends(case: Case) -> Iterator[Doubt]:
     """The least, for "o maior"."""
-    asked, select = case.asked, case.top.select
+    asked, select = case.asked, case.binding.top.select
     extremes = asked.marks("TOP", "MOST")
     if len(extremes) != 1 or not (_limit(case) and select.sort_clause) or asked.marks("DIRECTION", "NOT"):
         return
     [extreme], sort = extremes, unwrap(select.sort_clause[0])
     # "Mais barato" and "maior idade" may go either way; a count or a sum cannot.
-    is_total = call_name(case.top.output_meant_by(unwrap(sort.node))) in ("count", "sum", "measure")
+    is_total = call_name(case.binding.top.output_meant_by(unwrap(sort.node))) in ("count", "sum", "measure")
     is_plain = not asked.after(extreme.end, "SCALE") and not case.has_word("changes")
     if is_total and is_plain and (sort.sortby_dir == pg.SORTBY_DESC) != (extreme.meaning == "desc"):
         said = asked.quote(extreme.start, extreme.end)
@@ -73,7 +73,7 @@ def missing_limits(case: Case) -> Iterator[Doubt]:
 
 
 def _limit(case: Case) -> Decimal | None:
-    return number_of(unwrap(case.top.select.limit_count))
+    return number_of(unwrap(case.binding.top.select.limit_count))
 
 
 def _sizes(asked: Wording) -> list[Mark]:
@@ -100,7 +100,7 @@ def _may_stop_at(case: Case, limit: Decimal) -> bool:
     asked = case.asked
     if case.has_word("samples") or (limit > 1 and limit in case.said_numbers):
         return True
-    if not case.top.select.sort_clause:
+    if not case.binding.top.select.sort_clause:
         ones = [m for m in asked.marks("ONE", "EDGE") if asked.concepts[m.start] not in case.covered]
         return limit == 1 and any(mark.start < _OPENING_WORDS for mark in ones)
     edges = [m for m in asked.marks("EDGE") if not asked.after(m.end, "NUMBER", "UNIT")]
@@ -115,7 +115,7 @@ def _may_stop_at(case: Case, limit: Decimal) -> bool:
 
 def _is_all_there_is(case: Case, limit: Decimal) -> bool:
     select = pg.SelectStmt()
-    select.CopyFrom(case.top.select)
+    select.CopyFrom(case.binding.top.select)
     select.ClearField("limit_count")
     select.limit_option = pg.LIMIT_OPTION_DEFAULT
     select.ClearField("sort_clause")

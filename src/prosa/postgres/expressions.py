@@ -11,6 +11,8 @@ from prosa.postgres.parsing import names, unwrap
 
 MEASURE = "measure"
 """Prosa's own aggregate, which takes the name of a metric."""
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
+"""What a sign becomes when its sides change places."""
 _AGGREGATES = frozenset(
     """array_agg avg bit_and bit_or bool_and bool_or corr count covar_pop covar_samp every json_agg
     json_object_agg jsonb_agg jsonb_object_agg max min mode percentile_cont percentile_disc stddev

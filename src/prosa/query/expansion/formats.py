@@ -21,7 +21,7 @@ _STATED = re.compile(r'(?:"([^"]{1,63})"|\b(\w{1,63})) /\* format: ([A-Z]{3}|per
 
 def add_formats(binding: Binding, columns: Sequence[ResultColumn]) -> None:
     if binding.catalog.has_formats:
-        formats = _of_outputs(binding.scope_of(binding.statement.tree))
+        formats = _of_outputs(binding.top)
         for column, found in zip(columns, formats, strict=True) if len(formats) == len(columns) else ():
             column.format = found if found and column.type in (*NUMBER_TYPES, "money") else None
         stated = {quoted or bare: found for quoted, bare, found in _STATED.findall(binding.statement.text)}

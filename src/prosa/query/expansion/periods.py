@@ -14,6 +14,7 @@ from postgast import pg_query_pb2 as pg
 from prosa.catalog.binding import Binding, BoundColumn, Relation, Scope
 from prosa.catalog.model import Column
 from prosa.postgres.expressions import (
+    MIRRORED,
     arguments,
     call_name,
     cast_type,
@@ -36,7 +37,6 @@ _FORMATS = (_SORTABLE, "YYYY-MM-DD", "YYYY/MM/DD")
 # To `to_date`, a month or a day that is zero or missing is the first.
 _FIRST_MONTH_AND_DAY = "(01)?01$"
 _ISO_DATE = re.compile(r"[1-8]\d{3}-\d\d-\d\d")
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
 _MOMENT_CASTS = ("date", "timestamp", "timestamptz")
 _NOW = (pg.SVFOP_CURRENT_DATE, pg.SVFOP_CURRENT_TIMESTAMP, pg.SVFOP_LOCALTIMESTAMP)
 _JOINS = {pg.JOIN, pg.LEFT, pg.RIGHT, pg.FULL, pg.INNER_P, pg.CROSS, pg.NATURAL, pg.ON, pg.USING}
@@ -173,9 +173,9 @@ def _period(node: Any, scope: Scope) -> _Period | None:
         return None
     subject, values = operands(node)
     sign = operator(node)
-    if node.kind == pg.AEXPR_OP and sign in _MIRRORED and not _subject(subject, scope):
-        subject, values, sign = values[0], [subject], _MIRRORED[sign]
-    if sign not in (*_MIRRORED, "BETWEEN") or not (found := _subject(subject, scope)):
+    if node.kind == pg.AEXPR_OP and sign in MIRRORED and not _subject(subject, scope):
+        subject, values, sign = values[0], [subject], MIRRORED[sign]
+    if sign not in (*MIRRORED, "BETWEEN") or not (found := _subject(subject, scope)):
         return None
     column, stored, unit = found
     assert column.relation.table

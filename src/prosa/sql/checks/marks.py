@@ -16,7 +16,7 @@ from prosa.sql.probes import finds_rows, is_ever_true, over_rows
 
 def deleted_rows(review: Review) -> Iterator[Doubt]:
     for scope in map(review.binding.scope_of, review.nodes("SelectStmt")):
-        if scope is review.top and not review.result.rows:
+        if scope is review.binding.top and not review.result.rows:
             continue
         for relation in scope.relations:
             if not (table := relation.table) or not (found := review.knowledge.forms.deletion(table)):
@@ -78,4 +78,6 @@ def _unheeded_type(table: Table, column: Column, review: Review) -> str:
 def _is_only_shown(reference: pg.ColumnRef, review: Review) -> bool:
     is_output = type(next(review.binding.ancestors(reference))) is pg.ResTarget
     scope = review.binding.scope_of(reference)
-    return is_output and scope is review.top and not (scope.is_grouped or scope.select.distinct_clause)
+    return (
+        is_output and scope is review.binding.top and not (scope.is_grouped or scope.select.distinct_clause)
+    )

@@ -88,7 +88,7 @@ def _reads_only(relation: Relation, condition: Any, review: Review) -> bool:
 
 def shown_at(order: Any, review: Review) -> int | None:
     """The column of the result that shows what the result is first sorted by."""
-    scope = review.top
+    scope = review.binding.top
     if not scope.select.sort_clause or unwrap(scope.select.sort_clause[0]) is not order:
         return None
     key = scope.output_meant_by(unwrap(order.node))
@@ -117,8 +117,8 @@ def not_in_over_null(review: Review) -> Iterator[Doubt]:
         inner = review.binding.scope_of(unwrap(link.subselect))
         # Over a NULL, no row would have passed.
         conditions = (link, next(review.binding.ancestors(link)))
-        is_required = any(one is own for one in review.top.filters for own in conditions)
-        if is_required and not review.found_nothing and not review.top.fields_in(inner.select):
+        is_required = any(one is own for one in review.binding.top.filters for own in conditions)
+        if is_required and not review.found_nothing and not review.binding.top.fields_in(inner.select):
             continue
         if not any(may_be_null(output, review.binding) for output in inner.outputs.values()):
             continue

@@ -129,8 +129,8 @@ def _ranked_outputs(review: Review) -> Iterator[tuple[Any, int]]:
             review.binding.statement.tree.HasField("limit_count")
             and (place := shown_at(order, review)) is not None
         ):
-            yield review.top.output_meant_by(unwrap(order.node)), place
-    if review.nodes("FuncCall") and not review.top.has_star:
-        for place, value in enumerate(unwrap(target.val) for target in review.top.targets):
+            yield review.binding.top.output_meant_by(unwrap(order.node)), place
+    if review.nodes("FuncCall") and not review.binding.top.has_star:
+        for place, value in enumerate(unwrap(target.val) for target in review.binding.top.targets):
             if call_name(value) in ("min", "max"):
                 yield arguments(value)[0], place

@@ -119,7 +119,7 @@ def repeated_rows(review: Review) -> Iterator[Doubt]:
     rows, select = review.result.rows, review.binding.statement.tree
     if len(rows) < 2 or select.distinct_clause:
         return
-    scope = review.top
+    scope = review.binding.top
     shown = {column for column in scope.outputs.values() if isinstance(column, BoundColumn)}
     if len(shown) != len(review.result.columns) or _are_distinct(rows) or scope.is_grouped:
         return

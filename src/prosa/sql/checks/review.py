@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from prosa.catalog.binding import Binding, Scope
+from prosa.catalog.binding import Binding
 from prosa.catalog.knowledge import Knowledge
 from prosa.core.results import Result
 from prosa.postgres.expressions import expression_sql
@@ -32,16 +32,15 @@ class Review:
         return self.binding.statement.nodes[kind]
 
     @property
-    def top(self) -> Scope:
-        return self.binding.scope_of(self.binding.statement.tree)
-
-    @property
     def found_nothing(self) -> bool:
         """No rows, or the one row of zeros and NULLs that aggregates make of none."""
         rows = self.result.rows
         if len(rows) != 1 or not self.nodes("FuncCall"):
             return not rows
-        return any(value is None or not str(value).strip("0.") for value in rows[0]) and self.top.is_grouped
+        return (
+            any(value is None or not str(value).strip("0.") for value in rows[0])
+            and self.binding.top.is_grouped
+        )
 
 
 def quoted(node: Any) -> str:

@@ -37,7 +37,7 @@ class Search:
 
     def has_rows(self, review: Review) -> bool | None:
         """The result often tells, and then the table is not read again."""
-        top = review.top
+        top = review.binding.top
         is_required = any(self.condition is one for one in top.filters) and (
             operator(self.condition) in ("=", "~~", "~~*") and self.condition.kind in _WITH_ONE_VALUE
         )
